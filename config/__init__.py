@@ -1,0 +1,1 @@
+"""Typed settings, map readers, and the shipped robot and mission files."""

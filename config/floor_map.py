@@ -1,0 +1,16 @@
+"""A floor plan in metres, whichever kind of file it came from."""
+
+from config.geometry import Point, Pose
+from config.strict import Settings
+
+Segment = tuple[float, float, float, float]  # x1, y1, x2, y2
+
+
+class FloorMap(Settings):
+    lines: tuple[Segment, ...] = ()  # faces of walls and furniture
+    points: tuple[Point, ...] = ()  # solid spots, each `point_size_m` across
+    point_size_m: float = 0.02
+    forbidden_lines: tuple[Segment, ...] = ()  # not solid, and never to be crossed
+    forbidden_areas: tuple[tuple[Point, ...], ...] = ()  # polygons
+    places: dict[str, Pose] = {}  # noqa: RUF012 (pydantic copies it); goals, docks and homes by case-folded name
+    home: Pose | None = None

@@ -1,0 +1,95 @@
+"""Poses on the floor, and the pinhole camera that looks at it. Metres and radians throughout."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from config.robot import CameraSettings
+
+FRAME_WIDTH, FRAME_HEIGHT = 160, 120
+Point = tuple[float, float]
+Vector = tuple[float, float, float]
+
+
+def wrap_angle(angle_rad: float) -> float:
+    return (angle_rad + math.pi) % math.tau - math.pi
+
+
+class Pose(NamedTuple):
+    """A frame whose x axis points along `heading_rad`, counter-clockwise from east."""
+
+    x: float
+    y: float
+    heading_rad: float
+
+    def to_world(self, forward_m: float, left_m: float) -> Point:
+        cos, sin = math.cos(self.heading_rad), math.sin(self.heading_rad)
+        return self.x + cos * forward_m - sin * left_m, self.y + sin * forward_m + cos * left_m
+
+    def to_local(self, x: float, y: float) -> Point:
+        cos, sin = math.cos(self.heading_rad), math.sin(self.heading_rad)
+        return cos * (x - self.x) + sin * (y - self.y), cos * (y - self.y) - sin * (x - self.x)
+
+    def compose(self, step: Pose) -> Pose:
+        """Where `step`, given in this frame, ends."""
+        return Pose(*self.to_world(step.x, step.y), wrap_angle(self.heading_rad + step.heading_rad))
+
+    def step_to(self, other: Pose) -> Pose:
+        """`other`, seen from this frame."""
+        return Pose(*self.to_local(other.x, other.y), wrap_angle(other.heading_rad - self.heading_rad))
+
+
+@dataclass(frozen=True)
+class CameraView:
+    """The camera at one pan (positive left) and tilt (positive up), in the robot's frame.
+
+    Pixel coordinates are continuous, from the top-left corner of a 160x120 frame.
+    """
+
+    camera: CameraSettings
+    pan_rad: float = 0.0
+    tilt_rad: float = 0.0
+
+    @cached_property
+    def focal_px(self) -> Point:
+        return (
+            FRAME_WIDTH / 2 / math.tan(math.radians(self.camera.horizontal_fov_deg) / 2),
+            FRAME_HEIGHT / 2 / math.tan(math.radians(self.camera.vertical_fov_deg) / 2),
+        )
+
+    @cached_property
+    def axes(self) -> tuple[Vector, Vector, Vector]:
+        """The image's right and down, and the optical axis, as (forward, left, up) vectors."""
+        tilt_rad = self.tilt_rad + math.radians(self.camera.tilt_offset_deg)
+        cos_pan, sin_pan = math.cos(self.pan_rad), math.sin(self.pan_rad)
+        cos_tilt, sin_tilt = math.cos(tilt_rad), math.sin(tilt_rad)
+        return (
+            (sin_pan, -cos_pan, 0.0),
+            (cos_pan * sin_tilt, sin_pan * sin_tilt, -cos_tilt),
+            (cos_pan * cos_tilt, sin_pan * cos_tilt, sin_tilt),
+        )
+
+    def floor_point(self, column: float, row: float) -> Point | None:
+        """The (forward, left) spot of floor behind a pixel; None at or above the horizon."""
+        across = (column - FRAME_WIDTH / 2) / self.focal_px[0]
+        below = (row - FRAME_HEIGHT / 2) / self.focal_px[1]
+        forward, left, up = (across * r + below * d + a for r, d, a in zip(*self.axes, strict=True))
+        if up > -1e-6:
+            return None
+        reach = self.camera.lens_height_m / -up
+        return self.camera.lens_forward_m + reach * forward, reach * left
+
+    def pixel(self, forward_m: float, left_m: float, up_m: float = 0.0) -> Point | None:
+        """The (column, row) of a point, perhaps outside the frame; None behind the lens."""
+        x, z = forward_m - self.camera.lens_forward_m, up_m - self.camera.lens_height_m
+        across, below, depth = (x * axis[0] + left_m * axis[1] + z * axis[2] for axis in self.axes)
+        if depth < 1e-6:
+            return None
+        return (
+            FRAME_WIDTH / 2 + self.focal_px[0] * across / depth,
+            FRAME_HEIGHT / 2 + self.focal_px[1] * below / depth,
+        )

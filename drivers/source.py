@@ -1,0 +1,22 @@
+"""The seam between the controller and whatever feeds it: the simulator or a real robot."""
+
+from typing import NamedTuple, Protocol
+
+
+class Frame(NamedTuple):
+    time_s: float  # when it was exposed, on the session's clock
+    jpeg: bytes  # 160x120; perception sees exactly these logged pixels
+
+
+class Senses(NamedTuple):
+    time_s: float  # since the session began
+    data: bytes  # P2OS bytes received since the last cycle
+    frame: Frame | None  # only when there is a new one
+
+
+class RobotSource(Protocol):
+    def exchange(self, outgoing: bytes) -> Senses:
+        """Send P2OS bytes, then wait for the next status packet, or for 100 ms without one."""
+
+    def close(self) -> None:
+        """Stop the robot and let go of it. Safe to call twice, and after any error."""

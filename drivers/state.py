@@ -1,0 +1,53 @@
+"""What the robot has reported, in metres, radians and seconds."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from config.geometry import Pose
+
+
+class SonarReading(NamedTuple):
+    sonar: int
+    mount: Pose  # the transducer in the robot's frame
+    range_m: float | None  # None: it fired and heard no echo
+    time_s: float  # best estimate of when it fired
+
+
+class GripperState(NamedTuple):
+    fully_open: bool = False
+    lift_at_end: bool = False  # top or bottom: the switch cannot tell
+    outer_beam_blocked: bool = False
+    inner_beam_blocked: bool = False
+    left_pressed: bool = False
+    right_pressed: bool = False
+
+
+class CameraMoment(NamedTuple):
+    """Where the robot and its camera head were at one instant."""
+
+    odometry: Pose
+    pan_rad: float  # positive left
+    tilt_rad: float  # positive up
+    head_settled: bool  # False while the head travels: the angles are then only estimates
+
+
+@dataclass
+class RobotState:
+    connected: bool = False  # handshake done, and status packets are arriving
+    motors_enabled: bool = False
+    status_time_s: float = 0.0  # when the last status packet arrived
+    link_delay_s: float = 0.0  # best estimate, one way
+    odometry: Pose = Pose(0.0, 0.0, 0.0)  # noqa: RUF009; continuous across wraps and reconnections
+    speed_m_s: float = 0.0
+    turn_rad_s: float = 0.0
+    battery_v: float = 0.0
+    stalled: bool = False
+    front_bumped: bool = False
+    rear_bumped: bool = False
+    emergency_button: bool = False
+    gripper: GripperState | None = None  # None until the gripper has reported
+    sonar_mounts: tuple[Pose, ...] = ()  # the whole ring, fitted or not
+    sonar: dict[int, SonarReading] = field(
+        default_factory=dict
+    )  # the newest of each; unheard ones are absent
+    new_sonar: list[SonarReading] = field(default_factory=list)  # those that arrived in this cycle

@@ -1,0 +1,1 @@
+"""The blackboard: facts, queries and history."""

@@ -1,0 +1,1 @@
+"""Recognition: the distance, edges, histograms, matching and model libraries."""

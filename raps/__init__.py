@@ -1,0 +1,1 @@
+"""The middle tier: reader, checker and executor of the RAP language."""

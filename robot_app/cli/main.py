@@ -1,0 +1,33 @@
+"""Assembles the commands, and turns unusable input into one message and exit status 2."""
+
+import os
+import sys
+
+import typer
+
+from config.errors import InputError
+from raps.errors import RapError
+from robot_app.cli import campaign, evaluate, rap, recognition, replay, robot, run
+
+app = typer.Typer(
+    help="A three-tier controller for a Pioneer that finds and sorts litter. Alone, it runs the shipped mission.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for commands in (run, replay, rap, recognition, evaluate, campaign, robot):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    # Threaded sums would make replay inexact, and gain nothing on arrays this small.
+    for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
+        os.environ[variable] = "1"
+    try:
+        app(sys.argv[1:] or ["run"], prog_name="run-robot")
+    except (InputError, RapError) as error:
+        print(error, file=sys.stderr)
+        sys.exit(2)
+    except OSError as error:
+        print(f"{error.filename}: {error.strerror}" if error.filename else error, file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,1 @@
+"""The controller: a deterministic function from time, bytes and pixels to bytes."""

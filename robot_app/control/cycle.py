@@ -1,0 +1,68 @@
+"""What goes into the controller and what comes out. A session log records exactly these."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+if TYPE_CHECKING:
+    from config.geometry import Point, Pose
+    from config.mission import Mission
+    from drivers.source import Senses
+    from memory import FactChange
+    from models.detection import Detection
+    from models.library import Library
+    from raps.trace import TraceEvent
+    from skills.contract import Skill
+
+Ending = Literal["completed", "time-limit", "stopped", "fault"]
+
+
+@dataclass(frozen=True)
+class Setup:
+    mission: Mission
+    rap_sources: tuple[tuple[str, str], ...]  # (file name, text), shipped first; later RAPs replace earlier
+    library: Library
+    user_skills: tuple[type[Skill], ...] = ()
+    seed: int = 0
+
+
+class OperatorEvent(NamedTuple):
+    """`pause` and `emergency-stop` hold the robot and the mission until `resume`; `stop` ends the session.
+
+    `reload` carries {"sources": [[file name, text], ...]}. A `verdict` is only logged.
+    """
+
+    kind: Literal["pause", "emergency-stop", "resume", "stop", "reload", "verdict"]
+    details: dict[str, Any] | None = None
+
+
+class CycleInput(NamedTuple):
+    senses: Senses
+    events: tuple[OperatorEvent, ...] = ()
+
+
+class Telemetry(NamedTuple):
+    """What a person watching wants to see, in the map's frame."""
+
+    pose: Pose
+    position_error_m: float  # one standard deviation, by the robot's own estimate
+    command: tuple[float, float]  # m/s and rad/s, after the governor
+    held_by: str | None  # why the governor overrode the skills, if it did
+    sonar: list[tuple[int, float, float]]  # this cycle's echoes: sonar, x, y
+    path: list[Point] | None  # None: as before
+    newly_covered: list[Point]  # centres of floor cells, `COVERAGE_CELL_M` across
+    detections: list[Detection] | None  # None: no frame was examined in this cycle
+    head_rad: tuple[float, float]  # pan and tilt
+
+
+COVERAGE_CELL_M = 0.2
+
+
+class CycleOutput(NamedTuple):
+    data: bytes  # P2OS bytes for the robot
+    fact_changes: list[FactChange]
+    trace: list[TraceEvent]
+    telemetry: Telemetry
+    ending: Ending | None = None  # set once the session is over and the robot is at rest
+    reason: str = ""  # why, unless it completed

@@ -1,0 +1,1 @@
+"""The top tier: what to do next."""

@@ -1,0 +1,1 @@
+"""The bottom tier: perception, localisation, navigation and gripper skills."""
