@@ -1,0 +1,1 @@
+"""The default recogniser: EHD proposes, colour and layout verify, geometry checks."""

@@ -1,0 +1,1 @@
+"""What the recognition commands do."""
