@@ -1,0 +1,45 @@
+"""What a fact is made of."""
+
+from numbers import Integral, Real
+from typing import Any, Final
+
+Value = Any  # a symbol (case-folded str), a number, or a tuple of values
+Fact = tuple[Value, ...]  # the predicate, then its arguments
+
+ANY: Final = None  # in a pattern, matches every value
+
+
+class Text(str):
+    """A quoted string. It keeps its spelling, yet equals the symbol with the same letters."""
+
+    __slots__ = ()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, str) and self.casefold() == other.casefold()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.casefold())
+
+
+def to_value(raw: object) -> Value:
+    """The form in which memory holds a Python value: it hashes, compares without case and is valid JSON."""
+    if type(raw) is float or type(raw) is int:
+        return raw
+    if isinstance(raw, str):
+        return raw.casefold()
+    if isinstance(raw, tuple | list):
+        return tuple(map(to_value, raw))
+    if raw is None or isinstance(raw, bool):
+        return str(raw).lower()
+    if isinstance(raw, Real):
+        return int(raw) if isinstance(raw, Integral) else float(raw)
+    raise TypeError(f"a fact holds strings, numbers and tuples, not {type(raw).__name__}")
+
+
+def matches(pattern: Fact, fact: Fact) -> bool:
+    return len(pattern) == len(fact) and all(
+        wanted is ANY or wanted == value for wanted, value in zip(pattern, fact, strict=True)
+    )

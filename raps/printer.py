@@ -1,0 +1,23 @@
+"""Prints values in the notation that the reader reads."""
+
+import re
+
+from memory import Text, Value
+
+NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
+ESCAPES = {"\\": "\\", '"': '"', "n": "\n", "t": "\t"}
+
+_SYMBOL = re.compile(r'[^\s()";]+')
+_ESCAPED = str.maketrans({character: "\\" + letter for letter, character in ESCAPES.items()})
+
+
+def show(value: Value) -> str:
+    """`("at", "door", 1.5)` is `(at door 1.5)`. Numbers are rounded to the millimetre."""
+    if isinstance(value, str):
+        is_symbol = type(value) is not Text and _SYMBOL.fullmatch(value) and not NUMBER.fullmatch(value)
+        return value if is_symbol else f'"{value.translate(_ESCAPED)}"'
+    if isinstance(value, tuple | list):
+        return f"({' '.join(map(show, value))})"
+    if isinstance(value, float):
+        return repr(round(value, 3) or value)
+    return str(value).lower()
