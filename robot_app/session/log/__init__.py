@@ -1,0 +1,1 @@
+"""The session log: one self-contained MCAP file."""

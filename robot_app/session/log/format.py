@@ -1,0 +1,101 @@
+"""What a log holds. Readers ignore topics and fields that they do not know, so add but never rename."""
+
+from typing import Any, NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+FORMAT_VERSION = 1
+WRITER_NAME = "run-robot"  # opens the `library` field of the MCAP header
+MAX_RECORD_BYTES = 256 * 2**20
+
+# Attachments: the first two open a log, the third closes it.
+PREAMBLE, MODELS, CLOSING = "session.json", "models.zip", "closing.json"
+# Topics, in the order in which a cycle writes them. `OUTPUT` completes the cycle.
+CAMERA, INPUT, POSE, TELEMETRY, OUTPUT = "/camera", "/input", "/pose", "/telemetry", "/output"
+
+Point = tuple[float, float]
+Box = tuple[float, float, float, float]
+
+
+class SkillFile(Struct):
+    """A user's skill file. Its code is never stored."""
+
+    name: str
+    sha256: str
+
+
+class Preamble(Struct, kw_only=True):
+    format_version: int
+    versions: dict[str, str] = {}  # this release, the platform and the libraries that results depend on
+    started: str = ""
+    robot: str = "sim"
+    seed: int = 0
+    mission: dict[str, Any]  # plain data, so that other releases can show it
+    rap_sources: tuple[tuple[str, str], ...] = ()
+    skill_files: tuple[SkillFile, ...] = ()
+
+
+class Closing(Struct):
+    report: dict[str, Any]
+    traceback: str = ""
+
+
+class Event(NamedTuple):
+    kind: str
+    details: dict[str, Any] | None = None
+
+
+class Input(Struct, omit_defaults=True):
+    time_s: float
+    data: bytes = b""
+    frame_time_s: float | None = None
+    events: tuple[Event, ...] = ()
+
+
+class Output(Struct, omit_defaults=True):
+    data: bytes = b""
+    facts: list[Any] = []  # [asserted, fact, owner]
+    trace: list[Any] = []
+    ending: str | None = None
+    reason: str = ""
+
+
+class Match(Struct, array_like=True):
+    type: str
+    score: float
+    box: Box
+    model: str
+    distance_m: float | None = None
+    floor_position: Point | None = None
+
+
+class Truth(Struct, omit_defaults=True):
+    """The simulator's own knowledge, for the console's overlay alone."""
+
+    pose: tuple[float, float, float]
+    things: list[tuple[str, float, float]] | None = None  # kind, x, y; None: as before
+    obstacles: list[Box] | None = None
+
+
+class Seen(Struct, omit_defaults=True):
+    """The controller's telemetry. Replay does not compare it."""
+
+    pose: tuple[float, float, float]
+    position_error_m: float | None = None
+    command: Point = (0.0, 0.0)
+    held_by: str | None = None
+    sonar: list[tuple[int, float, float]] = []
+    path: list[Point] | None = None
+    newly_covered: list[Point] = []
+    detections: list[Match] | None = None
+    head_rad: Point = (0.0, 0.0)
+    truth: Truth | None = None
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays as Python's own, and whatever else a user's skill asserts as text."""
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+encode = msgspec.json.Encoder(enc_hook=_plain).encode

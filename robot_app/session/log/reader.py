@@ -1,0 +1,141 @@
+"""Reads a log's cycles, a chunk at a time, whether the log is finished, cut short or still growing."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, Self, TypeVar
+
+import msgspec
+from foxglove_schemas_protobuf.CompressedImage_pb2 import CompressedImage
+from google.protobuf.message import DecodeError
+from mcap.opcode import Opcode
+
+from config.errors import InputError
+from robot_app.session.log import format as fmt
+from robot_app.session.log.records import Record, RecordFile
+
+Message = TypeVar("Message")
+
+
+class Cycle(NamedTuple):
+    """One logged cycle. Its bulkier parts stay encoded until `LogReader` is asked for them."""
+
+    number: int
+    input: fmt.Input
+    raw_output: bytes
+    raw_telemetry: bytes | None
+    raw_image: bytes | None
+
+
+class LogReader:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.chunks: list[Record] = []
+        self._attachments: dict[str, bytes] = {}
+        self._records = RecordFile(path)
+        try:
+            header = next(self._records.new_records(), None)
+            if header is None or fmt.WRITER_NAME.encode() not in self._records.read(header.offset, 64):
+                raise InputError(f"{path}: not a session log (run-robot did not write this MCAP file)")
+            self.catch_up()
+        except InputError:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._records.close()
+
+    def catch_up(self) -> None:
+        """Finds what has been written since the last call."""
+        for record in self._records.new_records():
+            if record.opcode == Opcode.CHUNK:
+                self.chunks.append(record)
+            elif record.opcode == Opcode.ATTACHMENT:
+                attachment = self._records.attachment(record)
+                self._attachments[attachment.name] = attachment.data
+
+    def verify(self) -> None:
+        self._records.verify()
+
+    @property
+    def truncated(self) -> bool:
+        return not self._records.finished
+
+    @property
+    def preamble(self) -> fmt.Preamble:
+        return self._decode(self._attachment(fmt.PREAMBLE), fmt.Preamble)
+
+    @property
+    def models(self) -> bytes:
+        return self._attachment(fmt.MODELS)
+
+    @property
+    def closing(self) -> fmt.Closing | None:
+        data = self._attachments.get(fmt.CLOSING)
+        return None if data is None else self._decode(data, fmt.Closing)
+
+    def cycles(self) -> Iterator[Cycle]:
+        """Every cycle in order, holding one chunk in memory."""
+        expected = 0
+        for index, chunk in enumerate(self.chunks):
+            for cycle in self.chunk(index):
+                if cycle.number != expected:
+                    raise self._records.corrupt(chunk.offset, f"cycle {expected} is missing")
+                expected += 1
+                yield cycle
+
+    def chunk(self, index: int) -> list[Cycle]:
+        if index and not self._records.topics:
+            self.chunk(0)  # it names the channels
+        cycles = []
+        parts: dict[str | None, bytes] = {}
+        for topic, number, payload in self._records.messages(self.chunks[index]):
+            parts[topic] = payload
+            if topic == fmt.OUTPUT:
+                inputs = self._decode(parts.get(fmt.INPUT, b""), fmt.Input)
+                cycles.append(Cycle(number, inputs, payload, parts.get(fmt.TELEMETRY), parts.get(fmt.CAMERA)))
+                parts = {}
+        return cycles
+
+    def output(self, cycle: Cycle) -> fmt.Output:
+        return self._decode(cycle.raw_output, fmt.Output)
+
+    def telemetry(self, cycle: Cycle) -> fmt.Seen | None:
+        return None if cycle.raw_telemetry is None else self._decode(cycle.raw_telemetry, fmt.Seen)
+
+    def jpeg(self, cycle: Cycle) -> bytes | None:
+        try:
+            return None if cycle.raw_image is None else CompressedImage.FromString(cycle.raw_image).data
+        except DecodeError:
+            raise InputError(
+                f"{self.path}: the log is corrupt: cycle {cycle.number} has a bad frame"
+            ) from None
+
+    def convert(self, plain: Any, kind: type[Message]) -> Message:
+        """Checks plain data from this log against the type that it should have."""
+        try:
+            return msgspec.convert(plain, kind)
+        except msgspec.ValidationError as error:
+            raise self._malformed(kind, error) from None
+
+    def _attachment(self, name: str) -> bytes:
+        if name not in self._attachments:
+            cause = (
+                "was cut short before its first cycle" if self.truncated else f"is corrupt: it has no {name}"
+            )
+            raise InputError(f"{self.path}: the log {cause}")
+        return self._attachments[name]
+
+    def _decode(self, data: bytes, kind: type[Message]) -> Message:
+        try:
+            return msgspec.json.decode(data, type=kind)
+        except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+            raise self._malformed(kind, error) from None
+
+    def _malformed(self, kind: type, error: Exception) -> InputError:
+        return InputError(f"{self.path}: the log is corrupt: malformed {kind.__name__.lower()}: {error}")

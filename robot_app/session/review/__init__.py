@@ -1,0 +1,1 @@
+"""Looking back at a log: replaying it, and rebuilding what the robot knew and why it acted."""
