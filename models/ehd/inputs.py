@@ -1,0 +1,117 @@
+"""Checks the bits and costs that callers give, and puts them in the form that kernels take."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from numbers import Integral, Real
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from models.ehd.lanes import kernel, pointer
+
+Bits = NDArray[np.uint8]
+BitsLike = str | Sequence[str] | ArrayLike
+Shift = float | Callable[[int], float]
+
+
+class Tariff(NamedTuple):
+    """Linear costs. The best edit script depends only on `reach`, the longest shift worth making."""
+
+    insert: float
+    delete: float
+    shift: float
+    reach: int
+    breaks_even: bool  # a shift by `reach` costs exactly one insertion and one deletion
+
+
+def as_bits(value: BitsLike, name: str, dimensions: int) -> Bits:
+    array = value if type(value) is np.ndarray else _parse(value, name)
+    if array.ndim != dimensions:
+        wanted = "one row of bits" if dimensions == 1 else "rows of bits"
+        raise ValueError(f"{name} must be {wanted}, but its shape is {array.shape}")
+    kind = array.dtype.kind
+    if kind not in "buif":
+        raise ValueError(f"{name} must hold only 0 and 1, but it holds {array.dtype.name} values")
+    if array.itemsize > 1:
+        bits = (array == 1).view(np.uint8)
+        is_binary = np.count_nonzero(bits) == np.count_nonzero(array != 0)
+        bits = np.ascontiguousarray(bits)
+    else:
+        bits = (array if array.flags.carray else array.copy()).view(np.uint8)
+        is_binary = _union(bits.ravel()) <= 1
+    if not is_binary:
+        place = np.argwhere((array != 0) & (array != 1))
+        if not len(place):  # a boolean view of bytes such as 255
+            return np.ascontiguousarray(bits != 0).view(np.uint8)
+        raise ValueError(f"{name} must hold only 0 and 1, but has {array[*place[0]]} at {place[0].tolist()}")
+    return bits
+
+
+def as_model(value: BitsLike, name: str) -> Bits:
+    bits = as_bits(value, name, 2)
+    if not bits.size:
+        raise ValueError(f"{name} is empty: its shape is {bits.shape}")
+    return bits
+
+
+def as_count(value: int, name: str, least: int) -> int:
+    if not (type(value) is int or isinstance(value, Integral)) or value < least:
+        raise ValueError(f"{name} must be a whole number, {least} or more, not {value!r}")
+    return int(value)
+
+
+@lru_cache(maxsize=1024)
+def linear_tariff(insert: float, delete: float, shift: float, length: int) -> Tariff:
+    """For strings of up to `length` bits."""
+    insert, delete = as_cost(insert, "insert"), as_cost(delete, "delete")
+    shift = as_cost(shift, "shift", may_be_infinite=True)
+    if shift >= insert + delete:
+        return Tariff(insert, delete, 0.0, 0, False)
+    ratio = (insert + delete) / shift if shift else math.inf
+    reach = int(min(ratio, max(length, 4)))  # 4 has the fastest scan, so short strings keep it
+    return Tariff(insert, delete, shift, reach, reach == ratio)
+
+
+def shift_table(insert: float, delete: float, shift: Callable[[int], float], length: int) -> NDArray[np.float64]:
+    """The cost of each shift from 0 up to the last that is cheaper than an insertion and a deletion."""
+    limit = as_cost(insert, "insert") + as_cost(delete, "delete")
+    costs = [0.0]
+    for places in range(1, length):
+        cost = as_cost(shift(places), f"shift({places})", may_be_infinite=True)
+        if cost < costs[-1]:
+            raise ValueError(f"shift must not decrease, but shift({places}) is {cost}, after {costs[-1]}")
+        if cost >= limit:
+            break
+        costs.append(cost)
+    return np.array(costs)
+
+
+def as_cost(value: float, name: str, may_be_infinite: bool = False) -> float:
+    if not isinstance(value, Real) or not float(value) >= 0 or (math.isinf(value) and not may_be_infinite):
+        raise ValueError(f"{name} must be a {'' if may_be_infinite else 'finite '}cost, 0 or more, not {value!r}")
+    return float(value)
+
+
+def _parse(value: Any, name: str) -> NDArray[Any]:
+    if isinstance(value, str):
+        bits = np.frombuffer(value.encode("ascii", "replace"), np.uint8) - np.uint8(ord("0"))
+        if _union(bits) > 1:
+            place = int(np.argmax(bits > 1))
+            raise ValueError(f"{name} must hold only 0 and 1, but has {value[place]!r} at [{place}]")
+        return bits
+    if isinstance(value, list | tuple) and value and isinstance(value[0], str):
+        value = [_parse(row, f"{name}[{index}]") for index, row in enumerate(value)]
+    try:
+        return np.asarray(value)
+    except ValueError:
+        raise ValueError(f"the rows of {name} have unequal lengths") from None
+
+
+@kernel
+def _union(values: Bits) -> int:
+    first, union = pointer(values, 0), np.uint8(0)
+    for index in range(values.size):
+        union = np.uint8(union | first[index])
+    return int(union)

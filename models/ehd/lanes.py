@@ -1,0 +1,154 @@
+"""A numba type for 256 bits in vector registers, and the decorators that kernels share.
+
+Only target-independent LLVM IR is emitted: one AVX2 register on x86, two NEON registers on ARM.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any, ParamSpec, TypeVar, cast
+
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANE_BYTES = 32
+LANES = 8 * LANE_BYTES
+
+Lanes = Any  # Exists only inside kernels. It has &, | and ^, and + and - on each byte.
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+_BYTES = ir.VectorType(ir.IntType(8), LANE_BYTES)
+_WIDE = ir.VectorType(ir.IntType(32), LANE_BYTES)
+
+
+def kernel(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+    """Compiles a function that allocates nothing: without reference counts it compiles and runs faster."""
+    compiled = njit(cache=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function)
+    return cast("Callable[_Parameters, _Result]", compiled)
+
+
+def inner(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+    """The same for a function that only kernels can call. It is cached as part of them."""
+    options = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
+    return cast("Callable[_Parameters, _Result]", njit(**options)(function))
+
+
+def _instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
+    return cast("Callable[..., Any]", intrinsic(prefer_literal=definition.__name__ == "on_stack")(definition))
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_lanes = _LanesType("Lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _BYTES))
+
+
+def _repeat(builder: Any, value: Any, count: int) -> Any:
+    vector = builder.insert_element(ir.VectorType(value.type, count)(None), value, ir.IntType(32)(0))
+    return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), count)(None))
+
+
+def _define_operator(symbol: Callable[..., Any], opcode: str) -> None:
+    type_callable(symbol)(lambda typing: lambda left, right: _lanes if left == right == _lanes else None)
+    lower_builtin(symbol, _LanesType, _LanesType)(
+        lambda context, builder, signature, args: getattr(builder, opcode)(*args)
+    )
+
+
+_OPCODES = {operator.and_: "and_", operator.or_: "or_", operator.xor: "xor", operator.add: "add", operator.sub: "sub"}
+for _symbol, _opcode in _OPCODES.items():
+    _define_operator(_symbol, _opcode)
+
+
+@_instruction
+def without(typing: Any, kept: Any, removed: Any) -> Any:
+    """kept & ~removed."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.and_(args[0], builder.not_(args[1]))
+
+    return _lanes(_lanes, _lanes), emit
+
+
+@_instruction
+def spread(typing: Any, mask: Any) -> Any:
+    """Repeats an int32: 0 clears every lane, and -1 sets it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(_repeat(builder, args[0], LANE_BYTES // 4), _BYTES)
+
+    return _lanes(types.int32), emit
+
+
+@_instruction
+def at_most(typing: Any, values: Any, limit: Any) -> Any:
+    """Lowers each byte to `limit`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        limits = _repeat(builder, args[1], LANE_BYTES)
+        return builder.select(builder.icmp_unsigned("<", args[0], limits), args[0], limits)
+
+    return _lanes(_lanes, types.uint8), emit
+
+
+@_instruction
+def pointer(typing: Any, array: Any, start: Any) -> Any:
+    """Points into a contiguous array. Indexing it skips the test for negative indices, so loops vectorise."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        is_array = isinstance(array, types.Array)
+        return builder.gep(context.make_array(array)(context, builder, args[0]).data if is_array else args[0], [args[1]])
+
+    return types.CPointer(array.dtype)(array, types.intp), emit
+
+
+@_instruction
+def load(typing: Any, data: Any, start: Any) -> Any:
+    """The 32 bytes from `start`, behind a pointer to uint8."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(builder.bitcast(builder.gep(args[0], [args[1]]), _BYTES.as_pointer()), align=1)
+
+    return _lanes(data, types.intp), emit
+
+
+@_instruction
+def on_stack(typing: Any, count: Any) -> Any:
+    """Uninitialised room for a constant number of Lanes."""
+    if not isinstance(count, types.IntegerLiteral):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        room = cgutils.alloca_once(builder, _BYTES, size=count.literal_value)
+        room.align = LANE_BYTES
+        return room
+
+    return types.CPointer(_lanes)(count), emit
+
+
+@_instruction
+def push_bit(typing: Any, digits: Any, plane: Any, bit: Any) -> Any:
+    """Doubles each byte of `digits`, and adds one where that byte of `plane` has the given bit."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        mask = _repeat(builder, builder.shl(ir.IntType(8)(1), args[2]), LANE_BYTES)
+        is_set = builder.icmp_unsigned("==", builder.and_(args[1], mask), mask)
+        return builder.sub(builder.add(args[0], args[0]), builder.sext(is_set, _BYTES))
+
+    return _lanes(_lanes, _lanes, types.uint8), emit
+
+
+@_instruction
+def add_bytes(typing: Any, totals: Any, digits: Any, exponent: Any) -> Any:
+    """Adds each byte of `digits`, times 2**exponent, to one of the 32 int32 behind the pointer `totals`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        address = builder.bitcast(args[0], _WIDE.as_pointer())
+        scaled = builder.shl(builder.zext(args[1], _WIDE), _repeat(builder, args[2], LANE_BYTES))
+        builder.store(builder.add(builder.load(address, align=4), scaled), address, align=4)
+        return context.get_dummy_value()
+
+    return types.none(totals, _lanes, types.int32), emit

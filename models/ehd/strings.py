@@ -1,0 +1,79 @@
+"""The distance between two bit strings, its edit script, and the precision and recall that it generalises."""
+
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from models.ehd.inputs import Bits, BitsLike, Shift, as_bits, linear_tariff, shift_table
+from models.ehd.matching import fill_tableau, pair_by_tableau, pair_linear
+
+
+class Edit(NamedTuple):
+    operation: Literal["insert", "delete", "shift"]
+    source: int | None  # bit positions, from 0
+    target: int | None
+    cost: float
+
+
+class PrecisionRecall(NamedTuple):
+    precision: float
+    recall: float
+
+
+def ehd(source: BitsLike, target: BitsLike, insert: float = 1, delete: float = 1, shift: Shift = 0.5) -> float:
+    """The least cost of turning `source` into `target` by inserting, deleting and shifting 1-bits.
+
+    `shift` is the cost per place (`math.inf` gives the classic Hamming distance), or a non-decreasing function
+    of the number of places. Unequal lengths raise ValueError.
+    """
+    source, target = _as_pair(source, target)
+    if not callable(shift):
+        return _pair_linear(source, target, insert, delete, shift)[0]
+    costs = shift_table(insert, delete, shift, source.size)
+    sources, targets = np.flatnonzero(source), np.flatnonzero(target)
+    row, no_moves = np.empty((targets.size + 1, 3)), np.empty(0, np.uint8)
+    return fill_tableau(sources, targets, float(insert), float(delete), costs, row, no_moves)
+
+
+def ehd_script(
+    source: BitsLike, target: BitsLike, insert: float = 1, delete: float = 1, shift: Shift = 0.5
+) -> list[Edit]:
+    """A cheapest list of edits, from left to right. No shifts cross, and bits that stay put are left out."""
+    source, target = _as_pair(source, target)
+    sources, targets = np.flatnonzero(source), np.flatnonzero(target)
+    if callable(shift):
+        costs = shift_table(insert, delete, shift, source.size)
+        starts, ends = pair_by_tableau(sources, targets, float(insert), float(delete), costs)
+    else:
+        unpaired = _pair_linear(source, target, insert, delete, shift)[1]
+        starts, ends = np.flatnonzero(source > unpaired), np.flatnonzero(target > unpaired)
+    edits = [Edit("delete", place, None, float(delete)) for place in np.setdiff1d(sources, starts).tolist()]
+    edits += [Edit("insert", None, place, float(insert)) for place in np.setdiff1d(targets, ends).tolist()]
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+        if places := abs(end - start):
+            edits.append(Edit("shift", start, end, float(shift(places) if callable(shift) else shift * places)))
+    return sorted(edits, key=lambda edit: (edit.target if edit.source is None else edit.source) or 0)
+
+
+def precision_recall(source: BitsLike, target: BitsLike, shift: Shift = 0.5) -> PrecisionRecall:
+    """The share of the source's and of the target's 1-bits that agree; 0 for a string without any.
+
+    A near miss counts as 1 minus the cost of its shift, so `shift=math.inf` gives the classic measures.
+    """
+    source, target = _as_pair(source, target)
+    source_bits, target_bits = int(source.sum()), int(target.sum())
+    agreed = source_bits - ehd(source, target, insert=0, delete=1, shift=shift)
+    return PrecisionRecall(agreed / max(source_bits, 1), agreed / max(target_bits, 1))
+
+
+def _as_pair(source: BitsLike, target: BitsLike) -> tuple[Bits, Bits]:
+    source, target = as_bits(source, "source", 1), as_bits(target, "target", 1)
+    if source.size != target.size:
+        raise ValueError(f"source has {source.size} bits and target has {target.size}; they must be equally long")
+    return source, target
+
+
+def _pair_linear(source: Bits, target: Bits, insert: float, delete: float, shift: float) -> tuple[float, Bits]:
+    tariff = linear_tariff(insert, delete, shift, source.size)
+    unpaired = np.empty(source.size, np.uint8)
+    return pair_linear(source, target, tariff, np.empty(4 * source.size, np.int64), unpaired), unpaired

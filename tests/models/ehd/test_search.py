@@ -1,0 +1,64 @@
+import math
+
+import numpy as np
+import pytest
+
+from models.ehd import ehd_map, ehd_search
+from models.ehd.search import PreparedModels
+from tests.models.ehd.oracle import all_scores, random_bits
+
+
+def patchy_scene(random):
+    """Blank regions and crops of the image itself, so that bounds both discard and keep blocks."""
+    image = random_bits(random, *random.integers((9, 9), (40, 100)))
+    image[random.integers(30) :, random.integers(60) :] = 0
+    models = [random_bits(random, *random.integers(1, 14, 2)) for _ in range(2)]
+    return image, [*models, image[2:9, 1:8], models[0]]
+
+
+@pytest.mark.parametrize("costs", [(1, 1, 0.5), (2, 1, 0.875), (0, 1, 0.25), (1, 1, math.inf), (1, 1, lambda n: n * n / 4)])
+def test_it_equals_sorting_every_placement(costs):
+    random = np.random.default_rng(6)
+    for top, threshold in [(5, 0.6), (1, 0), (40, 0.5), (None, 0.75), (None, 0), (7, 1), (0, 0.5)] * 2:
+        image, models = patchy_scene(random)
+        scores = all_scores(image, models, ehd_map, *costs)
+        expected = [(*place, score) for place, score in scores.items() if score >= threshold][:top]
+        assert ehd_search(image, models, top, threshold, *costs) == expected
+
+
+@pytest.mark.parametrize("shape", [(40, 60), (3, 255), (3, 300)])
+def test_a_large_dense_model_finds_itself(shape):
+    image = random_bits(np.random.default_rng(7), 60, 330, density=0.97)
+    assert ehd_search(image, [image[11 : 11 + shape[0], 23 : 23 + shape[1]]], threshold=1) == [(0, 23, 11, 1)]
+
+
+def test_blank_floor_scores_nothing():
+    assert ehd_search(np.zeros((5, 5)), [["11"], ["00"]]) == []
+    assert ehd_search(np.zeros((5, 5)), [["00"]], top=2, threshold=0) == [(0, 0, 0, 0), (0, 1, 0, 0)]
+    assert ehd_search(np.ones((5, 5)), []) == []
+
+
+@pytest.mark.parametrize("shift", [0.5, lambda places: places / 2])
+def test_peaks_are_the_best_local_maxima_within_each_models_rows(shift):
+    random = np.random.default_rng(8)
+    for _ in range(12):
+        image, models = patchy_scene(random)
+        rows = random.integers(-3, 12, (4, 1)) + random.integers((0, -1), (1, 9), (4, 2))
+        scores = {
+            (model, x, y): score
+            for (model, x, y), score in all_scores(image, models, ehd_map).items()
+            if rows[model, 0] <= y <= rows[model, 1] and score >= 0.3
+        }
+        order, expected = {place: rank for rank, place in enumerate(scores)}, []
+        for (model, x, y), score in scores.items():
+            around = [order.get((model, x + dx, y + dy), math.inf) for dx in (-1, 0, 1) for dy in (-1, 0, 1)]
+            if order[model, x, y] == min(around) and sum(kept[0] == model for kept in expected) < 3:
+                expected.append((model, x, y, score))
+        found = PreparedModels(models).search(image, top=8, threshold=0.3, rows=rows, peaks=True, per_model=3, shift=shift)
+        assert list(zip(*found, strict=True)) == expected[:8]
+
+
+@pytest.mark.parametrize("options", [{"top": -1}, {"top": 1.5}, {"threshold": math.nan}, {"shift": -1}])
+def test_bad_options_are_named(options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        ehd_search(["01"], [["1"]], **options)
