@@ -74,7 +74,9 @@ def linear_tariff(insert: float, delete: float, shift: float, length: int) -> Ta
     return Tariff(insert, delete, shift, reach, reach == ratio)
 
 
-def shift_table(insert: float, delete: float, shift: Callable[[int], float], length: int) -> NDArray[np.float64]:
+def shift_table(
+    insert: float, delete: float, shift: Callable[[int], float], length: int
+) -> NDArray[np.float64]:
     """The cost of each shift from 0 up to the last that is cheaper than an insertion and a deletion."""
     limit = as_cost(insert, "insert") + as_cost(delete, "delete")
     costs = [0.0]
@@ -90,7 +92,9 @@ def shift_table(insert: float, delete: float, shift: Callable[[int], float], len
 
 def as_cost(value: float, name: str, may_be_infinite: bool = False) -> float:
     if not isinstance(value, Real) or not float(value) >= 0 or (math.isinf(value) and not may_be_infinite):
-        raise ValueError(f"{name} must be a {'' if may_be_infinite else 'finite '}cost, 0 or more, not {value!r}")
+        raise ValueError(
+            f"{name} must be a {'' if may_be_infinite else 'finite '}cost, 0 or more, not {value!r}"
+        )
     return float(value)
 
 

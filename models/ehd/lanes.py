@@ -58,7 +58,13 @@ def _define_operator(symbol: Callable[..., Any], opcode: str) -> None:
     )
 
 
-_OPCODES = {operator.and_: "and_", operator.or_: "or_", operator.xor: "xor", operator.add: "add", operator.sub: "sub"}
+_OPCODES = {
+    operator.and_: "and_",
+    operator.or_: "or_",
+    operator.xor: "xor",
+    operator.add: "add",
+    operator.sub: "sub",
+}
 for _symbol, _opcode in _OPCODES.items():
     _define_operator(_symbol, _opcode)
 
@@ -100,7 +106,9 @@ def pointer(typing: Any, array: Any, start: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         is_array = isinstance(array, types.Array)
-        return builder.gep(context.make_array(array)(context, builder, args[0]).data if is_array else args[0], [args[1]])
+        return builder.gep(
+            context.make_array(array)(context, builder, args[0]).data if is_array else args[0], [args[1]]
+        )
 
     return types.CPointer(array.dtype)(array, types.intp), emit
 

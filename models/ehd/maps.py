@@ -54,8 +54,12 @@ def ehd_map(
             stride = -(-image_width // column_step)
             size = phases * -(-image_height // row_step) * stride + 16 * max(stride, LANE_BYTES) + LANES
             pixels = np.zeros(2 * size, np.uint8)
-            numbers = np.empty(2 * LANES + model.size + height + width + image.size + 2 * image_width + 2, np.int32)
-            _map_by_blocks(image, model, tariff, row_step, column_step, bool(by_columns), pixels, numbers, distances)
+            numbers = np.empty(
+                2 * LANES + model.size + height + width + image.size + 2 * image_width + 2, np.int32
+            )
+            _map_by_blocks(
+                image, model, tariff, row_step, column_step, bool(by_columns), pixels, numbers, distances
+            )
             return distances
     if by_columns:
         steps = {"row_step": column_step, "column_step": row_step}
@@ -63,7 +67,9 @@ def ehd_map(
     if callable(shift):
         costs = shift_table(insert, delete, shift, length)
         work = np.empty((2, width), np.int64), np.empty((width + 1, 3)), np.empty(0, np.uint8)
-        _map_by_tableau(image, model, float(insert), float(delete), costs, row_step, column_step, *work, distances)
+        _map_by_tableau(
+            image, model, float(insert), float(delete), costs, row_step, column_step, *work, distances
+        )
     else:
         stacks, unpaired = np.empty(4 * width, np.int64), np.empty(width, np.uint8)
         _map_by_windows(image, model, tariff, row_step, column_step, stacks, unpaired, distances)
@@ -114,7 +120,9 @@ def _map_by_blocks(
     for y in range(image_height):
         for phase in range(column_phases if y % row_step < height else 0):
             source = pointer(image, y * image_width + phase)
-            copy = pointer(pixels, (y % row_step * column_phases + phase) * phase_size + y // row_step * stride)
+            copy = pointer(
+                pixels, (y % row_step * column_phases + phase) * phase_size + y // row_step * stride
+            )
             for x in range(-((phase - image_width) // column_step)):
                 copy[x] = source[x * column_step]
     for x in range(width):
@@ -149,11 +157,16 @@ def _map_by_blocks(
             y, x = divmod(start + run * spacing, stride)
             lane, end = run * LANE_BYTES, (run + 1) * LANE_BYTES
             while lane < end and y < rows:
-                out, corner = pointer(distances, y * columns + x), y * row_step * image_width + x * column_step
+                out, corner = (
+                    pointer(distances, y * columns + x),
+                    y * row_step * image_width + x * column_step,
+                )
                 for index in range(min(columns - x, end - lane)):
                     image_bits = model_bits
                     if needs_bits:
-                        image_bits = window_bits(sums, corner + index * column_step, width, height * image_width)
+                        image_bits = window_bits(
+                            sums, corner + index * column_step, width, height * image_width
+                        )
                     wholes = at_reach[lane + index], past_reach[lane + index]
                     out[index] = to_distance(tariff, model_bits, image_bits, wholes[0], wholes[1])
                 lane, y, x = lane + stride - x, y + 1, 0

@@ -98,7 +98,10 @@ def pair_by_tableau(
 ) -> tuple[Integers, Integers]:
     """The paired positions, by backtracking."""
     reach = shift_costs.size - 1
-    firsts, ends = np.searchsorted(targets, sources - reach), np.searchsorted(targets, sources + reach, "right")
+    firsts, ends = (
+        np.searchsorted(targets, sources - reach),
+        np.searchsorted(targets, sources + reach, "right"),
+    )
     row_starts = np.cumsum(ends - firsts) - ends
     moves = np.empty(int((ends - firsts).sum()), np.uint8)
     fill_tableau(sources, targets, insert, delete, shift_costs, np.empty((targets.size + 1, 3)), moves)

@@ -60,7 +60,11 @@ def search_blocks(
     for model in range(len(shapes)):
         height, width = shapes[model, 0], shapes[model, 1]
         masks, area = pointer(masks, area), height * width
-        first, last, columns = max(rows[model, 0], 0), min(rows[model, 1], image_height - height), stride - width + 1
+        first, last, columns = (
+            max(rows[model, 0], 0),
+            min(rows[model, 1], image_height - height),
+            stride - width + 1,
+        )
         if first > last or columns < 1:
             continue
         model_bits = 0
@@ -79,7 +83,9 @@ def search_blocks(
                     for index in range(LANE_BYTES):
                         run_bits[index] = window_bits(sums, corner + index, width, height * stride)
                 if width < 256:
-                    _bound_pairs(pointer(running, start), spacing, stride, row_bits, height, width, most_pairs)
+                    _bound_pairs(
+                        pointer(running, start), spacing, stride, row_bits, height, width, most_pairs
+                    )
                     hopeful = 0
                     for lane in range(LANES):
                         needed = (floor - _SLACK) * (deleting_all + tariff.insert * image_bits[lane])
@@ -91,7 +97,9 @@ def search_blocks(
                     block = pointer(packed, start)
                     scan_block(block, masks, height, width, row_offsets, column_offsets, reach, totals)
                 for lane in range(LANES):
-                    distance = to_distance(tariff, model_bits, image_bits[lane], at_reach[lane], past_reach[lane])
+                    distance = to_distance(
+                        tariff, model_bits, image_bits[lane], at_reach[lane], past_reach[lane]
+                    )
                     worst = deleting_all + tariff.insert * image_bits[lane]
                     if worst - distance < (floor - _SLACK) * worst:
                         continue
@@ -102,13 +110,21 @@ def search_blocks(
                     if score >= floor and place < end and place % stride < columns and not is_repeated:
                         scores[place + stride + 1], places[found] = score, place
                         found += 1
-        count = keep_best(places, found, scores, stride, model * image_height * stride, selection, best, count)
+        count = keep_best(
+            places, found, scores, stride, model * image_height * stride, selection, best, count
+        )
     return count
 
 
 @inner
 def _bound_pairs(
-    running: Pointer, spacing: int, stride: int, row_bits: Pointer, height: int, width: int, most_pairs: Pointer
+    running: Pointer,
+    spacing: int,
+    stride: int,
+    row_bits: Pointer,
+    height: int,
+    width: int,
+    most_pairs: Pointer,
 ) -> None:
     """A row has no more pairs than the model or the window has bits in it. `running` counts bits modulo 256."""
     for lane in range(LANES):
@@ -152,7 +168,9 @@ def keep_best(
     for index in range(found):
         place = places[index]
         if not selection.peaks or _is_peak(pointer(score_at, place), place % stride, stride):
-            own_count = _offer(own, own_count, selection.per_model, score_at[place], float(first_rank + place))
+            own_count = _offer(
+                own, own_count, selection.per_model, score_at[place], float(first_rank + place)
+            )
     for index in range(found):
         score_at[places[index]] = 0.0
     for index in range(own_count):

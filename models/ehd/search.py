@@ -15,7 +15,6 @@ from models.ehd.pruning import Selection, keep_best, search_blocks
 from models.ehd.scan import can_scan
 
 
-
 class Match(NamedTuple):
     model: int  # its index in the list
     x: int  # the top left corner
@@ -59,7 +58,9 @@ class PreparedModels:
     """Bitmaps packed once, to be searched for in many images."""
 
     def __init__(self, models: Iterable[BitsLike]) -> None:
-        self.bitmaps: Sequence[Bits] = [as_model(bits, f"models[{index}]") for index, bits in enumerate(models)]
+        self.bitmaps: Sequence[Bits] = [
+            as_model(bits, f"models[{index}]") for index, bits in enumerate(models)
+        ]
         self._masks = -np.concatenate([np.empty(0, np.uint8), *self.bitmaps], axis=None, dtype=np.int32)
         self._shapes = np.array([bits.shape for bits in self.bitmaps], np.int64).reshape(-1, 2)
         self._widest = max((bits.shape[1] for bits in self.bitmaps), default=1)
@@ -114,7 +115,12 @@ class PreparedModels:
         return Matches(model, x, y, scores[order])
 
     def _search_maps(
-        self, image: Bits, rows: Integers, costs: tuple[float, float, Shift], selection: Selection, best: Floats
+        self,
+        image: Bits,
+        rows: Integers,
+        costs: tuple[float, float, Shift],
+        selection: Selection,
+        best: Floats,
     ) -> int:
         """For the costs that cannot be scanned in blocks."""
         (height, width), count = image.shape, 0

@@ -20,7 +20,9 @@ class PrecisionRecall(NamedTuple):
     recall: float
 
 
-def ehd(source: BitsLike, target: BitsLike, insert: float = 1, delete: float = 1, shift: Shift = 0.5) -> float:
+def ehd(
+    source: BitsLike, target: BitsLike, insert: float = 1, delete: float = 1, shift: Shift = 0.5
+) -> float:
     """The least cost of turning `source` into `target` by inserting, deleting and shifting 1-bits.
 
     `shift` is the cost per place (`math.inf` gives the classic Hamming distance), or a non-decreasing function
@@ -51,7 +53,9 @@ def ehd_script(
     edits += [Edit("insert", None, place, float(insert)) for place in np.setdiff1d(targets, ends).tolist()]
     for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
         if places := abs(end - start):
-            edits.append(Edit("shift", start, end, float(shift(places) if callable(shift) else shift * places)))
+            edits.append(
+                Edit("shift", start, end, float(shift(places) if callable(shift) else shift * places))
+            )
     return sorted(edits, key=lambda edit: (edit.target if edit.source is None else edit.source) or 0)
 
 
@@ -69,11 +73,15 @@ def precision_recall(source: BitsLike, target: BitsLike, shift: Shift = 0.5) -> 
 def _as_pair(source: BitsLike, target: BitsLike) -> tuple[Bits, Bits]:
     source, target = as_bits(source, "source", 1), as_bits(target, "target", 1)
     if source.size != target.size:
-        raise ValueError(f"source has {source.size} bits and target has {target.size}; they must be equally long")
+        raise ValueError(
+            f"source has {source.size} bits and target has {target.size}; they must be equally long"
+        )
     return source, target
 
 
-def _pair_linear(source: Bits, target: Bits, insert: float, delete: float, shift: float) -> tuple[float, Bits]:
+def _pair_linear(
+    source: Bits, target: Bits, insert: float, delete: float, shift: float
+) -> tuple[float, Bits]:
     tariff = linear_tariff(insert, delete, shift, source.size)
     unpaired = np.empty(source.size, np.uint8)
     return pair_linear(source, target, tariff, np.empty(4 * source.size, np.int64), unpaired), unpaired

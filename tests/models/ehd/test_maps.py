@@ -28,7 +28,9 @@ def test_it_equals_the_recurrence(costs):
     for _ in range(8):
         image = random_bits(random, *random.integers(1, (12, 50)))
         model = random_bits(random, *random.integers(1, (4, 16)))
-        np.testing.assert_allclose(ehd_map(image, model, *costs), recurrence_map(image, model, *costs), atol=1e-9)
+        np.testing.assert_allclose(
+            ehd_map(image, model, *costs), recurrence_map(image, model, *costs), atol=1e-9
+        )
 
 
 @pytest.mark.parametrize("costs", [(1, 1, 0.5), (1, 2, 0.7), (1, 1, 2 / 125), (1, 1, 0.001)])
@@ -36,7 +38,10 @@ def test_it_equals_the_recurrence(costs):
 def test_large_models_stay_exact(shape, costs):
     random = np.random.default_rng(4)
     height, width = shape
-    image, model = random_bits(random, height + 19, width + 40, density=0.4), random_bits(random, *shape, density=0.5)
+    image, model = (
+        random_bits(random, height + 19, width + 40, density=0.4),
+        random_bits(random, *shape, density=0.5),
+    )
     distances = ehd_map(image, model, *costs)
     for y, x in ((0, 0), (19, 40), (7, 33)):
         rows = zip(model, image[y : y + height, x : x + width], strict=True)

@@ -16,7 +16,9 @@ def patchy_scene(random):
     return image, [*models, image[2:9, 1:8], models[0]]
 
 
-@pytest.mark.parametrize("costs", [(1, 1, 0.5), (2, 1, 0.875), (0, 1, 0.25), (1, 1, math.inf), (1, 1, lambda n: n * n / 4)])
+@pytest.mark.parametrize(
+    "costs", [(1, 1, 0.5), (2, 1, 0.875), (0, 1, 0.25), (1, 1, math.inf), (1, 1, lambda n: n * n / 4)]
+)
 def test_it_equals_sorting_every_placement(costs):
     random = np.random.default_rng(6)
     for top, threshold in [(5, 0.6), (1, 0), (40, 0.5), (None, 0.75), (None, 0), (7, 1), (0, 0.5)] * 2:
@@ -54,7 +56,9 @@ def test_peaks_are_the_best_local_maxima_within_each_models_rows(shift):
             around = [order.get((model, x + dx, y + dy), math.inf) for dx in (-1, 0, 1) for dy in (-1, 0, 1)]
             if order[model, x, y] == min(around) and sum(kept[0] == model for kept in expected) < 3:
                 expected.append((model, x, y, score))
-        found = PreparedModels(models).search(image, top=8, threshold=0.3, rows=rows, peaks=True, per_model=3, shift=shift)
+        found = PreparedModels(models).search(
+            image, top=8, threshold=0.3, rows=rows, peaks=True, per_model=3, shift=shift
+        )
         assert list(zip(*found, strict=True)) == expected[:8]
 
 

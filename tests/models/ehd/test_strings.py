@@ -16,7 +16,9 @@ shifts = prices | curves | st.sampled_from([math.inf, 1e-300, 1e300])
 
 
 def strings(count):
-    return st.integers(0, 40).flatmap(lambda n: st.tuples(*[st.lists(st.integers(0, 1), min_size=n, max_size=n)] * count))
+    return st.integers(0, 40).flatmap(
+        lambda n: st.tuples(*[st.lists(st.integers(0, 1), min_size=n, max_size=n)] * count)
+    )
 
 
 def test_a_near_miss_is_closer_than_a_far_one():
@@ -27,7 +29,11 @@ def test_a_near_miss_is_closer_than_a_far_one():
 def test_the_worked_tableau_of_2002():
     assert ehd("011", "110", insert=20, delete=30, shift=10) == 20
     assert ehd_script("011", "110", 20, 30, 10) == [Edit("shift", 1, 0, 10), Edit("shift", 2, 1, 10)]
-    assert [ehd(*cell, 20, 30, 10) for cell in (("010", "100"), ("011", "100"), ("010", "110"))] == [10, 40, 20]
+    assert [ehd(*cell, 20, 30, 10) for cell in (("010", "100"), ("011", "100"), ("010", "110"))] == [
+        10,
+        40,
+        20,
+    ]
 
 
 @given(strings(2), prices, prices, shifts)
@@ -40,12 +46,16 @@ def test_it_equals_nltk():
     for _ in range(300):
         source, target = ("".join(map(str, bits)) for bits in random_bits(random, 2, 30))
         insert, delete, shift = random.random(3) * (3, 3, 1.5)
-        assert ehd(source, target, insert, delete, shift) == pytest.approx(ghd(target, source, insert, delete, shift))
+        assert ehd(source, target, insert, delete, shift) == pytest.approx(
+            ghd(target, source, insert, delete, shift)
+        )
 
 
 @given(strings(2))
 def test_a_prohibitive_shift_gives_the_classic_distance(pair):
-    assert ehd(*pair, shift=math.inf) == ehd(*pair, shift=2) == sum(a != b for a, b in zip(*pair, strict=True))
+    assert (
+        ehd(*pair, shift=math.inf) == ehd(*pair, shift=2) == sum(a != b for a, b in zip(*pair, strict=True))
+    )
 
 
 @given(strings(3), st.floats(0.1, 5), st.floats(0.01, 5) | st.sampled_from([math.sqrt, math.log1p]))
@@ -81,7 +91,15 @@ def test_precision_and_recall_give_credit_for_near_misses():
 
 @pytest.mark.parametrize(
     "bits",
-    ["0110", list("0110"), (0, 1, 1, 0), [False, True, True, False], np.array([0.0, 1, 1, 0]), np.array([0, 1, 1, 0], np.int8)[::-1], np.frombuffer(b"\0\1\1\0", np.uint8)],
+    [
+        "0110",
+        list("0110"),
+        (0, 1, 1, 0),
+        [False, True, True, False],
+        np.array([0.0, 1, 1, 0]),
+        np.array([0, 1, 1, 0], np.int8)[::-1],
+        np.frombuffer(b"\0\1\1\0", np.uint8),
+    ],
 )
 def test_bits_come_in_many_forms(bits):
     assert ehd(bits, "0101") == 0.5
