@@ -1,9 +1,18 @@
 """A floor plan in metres, whichever kind of file it came from."""
 
+from collections.abc import Sequence
+
 from config.geometry import Point, Pose
 from config.strict import Settings
 
 Segment = tuple[float, float, float, float]  # x1, y1, x2, y2
+
+
+def outline(area: Sequence[float]) -> list[Segment]:
+    """The sides of the rectangle x_min, y_min, x_max, y_max, counter-clockwise."""
+    west, south, east, north = area
+    corners = [(west, south), (east, south), (east, north), (west, north)]
+    return [(*corners[index], *corners[(index + 1) % 4]) for index in range(4)]
 
 
 class FloorMap(Settings):

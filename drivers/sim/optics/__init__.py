@@ -1,0 +1,1 @@
+"""The simulated camera: how things look, and the rasteriser that draws them."""

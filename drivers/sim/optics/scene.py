@@ -1,0 +1,96 @@
+"""A set of posed meshes under one light, and the noisy camera that photographs it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point, Pose, Vector
+from drivers.sim.optics import raster
+from drivers.sim.optics.meshes import UVS, Mesh
+from drivers.sim.optics.textures import atlas
+
+_VALUES = FRAME_HEIGHT * FRAME_WIDTH * 3
+_NOISE_LEVELS = 2.6  # standard deviation, of 255
+_EXPOSURE_FLICKER = 0.02
+Quaternion = tuple[float, float, float, float]
+
+
+def yaw(heading_rad: float) -> Quaternion:
+    return math.cos(heading_rad / 2), 0.0, 0.0, math.sin(heading_rad / 2)
+
+
+class Part(NamedTuple):
+    mesh: Mesh  # about the part's own origin
+    position: Vector = (0.0, 0.0, 0.0)
+    orientation: Quaternion = (1.0, 0.0, 0.0, 0.0)
+    shadow: tuple[float, float] = (0.0, 0.0)  # half length and radius of the capsule that casts it
+    opaque_wall: bool = False  # nothing shows over it; its first face runs along its foot
+
+
+@dataclass(frozen=True)
+class Light:
+    field: NDArray[np.float32]  # brightness at [north, east]
+    origin: Point
+    cell_m: float
+    towards_sun: Vector
+    gains: Vector  # exposure and colour cast: blue, green, red
+
+
+@cache
+def _noise() -> NDArray[np.float32]:
+    """Each frame takes a stretch from a random place, which is far cheaper than drawing afresh."""
+    return np.random.default_rng(0).normal(0.5, _NOISE_LEVELS, 4 * _VALUES).astype(np.float32)
+
+
+class Scene:
+    """The floor is the first part. Move a part by writing its row of `poses`: position, then quaternion."""
+
+    def __init__(self, parts: Sequence[Part], light: Light) -> None:
+        self._light = light
+        self._faces = np.concatenate([part.mesh for part in parts])
+        self.poses = np.array([(*part.position, *part.orientation) for part in parts], float)
+        ends = np.cumsum([len(part.mesh) for part in parts])
+        firsts = np.concatenate([[0], ends[:-1]])
+        furthest = np.linalg.norm(self._faces[:, :UVS].reshape(-1, 4, 3), axis=2).max(1)
+        traits = [(*part.shadow, part.opaque_wall) for part in parts]
+        self._parts = np.column_stack([firsts, ends, np.maximum.reduceat(furthest, firsts), traits])
+        self._owners = np.zeros(raster.SAMPLES_DOWN * raster.SAMPLES_ACROSS, np.int32)
+        self._scratch = (
+            np.empty((4, 4)),
+            np.empty(raster.SIGHT_LINES),
+            np.empty(len(self._owners), np.float32),
+        )
+        self._shaders = raster.blank_shaders(len(self._faces))
+        self._shadow = np.empty(FRAME_HEIGHT * FRAME_WIDTH, np.float32)
+
+    def photograph(self, robot: Pose, view: CameraView, rng: np.random.Generator) -> NDArray[np.uint8]:
+        """A BGR frame from the camera of a robot at that pose."""
+        light, focal = self._light, view.focal_px
+        cos, sin = math.cos(robot.heading_rad), math.sin(robot.heading_rad)
+        right, down, ahead = ((cos * x - sin * y, sin * x + cos * y, z) for x, y, z in view.axes)
+        eye = (*robot.to_world(view.camera.lens_forward_m, 0.0), view.camera.lens_height_m)
+        buffers = self._owners, self._shaders, self._shadow
+        raster.resolve_visibility(
+            *(self._faces, self._parts, self.poses),
+            *(eye, (right, down, ahead), focal, light.towards_sun),
+            *(self._scratch, *buffers),
+        )
+        cell_m = light.cell_m
+        grid_eye = (eye[0] - light.origin[0]) / cell_m, (eye[1] - light.origin[1]) / cell_m, 0.0
+        grid_axes = tuple((x / cell_m, y / cell_m, 0.0) for x, y, _ in (right, down, ahead))
+        exposure = 1 + _EXPOSURE_FLICKER * rng.standard_normal()
+        gains = tuple(gain * exposure for gain in light.gains)
+        noise = _noise()[int(rng.random() * 3 * _VALUES) :]
+        image = np.empty(_VALUES, np.uint8)
+        raster.expose(*buffers, grid_eye, grid_axes, focal, atlas(), light.field, gains, noise, image)
+        return image.reshape(FRAME_HEIGHT, FRAME_WIDTH, 3)
+
+    def parts_seen(self) -> NDArray[np.int16]:
+        """Which part the last photograph showed at each of its 240x320 samples; -1 for none."""
+        parts = self._shaders[:, raster.PART].astype(np.int16)
+        return parts.take(self._owners).reshape(raster.SAMPLES_DOWN, raster.SAMPLES_ACROSS)
