@@ -1,0 +1,172 @@
+"""The safety governor: the last word on every velocity."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from config.geometry import Pose
+from config.robot import MotionSettings
+from drivers.state import RobotState
+from skills.kernel import Floats, inner, kernel
+from skills.mapping.field import Field
+from skills.navigation.footprint import clearance
+
+MARGIN_M = 0.025
+GRASPING_MARGIN_M = 0.008
+REACTION_S = 0.2  # one cycle to notice, one to be obeyed
+SILENCE_S = 0.35  # with the cycle that notices it, under half a second
+SONAR_STALE_S = 1.5
+CREEP_M_S = 0.1
+RETRACE_M = 0.8
+JOLT_HOLD_S = 0.5
+ECHO_M = 1.0
+
+
+class Command(NamedTuple):
+    speed_m_s: float = 0.0
+    turn_rad_s: float = 0.0
+    held_by: str | None = None
+
+
+class Surroundings(NamedTuple):
+    pose: Pose
+    field: Field
+    circles: Floats
+    grasping: bool
+
+
+@inner
+def _echo_clearance(echoes: Floats, circles: Floats, x: float, y: float, heading_rad: float) -> float:
+    least_m = math.inf
+    cos, sin = math.cos(heading_rad), math.sin(heading_rad)
+    for echo in range(len(echoes)):
+        east_m, north_m = echoes[echo, 0] - x, echoes[echo, 1] - y
+        forward_m, left_m = cos * east_m + sin * north_m, cos * north_m - sin * east_m
+        for index in range(1, len(circles)):
+            apart_m = math.sqrt((forward_m - circles[index, 0]) ** 2 + (left_m - circles[index, 1]) ** 2)
+            least_m = min(least_m, apart_m - circles[index, 2])
+    return least_m
+
+
+@kernel
+def _can_stop(
+    field: Field,
+    circles: Floats,
+    echoes: Floats,
+    pose: tuple[float, float, float],
+    odometry: tuple[float, float, float],
+    travel_m: float,
+    turn_rad: float,
+    margin_m: float,
+) -> bool:
+    """Whether this arc keeps the margin, or at least comes no nearer to what is already inside it."""
+    mapped_m = min(margin_m, clearance(field, circles, *pose) - 0.001)
+    heard_m = min(margin_m, _echo_clearance(echoes, circles, *odometry) - 0.001)
+    steps = int(max(abs(travel_m) / 0.05, abs(turn_rad) / 0.12)) + 1
+    for step in range(1, steps + 1):
+        chord_m, swing_rad = travel_m * step / steps, turn_rad * step / steps
+        x = pose[0] + chord_m * math.cos(pose[2] + swing_rad / 2)
+        y = pose[1] + chord_m * math.sin(pose[2] + swing_rad / 2)
+        if clearance(field, circles, x, y, pose[2] + swing_rad) < mapped_m:
+            return False
+        x = odometry[0] + chord_m * math.cos(odometry[2] + swing_rad / 2)
+        y = odometry[1] + chord_m * math.sin(odometry[2] + swing_rad / 2)
+        if _echo_clearance(echoes, circles, x, y, odometry[2] + swing_rad) < heard_m:
+            return False
+    return True
+
+
+class Governor:
+    def __init__(self, motion: MotionSettings) -> None:
+        self._motion = motion
+        self._echoes: dict[int, tuple[float, float]] = {}  # in the odometry's frame, so true even when lost
+        self._heard_s: dict[int, float] = {}
+        self._retraceable_m = 0.0
+        self._jolted = False
+        self._hold_until_s = -math.inf
+
+    def hear(self, sonar: int, fired_from: Pose, range_m: float | None, now_s: float) -> None:
+        self._heard_s[sonar] = now_s
+        if range_m is not None and range_m < ECHO_M:
+            self._echoes[sonar] = fired_from.to_world(range_m, 0)
+        else:
+            self._echoes.pop(sonar, None)
+
+    def travelled(self, forward_m: float) -> None:
+        self._retraceable_m = min(max(self._retraceable_m + forward_m, 0.0), RETRACE_M)
+
+    def govern(
+        self,
+        wish: Command,
+        state: RobotState,
+        around: Surroundings,
+        now_s: float,
+        steering_frame_s: float | None,
+    ) -> Command:
+        """`steering_frame_s` is when the newest frame arrived, if the wish was steered by sight."""
+        speed_m_s, turn_rad_s, _ = wish
+        jolted = state.stalled or state.front_bumped or state.rear_bumped
+        if jolted and not self._jolted:
+            self._hold_until_s = now_s + JOLT_HOLD_S
+        self._jolted = jolted
+        if not (speed_m_s or turn_rad_s):
+            return Command()
+        if reason := self._reason_to_stop(wish, state, now_s, steering_frame_s):
+            return Command(held_by=reason)
+
+        limit_m_s, held_by = self._speed_limit(speed_m_s, state, now_s)
+        share = 1 / max(1.0, abs(turn_rad_s) / math.radians(self._motion.max_turn_deg_s))
+        if abs(speed_m_s) * share > limit_m_s:
+            share = limit_m_s / abs(speed_m_s)
+        else:
+            held_by = None
+        echoes = np.array([*self._echoes.values()]).reshape(-1, 2)
+        margin_m = GRASPING_MARGIN_M if around.grasping else MARGIN_M
+        reaction_s = REACTION_S + 2 * state.link_delay_s
+        for slowing in (1.0, 0.75, 0.5, 0.3, 0.15):
+            speed, turn = speed_m_s * share * slowing, turn_rad_s * share * slowing
+            braking_s = max(
+                abs(speed) / self._motion.deceleration_m_s2,
+                abs(turn) / math.radians(self._motion.turn_acceleration_deg_s2),
+            )
+            moving_s = reaction_s + braking_s / 2
+            poses = (*around.pose,), (*state.odometry,)
+            if _can_stop(
+                around.field, around.circles, echoes, *poses, speed * moving_s, turn * moving_s, margin_m
+            ):
+                return Command(speed, turn, held_by)
+            held_by = "obstacle"
+        return Command(held_by=held_by)
+
+    def _reason_to_stop(
+        self, wish: Command, state: RobotState, now_s: float, frame_s: float | None
+    ) -> str | None:
+        if not (math.isfinite(wish.speed_m_s) and math.isfinite(wish.turn_rad_s)):
+            return "not-a-number"
+        if state.emergency_button:
+            return "emergency-stop"
+        if not state.connected or now_s - state.status_time_s > SILENCE_S:
+            return "link-silent"
+        if (state.front_bumped and wish.speed_m_s >= 0) or (state.rear_bumped and wish.speed_m_s <= 0):
+            return "bump"
+        if state.stalled or now_s < self._hold_until_s:
+            return "stall"
+        if now_s - max(self._heard_s.values(), default=-math.inf) > SILENCE_S:
+            return "sonar-silent"
+        if frame_s is not None and now_s - frame_s > SILENCE_S:
+            return "camera-frozen"
+        return None
+
+    def _speed_limit(self, speed_m_s: float, state: RobotState, now_s: float) -> tuple[float, str | None]:
+        """A sonar that has not been heard from is unknown, not clear."""
+        ages_s = [
+            now_s - self._heard_s.get(sonar, -math.inf)
+            for sonar, mount in enumerate(state.sonar_mounts)
+            if math.cos(mount.heading_rad) * math.copysign(1, speed_m_s) > 0.5
+        ]
+        if max(ages_s, default=math.inf) < SONAR_STALE_S:
+            return self._motion.max_speed_m_s, None
+        some_heard = min(ages_s, default=math.inf) < 2 * SILENCE_S
+        retracing = speed_m_s < 0 and self._retraceable_m > 0
+        return min(CREEP_M_S, self._motion.max_speed_m_s) if some_heard or retracing else 0.0, "sonar-unheard"

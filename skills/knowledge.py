@@ -1,0 +1,103 @@
+"""The skills that are always enabled: they put what the robot knows on the blackboard."""
+
+import math
+
+from skills.contract import Skill
+
+AT_M = 0.5
+RECHARGED_V = 0.6  # above the low mark, since voltage recovers a little at rest
+SAG_S = 3.0
+
+
+class ReadMap(Skill):
+    """Named places, zones, and what each zone takes."""
+
+    always_on = True
+    predicates = ("(location ?name ?x ?y)", "(zone ?zone ?x ?y)", "(zone-takes ?zone ?type)")
+    _places = 0
+
+    def step(self) -> None:
+        robot = self.robot
+        if self._places == len(robot.places):
+            return self.keep_facts()
+        self._places = len(robot.places)
+        for name, spot in robot.places.items():
+            self.assert_fact("location", name, *spot)
+        for name, zone in robot.zones.by_name.items():
+            self.assert_fact("zone", name, *robot.zones.centre(name))
+            for litter_type in zone.takes:
+                self.assert_fact("zone-takes", name, litter_type)
+        return None
+
+
+class Localise(Skill):
+    """Where the robot is, to the nearest half metre, and which places are within half a metre."""
+
+    always_on = True
+    predicates = ("(position ?x ?y)", "(at ?name)", "(lost)")
+
+    def step(self) -> None:
+        robot = self.robot
+        if robot.localiser.lost:
+            return self.assert_fact("lost")
+        here = robot.pose[:2]
+        self.assert_fact("position", round(2 * here[0]) / 2, round(2 * here[1]) / 2)
+        for name, spot in robot.places.items():
+            if math.dist(here, spot) <= AT_M:
+                self.assert_fact("at", name)
+        return None
+
+
+class TrackLitter(Skill):
+    """Litter on the floor that several frames have confirmed. It is `in-zone` once in a zone that takes it."""
+
+    always_on = True
+    predicates = ("(litter ?id ?type ?x ?y)", "(in-zone ?id ?zone)", "(zone-full ?zone)")
+    _known: object = None
+
+    def step(self) -> None:
+        zones = self.robot.zones
+        items = [item for item in self.robot.litter.items.values() if item.confirmed]
+        known = [(item.id, item.type, item.marked_at) for item in items], len(zones.crammed)
+        if known == self._known:
+            return self.keep_facts()
+        self._known = known
+        for item in items:
+            self.assert_fact("litter", item.id, item.type, *item.marked_at)
+            if zone := zones.sorted_into(item):
+                self.assert_fact("in-zone", item.id, zone)
+        for zone in zones.full(items):
+            self.assert_fact("zone-full", zone)
+        return None
+
+
+class WatchGripper(Skill):
+    """What is held. It ends with a drop, too."""
+
+    always_on = True
+    predicates = ("(holding ?type)", "(carrying ?id)")
+
+    def step(self) -> None:
+        if load := self.robot.gripper.load:
+            self.assert_fact("holding", load.type)
+            self.assert_fact("carrying", load.id)
+
+
+class WatchBattery(Skill):
+    """Low means under the robot's `low_battery_v` for three seconds."""
+
+    always_on = True
+    predicates = ("(battery-low)",)
+    _healthy_s = 0.0
+    _low = False
+
+    def step(self) -> None:
+        robot = self.robot
+        if robot.state.battery_v >= robot.settings.low_battery_v + RECHARGED_V * self._low:
+            self._healthy_s = self.now_s
+        self._low = self.now_s - self._healthy_s > SAG_S
+        if self._low:
+            self.assert_fact("battery-low")
+
+
+KNOWLEDGE_SKILLS = (ReadMap, Localise, TrackLitter, WatchGripper, WatchBattery)

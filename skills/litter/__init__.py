@@ -1,0 +1,1 @@
+"""Remembering litter, picking it up and putting it down."""

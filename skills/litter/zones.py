@@ -1,0 +1,80 @@
+"""Which litter is in which zone, and where in a zone the next item goes."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+
+from config.geometry import Point, Pose
+from config.mission import Zone
+from skills.litter.tracker import Item
+from skills.mapping.field import Field, distance_at
+from skills.navigation.cost_field import CostField
+
+SLOT_PITCH_M = 0.08
+INSETS_M = (0.25, 0.14)  # from a zone's edges: the first while there is room
+
+
+def depth_inside_m(zone: Zone, spot: Point) -> float:
+    west, south, east, north = zone.area
+    return min(spot[0] - west, east - spot[0], spot[1] - south, north - spot[1])
+
+
+class Zones:
+    def __init__(self, zones: dict[str, Zone], walls: Field, from_home: CostField) -> None:
+        self.by_name = zones
+        self.crammed: set[str] = set()  # no slot is left, whatever their capacity
+        self.slots = {name: _slots(zone, walls, from_home) for name, zone in zones.items()}
+
+    def sorted_into(self, item: Item) -> str | None:
+        """The zone that the item is in, if that is one that takes it."""
+        for name, zone in self.by_name.items():
+            if item.type in zone.takes and depth_inside_m(zone, item.marked_at) >= (
+                -0.1 if item.delivered else 0
+            ):
+                return name
+        return None
+
+    def depth_inside_m(self, name: str, spot: Point) -> float:
+        return depth_inside_m(self.by_name[name], spot)
+
+    def full(self, items: Iterable[Item]) -> list[str]:
+        names = [self.sorted_into(item) for item in items]
+        return [
+            name
+            for name, zone in self.by_name.items()
+            if name in self.crammed or (zone.capacity is not None and names.count(name) >= zone.capacity)
+        ]
+
+    def spots_outside(self, near: Point) -> list[Point]:
+        """Nearest first: places where a load would be in no zone at all."""
+        spots = [
+            Pose(*near, step * math.tau / 12).to_world(radius_m, 0)
+            for radius_m in (0.8, 1.4, 2.2)
+            for step in range(12)
+        ]
+        return [
+            spot for spot in spots if all(depth_inside_m(zone, spot) < -0.4 for zone in self.by_name.values())
+        ]
+
+    def centre(self, name: str) -> Point:
+        west, south, east, north = self.by_name[name].area
+        return (west + east) / 2, (south + north) / 2
+
+
+def _slots(zone: Zone, walls: Field, from_home: CostField) -> list[Point]:
+    """Best first: well inside the edges, and at the far side, so that early items do not fence off the rest."""
+    west, south, east, north = zone.area
+    pitch_m = max(SLOT_PITCH_M, max(east - west, north - south) / 30)
+
+    def spaced(low_m: float, high_m: float) -> list[float]:
+        inset_m = min(INSETS_M[-1], (high_m - low_m) / 2)
+        count = int((high_m - low_m - 2 * inset_m) / pitch_m) // 2 * 2 + 1
+        return list(((low_m + high_m) / 2 + (np.arange(count) - count // 2) * pitch_m).tolist())
+
+    def rank(slot: Point) -> tuple[float, float, float]:
+        depth_m = min(depth_inside_m(zone, slot), distance_at(walls, *slot) - 0.05, INSETS_M[0])
+        return -depth_m, round(distance_at(walls, *slot), 1), -from_home.near(*slot, 0.3)
+
+    slots = [(x, y) for x in spaced(west, east) for y in spaced(south, north)]
+    return sorted((slot for slot in slots if np.isfinite(from_home.near(*slot, 0.3))), key=rank)

@@ -1,0 +1,1 @@
+"""What the robot knows of the floor: walls, things in the way, and where it has looked."""

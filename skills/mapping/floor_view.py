@@ -1,0 +1,51 @@
+"""Which floor one camera frame shows, in the map's frame."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point, Pose
+from skills.kernel import Floats, Series, kernel
+
+NOWHERE = -1e6
+
+
+class FloorView(NamedTuple):
+    lens: Point
+    homography: Floats  # from x, y, 1 on the floor to column, row, 1, times depth
+    clear_from_row: Series  # in each column, bare floor shows from this row down ...
+    hidden_from_row: Series  # ... to this one, where the frame ends or the gripper and its load begin
+
+    def shows(self, x: float, y: float, inset_px: float) -> bool:
+        """Whether a spot lies this far inside the usable part of the frame."""
+        column, row = project(self.homography, x, y)
+        return (
+            inset_px <= column < FRAME_WIDTH - inset_px and row < self.hidden_from_row[int(column)] - inset_px
+        )
+
+
+def floor_homography(pose: Pose, view: CameraView) -> Floats:
+    right, down, ahead = view.axes
+    focal_x, focal_y = view.focal_px
+    origin_forward_m, origin_left_m = pose.to_local(0, 0)
+    east, north = Pose(0, 0, pose.heading_rad).to_local(1, 0), Pose(0, 0, pose.heading_rad).to_local(0, 1)
+    from_lens = [
+        (east[0], north[0], origin_forward_m - view.camera.lens_forward_m),
+        (east[1], north[1], origin_left_m),
+        (0, 0, -view.camera.lens_height_m),
+    ]
+    intrinsics = np.array([(focal_x, 0, FRAME_WIDTH / 2), (0, focal_y, FRAME_HEIGHT / 2), (0, 0, 1)])
+    homography: Floats = intrinsics @ np.array((right, down, ahead)) @ np.array(from_lens)
+    return homography
+
+
+@kernel
+def project(homography: Floats, first: float, second: float) -> Point:
+    """Through a homography or its inverse. What is behind the lens, or above the horizon, lands far away."""
+    depth = homography[2, 0] * first + homography[2, 1] * second + homography[2, 2]
+    if depth < 1e-6:
+        return NOWHERE, NOWHERE
+    return (
+        (homography[0, 0] * first + homography[0, 1] * second + homography[0, 2]) / depth,
+        (homography[1, 0] * first + homography[1, 1] * second + homography[1, 2]) / depth,
+    )

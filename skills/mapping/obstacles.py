@@ -1,0 +1,201 @@
+"""Things that are not on the map: what the camera sees standing on the floor, sonar echoes, and known litter."""
+
+import math
+
+import numpy as np
+
+from config.geometry import FRAME_WIDTH, Point, Pose
+from skills.kernel import Floats, Grid, Layers, Series, kernel
+from skills.localisation.sonar_model import HALF_CONE_RAD, expected_ranges
+from skills.mapping.field import CAP_M, CELL_M, Field, Window, discs, distance_at, stamp, window_round
+from skills.mapping.floor_view import NOWHERE, FloorView, project
+
+SIGHT_M = 1.6  # beyond this, one row of pixels spans more floor than a cell does
+HEARING_M = 1.3
+LITTER_RADIUS_M = 0.06
+CELL_RADIUS_M = 0.03
+TARGET_RADIUS_M = 0.13
+FADE_PERIOD_S = 4.0
+NEVER_S = -1e9
+
+SEEN, HEARD, STAMPED = range(
+    3
+)  # layers: sonar passes over low things, so it must not erase what the camera saw
+HIT, SURE, MOST = 2, 3, 6
+
+
+@kernel
+def _cell(field: Field, x: float, y: float) -> tuple[int, int]:
+    rows, columns = field[0].shape
+    return (
+        min(max(int((y - field[2]) / CELL_M + 0.5), 0), rows - 1),
+        min(max(int((x - field[1]) / CELL_M + 0.5), 0), columns - 1),
+    )
+
+
+@kernel
+def _see(
+    solid: Field,
+    layers: Layers,
+    inspected_s: Grid,
+    view: tuple[Point, Floats, Series, Series],
+    to_floor: Floats,
+    window: Window,
+    now_s: float,
+) -> None:
+    (lens_x, lens_y), homography, clear_from_row, hidden_from_row = view
+    stamp_s = np.float32(now_s)
+    for pixel in range(FRAME_WIDTH):
+        x, y = project(to_floor, pixel + 0.5, clear_from_row[pixel])
+        range_m = math.sqrt((x - lens_x) ** 2 + (y - lens_y) ** 2)
+        if range_m > SIGHT_M or clear_from_row[pixel] >= hidden_from_row[pixel] - 1:
+            continue
+        if distance_at(solid, x, y) < 0.08 + 0.05 * range_m:
+            continue
+        row, column = _cell(solid, x + 0.02 * (x - lens_x) / range_m, y + 0.02 * (y - lens_y) / range_m)
+        if inspected_s[row, column] != stamp_s:
+            inspected_s[row, column] = stamp_s
+            layers[SEEN, row, column] = min(layers[SEEN, row, column] + HIT, MOST)
+    for row in range(window[0], window[1]):
+        for column in range(window[2], window[3]):
+            x, y = solid[1] + column * CELL_M, solid[2] + row * CELL_M
+            across, down = project(homography, x, y)
+            if not 0 <= across < FRAME_WIDTH or inspected_s[row, column] == stamp_s:
+                continue
+            if clear_from_row[int(across)] + 1 < down < hidden_from_row[int(across)]:
+                inspected_s[row, column] = stamp_s
+                layers[SEEN, row, column] = max(layers[SEEN, row, column] - HIT, 0)
+                # Floor that seems to run to the horizon may be a box of the floor's colour.
+                if project(to_floor, across, clear_from_row[int(across)] - 3)[0] != NOWHERE:
+                    layers[HEARD, row, column] = max(layers[HEARD, row, column] - HIT, 0)
+
+
+@kernel
+def _hear(
+    solid: Field, known: Field, layers: Layers, x: float, y: float, heading_rad: float, range_m: float
+) -> None:
+    rays = 9
+    explained = (
+        range_m > HEARING_M or range_m > expected_ranges(solid, x, y, heading_rad, range_m + 0.3)[0] - 0.25
+    )
+    for ray in range(rays):
+        angle_rad = heading_rad + HALF_CONE_RAD * (2 * ray / (rays - 1) - 1)
+        cos, sin = math.cos(angle_rad), math.sin(angle_rad)
+        explained = explained or distance_at(known, x + cos * range_m, y + sin * range_m) < 0.08
+        for step in range(int(min(range_m - 0.1, HEARING_M) / CELL_M) if ray % 2 else 0):
+            row, column = _cell(solid, x + cos * step * CELL_M, y + sin * step * CELL_M)
+            layers[HEARD, row, column] = max(layers[HEARD, row, column] - 1, 0)
+    for ray in range(0 if explained else rays):
+        angle_rad = heading_rad + HALF_CONE_RAD * (2 * ray / (rays - 1) - 1)
+        row, column = _cell(
+            solid, x + math.cos(angle_rad) * (range_m + 0.03), y + math.sin(angle_rad) * (range_m + 0.03)
+        )
+        layers[HEARD, row, column] = min(max(layers[HEARD, row, column], 1) + 1, MOST)
+
+
+@kernel
+def _settle(field: Field, layers: Layers, window: Window, target: Point) -> tuple[Floats, int]:
+    """Bring the STAMPED layer up to date. Returns rows of x, y and the new state of the cells that changed."""
+    changes = np.empty(((window[1] - window[0]) * (window[3] - window[2]), 3))
+    count = 0
+    for row in range(window[0], window[1]):
+        for column in range(window[2], window[3]):
+            blocked = layers[SEEN, row, column] >= SURE or layers[HEARD, row, column] >= SURE
+            if blocked or layers[STAMPED, row, column]:
+                x, y = field[1] + column * CELL_M, field[2] + row * CELL_M
+                blocked = blocked and (x - target[0]) ** 2 + (y - target[1]) ** 2 > TARGET_RADIUS_M**2
+                if blocked != layers[STAMPED, row, column]:
+                    layers[STAMPED, row, column] = blocked
+                    changes[count, 0], changes[count, 1], changes[count, 2] = x, y, blocked
+                    count += 1
+    return changes, count
+
+
+class Obstacles:
+    """Keeps `field`: distances to everything that the robot must not touch."""
+
+    def __init__(self, solid: Field, off_limits: Field) -> None:
+        self.solid, self.off_limits = solid, off_limits
+        self.field: Field = (off_limits[0].copy(), off_limits[1], off_limits[2])
+        self.version = 0
+        self._layers = np.zeros((3, *solid[0].shape), np.int8)
+        self._inspected_s = np.full(solid[0].shape, NEVER_S, np.float32)
+        self._litter: set[Point] = set()
+        self._faded_s = 0.0
+
+    def see(self, view: FloorView, now_s: float) -> None:
+        window = window_round(self.field, *view.lens, SIGHT_M + 0.1)
+        _see(
+            self.solid,
+            self._layers,
+            self._inspected_s,
+            (*view,),
+            np.linalg.inv(view.homography),
+            window,
+            now_s,
+        )
+
+    def hear(self, sonar: Pose, range_m: float) -> None:
+        _hear(self.solid, self.field, self._layers, *sonar, range_m)
+
+    def feel(self, x: float, y: float) -> None:
+        """The robot ran into something here."""
+        self._layers[SEEN][_cell(self.field, x, y)] = MOST
+
+    def inspected_s(self, x: float, y: float) -> float:
+        """When the camera last showed what is on the floor here."""
+        return float(self._inspected_s[_cell(self.field, x, y)])
+
+    def erase(self, x: float, y: float) -> None:
+        """What was seen here has been taken away."""
+        self._layers[SEEN][self._slices(window_round(self.field, x, y, TARGET_RADIUS_M - CELL_M))] = 0
+
+    def forget_beyond(self, x: float, y: float, radius_m: float) -> None:
+        """People move and doors open. What is forgotten counts as never seen, so it is looked at again."""
+        forgotten = self._layers[STAMPED] > 0
+        forgotten[self._slices(window_round(self.field, x, y, radius_m))] = False
+        self._layers[:, forgotten] = 0
+        self._inspected_s[forgotten] = NEVER_S
+        rows, columns = forgotten.shape
+        self._rebuild((0, rows, 0, columns))
+
+    def refresh(self, robot: Point, litter: set[Point], target: Point | None, now_s: float) -> None:
+        """Apply the evidence round the robot. What it is about to grasp, at `target`, is no obstacle."""
+        window = window_round(self.field, *robot, SIGHT_M + 0.3)
+        if now_s - self._faded_s >= FADE_PERIOD_S:
+            self._faded_s = now_s
+            heard = self._layers[HEARD][self._slices(window)]
+            heard -= heard > 0
+        changes, count = _settle(self.field, self._layers, window, target or (math.inf, math.inf))
+        if not count and litter == self._litter:
+            return
+        changes = changes[:count]
+        gone = [*changes[changes[:, 2] == 0, :2].tolist(), *sorted(self._litter - litter)]
+        added = np.array(sorted(litter - self._litter)).reshape(-1, 2)
+        self._litter = litter
+        rows, columns = self.field[0].shape
+        arrivals = np.vstack(
+            [discs(changes[changes[:, 2] == 1, :2], CELL_RADIUS_M), discs(added, LITTER_RADIUS_M)]
+        )
+        stamp(self.field, arrivals, (0, rows, 0, columns))
+        self.version += 1
+        if gone:
+            windows = [window_round(self.field, x, y, CAP_M + LITTER_RADIUS_M) for x, y in gone]
+            first_rows, end_rows, first_columns, end_columns = zip(*windows, strict=True)
+            self._rebuild((min(first_rows), max(end_rows), min(first_columns), max(end_columns)))
+
+    def _rebuild(self, window: Window) -> None:
+        self.field[0][self._slices(window)] = self.off_limits[0][self._slices(window)]
+        reach = round(CAP_M / CELL_M) + 1
+        first_row, first_column = max(window[0] - reach, 0), max(window[2] - reach, 0)
+        rows, columns = np.nonzero(
+            self._layers[STAMPED, first_row : window[1] + reach, first_column : window[3] + reach]
+        )
+        cells = np.column_stack([columns + first_column, rows + first_row]) * CELL_M + self.field[1:]
+        litter = np.array(sorted(self._litter)).reshape(-1, 2)
+        stamp(self.field, np.vstack([discs(cells, CELL_RADIUS_M), discs(litter, LITTER_RADIUS_M)]), window)
+        self.version += 1
+
+    @staticmethod
+    def _slices(window: Window) -> tuple[slice, slice]:
+        return slice(window[0], window[1]), slice(window[2], window[3])

@@ -1,0 +1,1 @@
+"""Planning routes with the true footprint, and driving them."""

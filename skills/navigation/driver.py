@@ -1,0 +1,202 @@
+"""Drives planned routes. Each routine is a generator that takes one step a cycle and returns why it failed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Generator
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from config.geometry import Point, Pose, wrap_angle
+from skills.kernel import Floats
+from skills.navigation.cost_field import CostField
+from skills.navigation.footprint import clearances
+from skills.navigation.goals import Goal, lined_up, seeds_of, within
+from skills.navigation.search import AT_REST, CLEARANCE, FORWARD, GEAR, HEADING, SPIN, find_route
+
+if TYPE_CHECKING:
+    from skills.robot import Robot
+    from skills.routine import Steps
+
+REVERSE_M_S = 0.25
+CRAWL_M_S = 0.07
+PATIENCE_S = 1.2
+FUTILE_TRIES = 5
+CHECKED_POSES = 30
+BLOCKED = "blocked"
+
+
+class Driver:
+    def __init__(self, robot: Robot) -> None:
+        self._robot = robot
+        self._motion = robot.settings.motion
+        self._moving_s = 0.0
+        self.path: list[Point] = []  # the whole route being driven
+        self.passed = 0  # how much of it is behind
+
+    def travel(self, goal: Goal) -> Steps:
+        """Fails with `no-path`, `blocked` or `stalled`."""
+        robot = self._robot
+        futile_tries = 0
+        try:
+            while futile_tries < FUTILE_TRIES:
+                start = robot.pose_soon
+                gear = FORWARD if robot.state.speed_m_s > 0.1 else AT_REST
+                route = yield from find_route(robot.obstacles.field, robot.outline, start, gear, goal)
+                if route is None:
+                    return "no-path"
+                started_s = robot.clock_s
+                trouble = yield from self._follow(route)
+                if trouble != BLOCKED:
+                    return trouble or ((yield from self.face(goal.x, goal.y)) if goal.facing else None)
+                if math.dist(start[:2], robot.pose[:2]) > 0.3:
+                    futile_tries = 0
+                elif robot.clock_s - started_s > PATIENCE_S:
+                    futile_tries += 1
+                elif robot.clock_s == started_s:
+                    yield
+            return BLOCKED
+        finally:
+            self.path, self.passed = [], 0
+
+    def go_within(self, x: float, y: float, radius_m: float, *, facing: bool) -> Steps:
+        return self.travel(within(self._robot.obstacles.solid, x, y, min(radius_m, 10.0), facing=facing))
+
+    def run_in(self, spot: Point, stand_off_m: float, margin_m: float, *, grasping: bool) -> Goal | None:
+        """Where to start from, to bring the gripper straight to a spot; None if there is no room."""
+        robot = self._robot
+        circles = robot.grasping_outline if grasping else robot.outline
+        goal = lined_up(robot.obstacles.field, circles, *spot, robot.gripper.reach_m, stand_off_m, margin_m)
+        reachable = any(
+            robot.from_home.at(x, y) < math.inf for x, y, _ in seeds_of(goal, robot.obstacles.field)
+        )
+        return goal if reachable else None
+
+    def costs_from_here(self, *, on_map_alone: bool = False) -> Generator[None, None, CostField]:
+        robot = self._robot
+        field = robot.obstacles.off_limits if on_map_alone else robot.obstacles.field
+        costs = CostField(field, [(*robot.pose[:2], 0.0)], robot.pose[:2])
+        yield from costs.spread()
+        return costs
+
+    def face(self, x: float, y: float) -> Steps:
+        forward_m, left_m = self._robot.pose.to_local(x, y)
+        trouble = yield from self.turn(math.atan2(left_m, forward_m), math.radians(5))
+        return None if trouble == BLOCKED else trouble  # as near as it could get
+
+    def turn(self, angle_rad: float, tolerance_rad: float) -> Steps:
+        robot = self._robot
+        braking_rad_s2 = 0.6 * math.radians(self._motion.turn_acceleration_deg_s2)
+        heading_rad = robot.pose.heading_rad
+        self._moving_s = robot.clock_s
+        while True:
+            angle_rad -= wrap_angle(robot.pose_soon.heading_rad - heading_rad)
+            heading_rad = robot.pose_soon.heading_rad
+            if abs(angle_rad) < tolerance_rad:
+                return None
+            if trouble := self._trouble():
+                return trouble
+            rate_rad_s = min(math.sqrt(2 * braking_rad_s2 * abs(angle_rad)), 3.5 * abs(angle_rad))
+            robot.drive(0.0, math.copysign(rate_rad_s, angle_rad))
+            yield
+
+    def straight(self, distance_m: float, speed_m_s: float = REVERSE_M_S) -> Steps:
+        """By odometry; backwards when negative. Fails with `blocked` or `stalled`."""
+        robot, sign = self._robot, math.copysign(1, distance_m)
+        start = robot.state.odometry
+        self._moving_s = robot.clock_s
+        while True:
+            done_m = start.to_local(*robot.state.odometry[:2])[0] + robot.state.speed_m_s * robot.lag_s
+            if (left_m := sign * (distance_m - done_m)) < 0.01:
+                return None
+            if trouble := self._trouble():
+                return trouble
+            robot.drive(sign * min(speed_m_s, self.speed_to_stop_in(left_m)), 0.0)
+            yield
+
+    def speed_to_stop_in(self, distance_m: float) -> float:
+        return max(math.sqrt(1.4 * self._motion.deceleration_m_s2 * max(distance_m, 0.0)), CRAWL_M_S)
+
+    def _trouble(self) -> str | None:
+        robot = self._robot
+        if robot.state.stalled or robot.state.front_bumped:
+            return "stalled" if robot.command.held_by in ("stall", "bump") else None
+        # Silent sensors are no fault of the route: wait for them.
+        if robot.command.held_by != "obstacle" or robot.command.speed_m_s or robot.command.turn_rad_s:
+            self._moving_s = robot.clock_s
+        return BLOCKED if robot.clock_s - self._moving_s > PATIENCE_S else None
+
+    def _follow(self, route: Floats) -> Steps:
+        robot = self._robot
+        self.path, self.passed = [(x, y) for x, y in route[:, :2].tolist()], 0
+        self._moving_s = robot.clock_s
+        legs, version = self._drive_legs(route), robot.obstacles.version
+        while True:
+            if version != robot.obstacles.version:
+                version = robot.obstacles.version
+                ahead = route[self.passed + 1 : self.passed + CHECKED_POSES]
+                now_m = clearances(robot.obstacles.field, robot.outline, np.ascontiguousarray(ahead))
+                if np.any((now_m < ahead[:, CLEARANCE] - 0.025) & (now_m < 0.12)):
+                    return BLOCKED
+            try:
+                next(legs)
+            except StopIteration as end:
+                trouble: str | None = end.value
+                return trouble
+            yield
+
+    def _drive_legs(self, route: Floats) -> Generator[None, None, str | None]:
+        rows = route.tolist()
+        for gear, indices in groupby(range(1, len(rows)), lambda index: rows[index][GEAR]):
+            leg = list(indices)
+            first, last = leg[0] - 1, leg[-1]
+            if gear == SPIN:
+                planned_rad = rows[last][HEADING] - rows[first][HEADING]
+                angle_rad = planned_rad + wrap_angle(rows[first][HEADING] - self._robot.pose_soon.heading_rad)
+                roomy = rows[min(last + 3, len(rows) - 1)][CLEARANCE] > 0.2
+                trouble = yield from self.turn(angle_rad, math.radians(14 if roomy else 4))
+                self.passed = last
+            else:
+                trouble = yield from self._pursue(rows, first, last, gear)
+            if trouble:
+                return trouble
+        return None
+
+    def _pursue(self, rows: list[list[float]], first: int, last: int, sign: float) -> Steps:
+        """Steer for a point some way along the leg: nearer, and more slowly, where the route is tight."""
+        robot = self._robot
+        poses = [Pose(*row[:3]) for row in rows[first : last + 1]]
+        to_end_m = [0.0]
+        for later, earlier in zip(poses[::-1], poses[-2::-1], strict=False):
+            to_end_m.append(to_end_m[-1] + math.dist(earlier[:2], later[:2]))
+        to_end_m.reverse()
+        index = 0
+        while True:
+            pose = robot.pose_soon
+            while index + 1 < len(poses) and sign * poses[index + 1].to_local(pose.x, pose.y)[0] > 0:
+                index += 1
+            self.passed = first + index
+            along_m, astray_m = poses[index].to_local(pose.x, pose.y)
+            left_m = to_end_m[index] - sign * along_m
+            if left_m < 0.015:
+                return None
+            if trouble := BLOCKED if abs(astray_m) > 0.3 else self._trouble():
+                return trouble
+            room_m = min(row[CLEARANCE] for row in rows[self.passed : min(self.passed + 5, last) + 1])
+            aim_m = left_m - min(max(0.15 + 2 * room_m, 0.25), 0.35 + 0.7 * abs(robot.state.speed_m_s))
+            aim = next(
+                (ahead for ahead in range(index, len(poses)) if to_end_m[ahead] <= aim_m), len(poses) - 1
+            )
+            forward_m, aside_m = pose.to_local(*poses[aim].to_world(sign * (to_end_m[aim] - aim_m), 0))
+            curvature = 2 * aside_m / (forward_m**2 + aside_m**2)
+            speed_m_s = min(
+                self._motion.max_speed_m_s if sign > 0 else REVERSE_M_S,
+                self.speed_to_stop_in(left_m),
+                self.speed_to_stop_in(robot.gaze.uninspected_ahead_m - 0.55) if sign > 0 else math.inf,
+                max(0.06 + 2.6 * room_m, 0.12),
+                0.9 / max(abs(curvature), 1e-6),
+            )
+            robot.drive(sign * speed_m_s, sign * speed_m_s * curvature)
+            yield

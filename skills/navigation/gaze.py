@@ -1,0 +1,95 @@
+"""Where the camera looks when no skill aims it: first the floor about to be driven over, then unsearched floor."""
+
+from __future__ import annotations
+
+import math
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from config.geometry import Point
+from skills.mapping.coverage import BEARINGS, BLIND_M, SEARCH_M
+from skills.mapping.field import distance_at
+
+if TYPE_CHECKING:
+    from skills.robot import Robot
+
+PATROL_TILT_RAD = math.radians(-12)
+LOWEST_TILT_RAD = math.radians(-25)
+PAN_LIMIT_RAD = math.radians(100)
+PAN_RAD_S = math.radians(80)
+PANS_RAD = np.arange(-100, 101, 10) * math.pi / 180
+AHEAD_M = 1.45
+SWATH_M = 0.3
+FRESH_S = 15.0
+
+
+class Gaze:
+    def __init__(self, robot: Robot) -> None:
+        self._robot = robot
+        self.uninspected_ahead_m = (
+            math.inf
+        )  # to the nearest floor on the route that the camera has never shown
+        self._stale_spot: Point | None = None
+        self._ahead: Point | None = None
+
+    def check_route(self, now_s: float) -> None:
+        robot = self._robot
+        obstacles, (x, y, _) = robot.obstacles, robot.pose
+        self.uninspected_ahead_m, self._stale_spot, self._ahead = math.inf, None, None
+        path = robot.driver.path[robot.driver.passed : robot.driver.passed + 48 : 2]
+        for (from_x, from_y), spot in pairwise(path):
+            away_m, step_m = math.dist((x, y), spot), math.dist((from_x, from_y), spot)
+            if away_m > AHEAD_M:
+                return
+            if away_m < BLIND_M + 0.1 or step_m < 0.05:
+                continue
+            self._ahead = spot
+            for share in (-SWATH_M / step_m, SWATH_M / step_m):
+                side = spot[0] + share * (from_y - spot[1]), spot[1] + share * (spot[0] - from_x)
+                inspected_s = obstacles.inspected_s(*side)
+                if now_s - inspected_s > FRESH_S and distance_at(obstacles.field, *side) > 0.15:
+                    self._stale_spot = self._stale_spot or side
+                    if inspected_s < 0:
+                        self.uninspected_ahead_m = away_m
+                        return
+
+    def choose(self) -> tuple[float, float]:
+        """Pan and tilt."""
+        if self._stale_spot:
+            return self.pan_towards(self._stale_spot), PATROL_TILT_RAD
+        pan_rad = self.best_search_pan()
+        if pan_rad is None:
+            pan_rad = self.pan_towards(self._ahead) if self._ahead else 0.0
+        return pan_rad, PATROL_TILT_RAD
+
+    def best_search_pan(self) -> float | None:
+        """The most unsearched floor for the time that it takes to look there; None if none is within reach."""
+        robot = self._robot
+        pose = robot.pose_soon
+        unseen = robot.coverage.unseen_by_bearing(pose.x, pose.y, SEARCH_M - 0.2)
+        if not unseen.any():
+            return None
+        bins = np.rint((pose.heading_rad + PANS_RAD) * BEARINGS / math.tau).astype(int)
+        gains = unseen[(bins - 1) % BEARINGS] + 1.1 * unseen[bins % BEARINGS] + unseen[(bins + 1) % BEARINGS]
+        # Floor off to the side is about to be left behind, and what is ahead will get another chance.
+        worth = (
+            np.sqrt(gains)
+            * (1 + 0.5 * np.abs(PANS_RAD))
+            / (0.6 + np.abs(PANS_RAD - robot.head_rad[0]) / PAN_RAD_S)
+        )
+        return float(PANS_RAD[worth.argmax()]) if gains.any() else None
+
+    def pan_towards(self, spot: Point) -> float:
+        forward_m, left_m = self._robot.pose_soon.to_local(*spot)
+        pan_rad = math.atan2(left_m, forward_m - self._robot.settings.camera.lens_forward_m)
+        return min(max(pan_rad, -PAN_LIMIT_RAD), PAN_LIMIT_RAD)
+
+    def watch(self, spot: Point) -> None:
+        """Keep a nearby spot in the frame: at the papers' tilt of -10 degrees from half a metre, lower from nearer."""
+        robot = self._robot
+        camera = robot.settings.camera
+        range_m = math.dist(robot.pose_soon.to_world(camera.lens_forward_m, 0), spot)
+        tilt_rad = math.radians(9) - math.atan2(camera.lens_height_m, range_m)
+        robot.aim_head(self.pan_towards(spot), min(max(tilt_rad, LOWEST_TILT_RAD), math.radians(-10)))

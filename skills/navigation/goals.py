@@ -1,0 +1,98 @@
+"""Where a route may end: a table of costs by bearing and distance round a target."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from skills.kernel import Floats, inner, kernel
+from skills.mapping.field import Field, distance_at, in_sight
+from skills.navigation.cost_field import NODE_M, PASSABLE_M
+from skills.navigation.footprint import clearance
+
+RING_M = 0.05
+BEARINGS = 72
+COMFORTABLE_M = 0.15
+
+
+class Goal(NamedTuple):
+    x: float
+    y: float
+    costs: Floats  # [the target's bearing from the robot, ring]; infinite where the route may not end
+    facing: bool  # whether the robot must end facing the target
+
+
+@inner
+def ending_cost(costs: Floats, east_m: float, north_m: float) -> float:
+    """The cost of ending where the target lies at this offset from the robot."""
+    ring = int(math.sqrt(east_m * east_m + north_m * north_m) / RING_M)
+    if ring >= costs.shape[1]:
+        return math.inf
+    return float(
+        costs[int(math.atan2(north_m, east_m) / math.tau * BEARINGS + BEARINGS + 0.5) % BEARINGS, ring]
+    )
+
+
+@kernel
+def _seeds(field: Field, x: float, y: float, costs: Floats) -> Floats:
+    reach = int(costs.shape[1] * RING_M / NODE_M) + 1
+    seeds = np.empty(((2 * reach + 1) ** 2, 3))
+    count = 0
+    row, column = int((y - field[2]) / NODE_M + 0.5), int((x - field[1]) / NODE_M + 0.5)
+    for seed_row in range(row - reach, row + reach + 1):
+        for seed_column in range(column - reach, column + reach + 1):
+            seed_x, seed_y = field[1] + seed_column * NODE_M, field[2] + seed_row * NODE_M
+            cost_m = ending_cost(costs, x - seed_x, y - seed_y)
+            if cost_m < math.inf and distance_at(field, seed_x, seed_y) >= PASSABLE_M - 0.03:
+                seeds[count, 0], seeds[count, 1], seeds[count, 2] = seed_x, seed_y, cost_m
+                count += 1
+    return seeds[:count]
+
+
+def seeds_of(goal: Goal, field: Field) -> list[tuple[float, float, float]]:
+    return [tuple(seed) for seed in _seeds(field, goal.x, goal.y, goal.costs).tolist()]
+
+
+def within(solid: Field, x: float, y: float, radius_m: float, *, facing: bool) -> Goal:
+    """Anywhere this near to the target, with no wall in between."""
+    rings = math.ceil(radius_m / RING_M)
+    costs = np.zeros((BEARINGS, rings))
+    if radius_m > PASSABLE_M:
+        _hide(solid, x, y, costs)
+    return Goal(x, y, costs, facing)
+
+
+@kernel
+def _hide(solid: Field, x: float, y: float, costs: Floats) -> None:
+    for bearing in range(BEARINGS):
+        cos, sin = math.cos(bearing * math.tau / BEARINGS), math.sin(bearing * math.tau / BEARINGS)
+        for ring in range(costs.shape[1]):
+            if not in_sight(solid, x - cos * ring * RING_M, y - sin * ring * RING_M, x, y):
+                costs[bearing, ring] = math.inf
+
+
+@kernel
+def _run_ins(
+    field: Field, circles: Floats, x: float, y: float, reach_m: float, stand_off_m: float, margin_m: float
+) -> Floats:
+    costs = np.full((BEARINGS, int(stand_off_m / RING_M) + 2), np.inf)
+    for bearing in range(BEARINGS):
+        heading_rad = bearing * math.tau / BEARINGS
+        cos, sin = math.cos(heading_rad), math.sin(heading_rad)
+        least_m = math.inf
+        for ring in range(int(reach_m / RING_M), costs.shape[1]):
+            back_m = max(ring * RING_M, reach_m)
+            least_m = min(least_m, clearance(field, circles, x - cos * back_m, y - sin * back_m, heading_rad))
+            if least_m < margin_m:
+                break
+            if back_m >= reach_m + 0.2:
+                tightness_m = 40 * max(COMFORTABLE_M - least_m, 0.0)
+                costs[bearing, ring] = tightness_m + 6 * max(stand_off_m - RING_M - back_m, 0.0)
+    return costs
+
+
+def lined_up(
+    field: Field, circles: Floats, x: float, y: float, reach_m: float, stand_off_m: float, margin_m: float
+) -> Goal:
+    """Facing the target from `stand_off_m`, or less if need be, with a clear straight run to `reach_m` from it."""
+    return Goal(x, y, _run_ins(field, circles, x, y, reach_m, stand_off_m, margin_m), facing=True)

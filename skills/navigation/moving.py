@@ -1,0 +1,138 @@
+"""Skills that move the robot and its camera."""
+
+import math
+
+from config.geometry import wrap_angle
+from skills.contract import Skill
+from skills.routine import Routine, Steps
+
+ARRIVED_M = 0.15
+NEAR_ENOUGH_M = 0.4  # when the spot itself has no room for the robot
+
+
+class Navigate(Routine):
+    """Drive to a spot, or to `stop-short` metres from it and facing it. Fails: no-path, blocked, stalled."""
+
+    resources = ("base",)
+    x: float
+    y: float
+    stop_short: float = 0.0
+
+    def run(self) -> Steps:
+        driver = self.robot.driver
+        if self.stop_short > NEAR_ENOUGH_M:
+            return (yield from driver.go_within(self.x, self.y, self.stop_short, facing=True))
+        trouble = yield from driver.go_within(self.x, self.y, max(self.stop_short, ARRIVED_M), facing=False)
+        if trouble == "no-path":
+            return (yield from driver.go_within(self.x, self.y, NEAR_ENOUGH_M, facing=False))
+        return trouble
+
+
+class BackUp(Routine):
+    """Reverse this many metres, or as far as there is room for."""
+
+    resources = ("base",)
+    metres: float = 0.4
+
+    def run(self) -> Steps:
+        yield from self.robot.driver.straight(-abs(self.metres))
+        return None
+
+
+class Turn(Routine):
+    """Turn on the spot, counter-clockwise. Fails: blocked, stalled."""
+
+    resources = ("base",)
+    degrees: float
+
+    def run(self) -> Steps:
+        return (yield from self.robot.driver.turn(math.radians(self.degrees), math.radians(2)))
+
+
+class LookAround(Routine):
+    """Search all the floor that shows from here, turning the robot where the camera cannot reach."""
+
+    resources = ("base", "head")
+
+    def run(self) -> Steps:
+        robot = self.robot
+        for _ in range(3):
+            yield from self.wait_until(lambda: robot.gaze.best_search_pan() is None, 5.0)
+            bearing_rad = robot.coverage.unseen_bearing(robot.pose.x, robot.pose.y)
+            if bearing_rad is None:
+                break
+            angle_rad = wrap_angle(bearing_rad - robot.pose.heading_rad)
+            if abs(angle_rad) > math.radians(90):
+                angle_rad -= math.copysign(math.radians(75), angle_rad)
+                if (yield from robot.driver.turn(angle_rad, math.radians(8))):
+                    break
+            else:
+                break
+        if robot.camera_is_live:
+            robot.coverage.write_off(robot.pose.x, robot.pose.y, 0.5)
+            return None
+        return "camera-frozen"
+
+
+class AimCamera(Skill):
+    """Hold the camera at these degrees, pan positive left. Otherwise it watches the route and searches the floor."""
+
+    resources = ("head",)
+    pan: float = 0.0
+    tilt: float = -12.0
+
+    def step(self) -> None:
+        self.robot.aim_head(math.radians(self.pan), math.radians(self.tilt))
+
+
+class ForgetObstacles(Routine):
+    """Forget what is not on the map, beyond this many metres: people move on and doors open."""
+
+    beyond: float = 0.45
+
+    def run(self) -> Steps:
+        self.robot.obstacles.forget_beyond(self.robot.pose.x, self.robot.pose.y, self.beyond)
+        yield
+        return None
+
+
+class Relocalise(Routine):
+    """Stand, and turn on the spot, until the sonar agrees with the map again. Fails: still-lost."""
+
+    resources = ("base",)
+
+    def run(self) -> Steps:
+        robot = self.robot
+        yield from self.wait_until(lambda: robot.is_still, 2.0)
+        for attempt, spread_m in enumerate((0.25, 0.5, 1.0, 1.5)):
+            robot.localiser.scatter(spread_m, math.radians(10 + 25 * spread_m))
+            yield from self.pause(1.5)
+            deadline_s = self.now_s + 8
+            while robot.localiser.lost and self.now_s < deadline_s:
+                robot.drive(0.0, 0.5 * (-1) ** attempt)
+                yield
+            if not robot.localiser.lost:
+                robot.obstacles.forget_beyond(robot.pose.x, robot.pose.y, 0.0)
+                return None
+        return "still-lost"
+
+
+class FindDoor(Routine):
+    """Give this name to the nearest doorway on the map that has none yet. Fails: no-door."""
+
+    door: str
+
+    def run(self) -> Steps:
+        robot = self.robot
+        costs = yield from robot.driver.costs_from_here()
+        named = [spot for name, spot in robot.places.items() if name != "home"]
+        unnamed = [spot for spot in robot.doorways if all(math.dist(spot, other) > 0.7 for other in named)]
+        nearest = min(unnamed, key=lambda spot: costs.at(*spot), default=None)
+        if nearest is None or costs.at(*nearest) == math.inf:
+            return "no-door"
+        robot.places.setdefault(self.door, nearest)
+        yield  # for the map skill to assert its location
+        return None
+
+
+MOVING_SKILLS = (Navigate, BackUp, Turn, LookAround, AimCamera, ForgetObstacles, Relocalise, FindDoor)

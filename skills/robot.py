@@ -1,0 +1,192 @@
+"""The robot as skills see it: its senses, what it has learnt from them, and its actuators."""
+
+import math
+from collections.abc import Iterable
+from functools import cached_property
+
+from config.geometry import Point, Pose
+from config.mission import Mission
+from drivers.client import PioneerClient
+from drivers.source import Senses
+from models.recogniser import Recogniser
+from skills.governor import Command, Governor, Surroundings
+from skills.litter.gripper import Gripper
+from skills.litter.tracker import Item, Tracker
+from skills.litter.zones import Zones
+from skills.localisation.particle_filter import ParticleFilter
+from skills.mapping.coverage import Coverage
+from skills.mapping.doorways import find_doorways
+from skills.mapping.field import map_fields
+from skills.mapping.floor_line import FloorLine
+from skills.mapping.obstacles import Obstacles
+from skills.navigation.cost_field import costs_from
+from skills.navigation.driver import Driver
+from skills.navigation.footprint import outline
+from skills.navigation.gaze import Gaze
+from skills.sight import Sight, examine
+
+LAG_S = 0.12  # from a measurement to the middle of the command that answers it
+HEAD_STEP_RAD = math.radians(3)  # smaller corrections are not worth a packet
+
+
+class Robot:
+    def __init__(self, mission: Mission, recogniser: Recogniser, seed: int) -> None:
+        self.mission, self.settings, self.recogniser = mission, mission.robot, recogniser
+        self.client = PioneerClient(mission.robot)
+        self.state = self.client.state
+        self.clock_s = 0.0  # mission time, which stands still while the robot is held
+
+        areas = [zone.area for zone in mission.zones.values()]
+        corners = [corner for area in areas for corner in (area[:2], area[2:])]
+        solid, off_limits = map_fields(mission.floor_map, [mission.home[:2], *corners])
+        self.from_home = costs_from(off_limits, mission.home[:2])
+        self.localiser = ParticleFilter(solid, mission.home, seed)
+        self.obstacles = Obstacles(solid, off_limits)
+        self.coverage = Coverage(solid, self.obstacles.field, self.from_home)
+        self.floor_line = FloorLine()
+        self.litter = Tracker()
+        self.zones = Zones(mission.zones, off_limits, self.from_home)
+        self.places = {
+            name: pose[:2] for name, pose in (mission.floor_map.places | {"home": mission.home}).items()
+        }
+        self.deliveries: list[Item] = []
+
+        self.outline = outline(mission.robot, grasping=False)
+        self.grasping_outline = outline(mission.robot, grasping=True)
+        self.driver, self.gaze, self.gripper = Driver(self), Gaze(self), Gripper(self)
+        self._governor = Governor(mission.robot.motion)
+
+        self.pose = self.pose_soon = mission.home  # the second: when a command sent now takes effect
+        self.sight: Sight | None = None
+        self.has_new_sight = False
+        self.echoes: list[tuple[int, float, float]] = []  # this cycle's: sonar, x, y
+        self.newly_covered: list[Point] = []
+        self.head_rad = (0.0, 0.0)
+        self.command = Command()  # the last that the governor allowed
+        self.grasping: Item | None = None  # while set, this item is no obstacle
+        self._odometry = self.state.odometry
+        self._now_s = self._frame_arrived_s = 0.0
+        self._wish = Command()
+        self._by_sight = False
+        self._head_wish: tuple[float, float] | None = None
+        self._head_aim: tuple[float, float] | None = None
+
+    @property
+    def lag_s(self) -> float:
+        return LAG_S + 2 * self.state.link_delay_s
+
+    @property
+    def is_ready(self) -> bool:
+        return self.state.connected and self.state.motors_enabled
+
+    @property
+    def camera_is_live(self) -> bool:
+        return self._now_s - self._frame_arrived_s < 1.0
+
+    @cached_property
+    def doorways(self) -> list[Point]:
+        return find_doorways(self.obstacles.solid)
+
+    @property
+    def is_still(self) -> bool:
+        return abs(self.state.speed_m_s) < 0.03 and abs(self.state.turn_rad_s) < 0.1
+
+    def drive(self, speed_m_s: float, turn_rad_s: float) -> None:
+        """Ask for a velocity, for this cycle only."""
+        self._wish = Command(float(speed_m_s), float(turn_rad_s))
+
+    def steer_by_sight(self) -> None:
+        """This cycle's velocity depends on the camera, so a frozen picture stops the robot."""
+        self._by_sight = True
+
+    def aim_head(self, pan_rad: float, tilt_rad: float) -> None:
+        """Aim the camera, for this cycle only; pan is positive left. Left alone, it watches the route and searches."""
+        if not (math.isfinite(pan_rad) and math.isfinite(tilt_rad)):
+            raise ValueError(f"cannot aim the camera at pan {pan_rad}, tilt {tilt_rad}")
+        self._head_wish = pan_rad, tilt_rad
+
+    def release(self, resources: Iterable[str]) -> bool:
+        """Stop what a skill was driving. True once it is at rest."""
+        if "head" in resources:
+            self._head_wish = None
+        if "base" not in resources:
+            return True
+        self._wish = Command()
+        return self.is_still or not self.state.connected
+
+    def pose_at(self, odometry: Pose) -> Pose:
+        """The pose on the map at a recent moment, given the odometry then."""
+        return self.pose.compose(self._odometry.step_to(odometry))
+
+    def sense(self, senses: Senses) -> None:
+        self._now_s = senses.time_s
+        self.client.receive(senses.time_s, senses.data)
+        self.state = self.client.state
+        self._wish, self._by_sight, self._head_wish = Command(), False, None
+        self.has_new_sight, self.newly_covered = False, []
+        self._localise()
+        if senses.frame and self.state.connected:
+            self._frame_arrived_s = senses.time_s
+            self.sight, self.has_new_sight = examine(self, senses.frame), True
+            self.head_rad = self.sight.view.pan_rad, self.sight.view.tilt_rad
+            self.coverage.stand_on(self.pose.x, self.pose.y)
+            self.gaze.check_route(senses.time_s)
+        if self.gripper.load:
+            self.gripper.notice_drop()
+        if self.state.stalled or self.state.front_bumped:
+            self._feel()
+        self.refresh_obstacles()
+
+    def refresh_obstacles(self) -> None:
+        target = self.grasping
+        litter = {
+            item.marked_at for item in self.litter.items.values() if item.confirmed and item is not target
+        }
+        self.obstacles.refresh(self.pose[:2], litter, target.position if target else None, self._now_s)
+
+    def act(self) -> bytes:
+        """Put this cycle's wishes to the governor, and the result on the wire."""
+        grasping = self.grasping is not None
+        around = Surroundings(
+            self.pose, self.obstacles.field, self.grasping_outline if grasping else self.outline, grasping
+        )
+        frame_s = self._frame_arrived_s if self._by_sight else None
+        self.command = self._governor.govern(self._wish, self.state, around, self._now_s, frame_s)
+        self.client.drive(self.command.speed_m_s, self.command.turn_rad_s)
+        aim = self._head_wish or (self.gaze.choose() if self.has_new_sight else None)
+        if not self.state.connected:
+            self._head_aim = None
+        elif aim and (self._head_aim is None or math.dist(aim, self._head_aim) > HEAD_STEP_RAD):
+            self._head_aim = aim
+            self.client.aim_head(*aim)
+        return self.client.transmit(self._now_s)
+
+    def _localise(self) -> None:
+        state = self.state
+        step = self._odometry.step_to(state.odometry)
+        self._odometry = state.odometry
+        heard = []
+        for reading in state.new_sonar:
+            fired_from = self.client.moment(reading.time_s).odometry.compose(reading.mount)
+            self._governor.hear(reading.sonar, fired_from, reading.range_m, self._now_s)
+            if reading.range_m is not None:
+                heard.append((reading.sonar, state.odometry.step_to(fired_from), reading.range_m))
+        self.localiser.update(step, [(*mount, range_m) for _, mount, range_m in heard])
+        self._governor.travelled(step.x)
+        self.litter.travelled(abs(step.x) + 0.3 * abs(step.heading_rad))
+        self.pose = self.localiser.pose
+        ahead_m, turn_rad = state.speed_m_s * self.lag_s, state.turn_rad_s * self.lag_s
+        self.pose_soon = self.pose.compose(Pose(ahead_m, ahead_m * turn_rad / 2, turn_rad))
+        self.echoes = []
+        for sonar, mount, range_m in heard:
+            transducer = self.pose.compose(mount)
+            self.echoes.append((sonar, *transducer.to_world(range_m, 0)))
+            if self.localiser.error_m < 0.15:
+                self.obstacles.hear(transducer, range_m)
+
+    def _feel(self) -> None:
+        if self.command.speed_m_s:
+            reach_m = (
+                self.settings.gripper.tip_m if self.command.speed_m_s > 0 else -self.settings.body.rear_m
+            )
+            self.obstacles.feel(*self.pose.to_world(reach_m + math.copysign(0.05, reach_m), 0))

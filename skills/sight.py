@@ -1,0 +1,99 @@
+"""From one camera frame to what the robot knows: litter, obstacles and searched floor."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point, Pose
+from drivers.jpeg import decode_jpeg
+from drivers.source import Frame
+from models.detection import Detection
+from skills.kernel import Series
+from skills.litter.tracker import Sighting
+from skills.mapping.field import distance_at, in_sight
+from skills.mapping.floor_view import FloorView, floor_homography
+
+if TYPE_CHECKING:
+    from skills.robot import Robot
+
+FURTHEST_M = 3.2
+LOAD_HEIGHT_M = 0.16
+PADDLE_HEIGHT_M = 0.085
+DOUBTS = 6  # how often a glimpse may send the robot back for another look
+
+
+class Sight(NamedTuple):
+    image: NDArray[np.uint8]  # BGR
+    view: CameraView
+    time_s: float
+    detections: list[Detection]
+
+
+def examine(robot: Robot, frame: Frame) -> Sight:
+    moment = robot.client.moment(frame.time_s)
+    pose = robot.pose_at(moment.odometry)
+    view = CameraView(robot.settings.camera, moment.pan_rad, moment.tilt_rad)
+    image = decode_jpeg(frame.jpeg)
+    hidden_from_row = _hidden_from_row(robot, view)
+    lens = pose.to_world(view.camera.lens_forward_m, 0)
+    floor = FloorView(
+        lens,
+        floor_homography(pose, view),
+        robot.floor_line.rows(image, view, hidden_from_row),
+        hidden_from_row,
+    )
+    sight = Sight(image, view, frame.time_s, robot.recogniser.detect(image, view))
+    if robot.localiser.lost:
+        return sight
+
+    def in_plain_view(spot: Point) -> bool:
+        return floor.shows(*spot, inset_px=14) and in_sight(robot.obstacles.solid, *lens, *spot)
+
+    steady = moment.head_settled and abs(robot.state.turn_rad_s) < 0.3
+    sightings = [each for detection in sight.detections if (each := _locate(robot, pose, detection, steady))]
+    robot.litter.observe(lens, sightings, in_plain_view)
+    robot.obstacles.see(floor, frame.time_s)
+    robot.newly_covered = robot.coverage.search(floor)
+    for item in robot.litter.items.values():
+        if not item.confirmed and item.doubts < DOUBTS:
+            item.doubts += robot.coverage.doubt(*item.position)
+    return sight
+
+
+def _locate(robot: Robot, pose: Pose, detection: Detection, steady: bool) -> Sighting | None:
+    if detection.floor_position is None:
+        return None
+    forward_m, left_m = detection.floor_position
+    range_m = math.hypot(forward_m - robot.settings.camera.lens_forward_m, left_m)
+    position = pose.to_world(forward_m, left_m)
+    in_gripper = math.hypot(forward_m, left_m) < robot.settings.gripper.tip_m + (
+        0.25 if robot.gripper.load else 0.05
+    )
+    if range_m > FURTHEST_M or in_gripper or distance_at(robot.obstacles.solid, *position) <= 0:
+        return None
+    error_m = 0.012 + 0.018 * range_m**2 + (0 if steady else 0.04 * range_m)
+    return Sighting(detection.type, detection.score, position, range_m, error_m)
+
+
+def _hidden_from_row(robot: Robot, view: CameraView) -> Series:
+    """The robot's own paddles and load are no obstacle, and hide the floor behind them."""
+    gripper = robot.settings.gripper
+    rows = np.full(FRAME_WIDTH, float(FRAME_HEIGHT))
+    boxes = [(gripper.tip_m + 0.01, gripper.opening_m / 2 + 0.03, PADDLE_HEIGHT_M)]
+    if robot.gripper.load:
+        boxes.append((gripper.tip_m + 0.04, 0.08, LOAD_HEIGHT_M))
+    for forward_m, half_m, up_m in boxes:
+        corners = [
+            view.pixel(ahead_m, side * half_m, up_m)
+            for ahead_m in (forward_m, forward_m - 0.12)
+            for side in (-1, 1)
+        ]
+        if shown := [corner for corner in corners if corner]:
+            columns, tops = zip(*shown, strict=True)
+            span = rows[max(int(min(columns)), 0) : max(int(max(columns)) + 1, 0)]
+            np.minimum(span, max(min(tops), 0), out=span)
+    return rows
