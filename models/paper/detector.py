@@ -49,6 +49,18 @@ class PaperDetector:
 
         Without `view`, and for views from photographs, the whole image is searched and no distance is given.
         """
+        return self.best_of_each_type(image, view, settings, types=types, top=top)[:top]
+
+    def best_of_each_type(
+        self,
+        image: Image,
+        view: CameraView | None,
+        settings: PaperSettings,
+        *,
+        types: Collection[str] | None = None,
+        top: int = 5,
+    ) -> list[Detection]:
+        """As `detect`, with up to `top` matches for each type."""
         edges = edge_bitmap(image)
         line = floor_line(edges) if view is not None and settings.use_floor_line else None
         wanted = COLOUR_CHECKS if settings.metric == "ehd-colour" else top
@@ -80,7 +92,7 @@ class PaperDetector:
             found = [match for match in found if self._colour_score(image, match) >= settings.threshold]
         return [
             Detection(model.type, score, _box(model, x, y), model.name, model.distance_m if view else None)
-            for score, model, x, y in _ranked(found, distinct=False)[:top]
+            for score, model, x, y in _ranked(found, distinct=False)
         ]
 
     def _colour_score(self, image: Image, match: _Placement) -> float:

@@ -1,3 +1,127 @@
+import json
+import sys
+from collections.abc import Iterable
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
 import typer
 
+from config.errors import InputError
+
 app = typer.Typer()
+_Item = TypeVar("_Item")
+_COMPARED = ("ehd", "chd", "colour", "correlation", "default")
+_METRICS = (*_COMPARED, "ehd-columns", "ehd-colour")
+
+
+@app.command()
+def evaluate(
+    logs: Annotated[list[Path] | None, typer.Argument(metavar="[LOG]...", help="Logs, for --judged.")] = None,
+    coco: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Measure AP on these labelled photographs.")
+    ] = None,
+    judged: Annotated[
+        bool, typer.Option("--judged", help="Tally the verdicts in the logs of judged sessions.")
+    ] = False,
+    models: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A library instead of the shipped one.")
+    ] = None,
+    metric: Annotated[
+        list[str] | None,
+        typer.Option(metavar="M", help=f"Only this metric, and no study: {', '.join(_METRICS)}. Repeatable."),
+    ] = None,
+    seed: Annotated[int, typer.Option(min=0, help="Chooses the simulated frames.")] = 0,
+    per_cell: Annotated[
+        int, typer.Option(min=1, max=1000, help="Simulated frames for each of the 20 cells.")
+    ] = 30,
+    study: Annotated[bool, typer.Option(help="Also vary the EHD's steps, shift cost and direction.")] = True,
+    report: Annotated[Path | None, typer.Option(metavar="F.json", help="Write every figure here.")] = None,
+    plots: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write plots here (the plots extra).")
+    ] = None,
+    export: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="With --judged: write the confirmed frames as a COCO set."),
+    ] = None,
+) -> None:
+    """Measure recognition: the papers' tables on simulated frames, or AP on photographs."""
+    metrics = list(dict.fromkeys(metric or ()))
+    for name in metrics:
+        if name not in _METRICS:
+            raise InputError(f"--metric: there is no {name!r}; choose from {', '.join(_METRICS)}")
+    if judged != bool(logs) or (export and not judged):
+        raise InputError("logs and --export go with --judged: evaluate --judged LOG... [--export DIR]")
+    if judged and (coco or models or metrics):
+        raise InputError("--judged tallies what was recorded, so it takes no --coco, --models or --metric")
+    if coco and len(metrics) > 1:
+        raise InputError("--coco measures one --metric at a time")
+    _prepare_outputs(report, plots, [coco] if coco else logs or [])
+
+    from robot_app.evaluation.tables import describe
+
+    if logs:
+        result = _tally_logs(logs, export)
+    else:
+        from models.library import Library
+        from robot_app.evaluation.photographs import evaluate_photographs
+        from robot_app.evaluation.simulated import evaluate_simulated
+
+        library = Library.load(models) if models else Library.shipped()
+        if coco:
+            result = evaluate_photographs(library, coco, metrics[0] if metrics else "default", _track)
+        else:
+            result = evaluate_simulated(
+                library,
+                metrics or _COMPARED,
+                seed=seed,
+                per_cell=per_cell,
+                with_study=study and not metrics,
+                track=_track,
+            )
+    print(describe(result))
+    if report:
+        report.write_text(json.dumps(result, indent=1) + "\n", encoding="utf-8")
+    if plots:
+        from robot_app.evaluation.plots import write_plots
+
+        print("Plots:", ", ".join(map(str, write_plots(result, plots))))
+    if result.get("skipped"):
+        raise InputError("\n".join([*result["skipped"], "The figures above leave these photographs out."]))
+
+
+def _prepare_outputs(report: Path | None, plots: Path | None, inputs: list[Path]) -> None:
+    """Whatever would stop them being written is found before the work, not after it."""
+    if plots and not find_spec("matplotlib"):
+        raise InputError("--plots needs matplotlib: install the extra, three-tier-robot[plots]")
+    if report and report.is_dir():
+        raise InputError(f"{report}: a folder; --report needs the name of a file")
+    if report and report.resolve() in [path.resolve() for path in inputs]:
+        raise InputError(f"{report}: the report would overwrite this input; choose another name")
+    for folder in (plots, report and report.parent):
+        if folder:
+            folder.mkdir(parents=True, exist_ok=True)
+
+
+def _tally_logs(logs: list[Path], export: Path | None) -> dict[str, Any]:
+    from robot_app.evaluation.judged import evaluate_verdicts
+    from robot_app.session.verdicts import COCO_FILE, export_coco, read_verdicts
+
+    verdicts = []
+    for log in {path.resolve(): path for path in logs}.values():
+        if not (found := read_verdicts(log)):
+            raise InputError(f"{log}: it holds no verdicts, so that session was not judged")
+        verdicts += found
+    if export:
+        print(f"{export_coco(verdicts, export)} confirmed frames: {export / COCO_FILE}")
+    return evaluate_verdicts(verdicts)
+
+
+def _track(items: Iterable[_Item], description: str, total: int) -> Iterable[_Item]:
+    if not sys.stderr.isatty():
+        print(f"{description} ({total})", file=sys.stderr)
+        return items
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(items, description, total, console=Console(stderr=True), transient=True)

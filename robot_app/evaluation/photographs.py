@@ -1,0 +1,101 @@
+"""Average precision on labelled photographs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from config.errors import InputError
+from models.coco import Box, Label, read_coco
+from models.detection import Detection
+from models.library import Library
+from models.recogniser import Recogniser
+from robot_app.evaluation.scoring import Report
+from robot_app.evaluation.simulated import Track
+
+MATCH_IOU = 0.5
+
+
+class Curve(NamedTuple):
+    """After each detection, best first."""
+
+    precision: list[float]
+    recall: list[float]
+
+    @property
+    def average_precision(self) -> float:
+        """The area under the curve's upper envelope, at every point, as in PASCAL VOC since 2010."""
+        envelope = np.maximum.accumulate(self.precision[::-1])[::-1]
+        return float((envelope * np.diff(self.recall, prepend=0)).sum())
+
+
+def evaluate_photographs(library: Library, coco: Path, metric: str, track: Track) -> Report:
+    """Photographs that cannot be read are left out, and listed under `skipped`."""
+    photos = read_coco(coco).photos
+    kinds = sorted({label.type for photo in photos for label in photo.labels if not label.crowd})
+    if not kinds:
+        raise InputError(f"{coco}: it has no boxes, so there is nothing to measure")
+    if not set(kinds) & set(library.types):
+        raise InputError(
+            f"{coco}: its classes ({', '.join(kinds)}) are not in the library ({', '.join(library.types)}); "
+            "name a library with --models DIR"
+        )
+    recogniser, results, skipped = Recogniser(library), [], []
+    for photo in track(photos, "Detecting", len(photos)):
+        try:
+            # The whole curve needs the weak detections too.
+            results.append(
+                (photo.labels, recogniser.detect(photo.read(), None, metric=metric, threshold=0.0))
+            )
+        except InputError as error:
+            skipped.append(str(error))
+    if not results:
+        raise InputError(f"{coco}: none of its photographs can be used; the first: {skipped[0]}")
+    boxes = [label.type for labels, _ in results for label in labels if not label.crowd]
+    curves = {kind: precision_recall_curve(kind, results) for kind in kinds if kind in boxes}
+    return {
+        "ap": {kind: curve.average_precision for kind, curve in curves.items()},
+        "metric": metric,
+        "photographs": len(results),
+        "boxes": {kind: boxes.count(kind) for kind in curves},
+        "skipped": skipped,
+        "curves": {kind: curve._asdict() for kind, curve in curves.items()},
+    }
+
+
+def precision_recall_curve(
+    kind: str, results: Sequence[tuple[Sequence[Label], Sequence[Detection]]]
+) -> Curve:
+    """Each box is matched once, by the best detection that overlaps it enough. It needs at least one box."""
+    unmatched = [
+        [label.box for label in labels if label.type == kind and not label.crowd] for labels, _ in results
+    ]
+    total = sum(map(len, unmatched))
+    ranked = [
+        (match, index) for index, (_, found) in enumerate(results) for match in found if match.type == kind
+    ]
+    hits = []
+    for match, index in sorted(ranked, key=lambda pair: -pair[0].score):
+        overlaps = [_intersection_over_union(match.box, box) for box in unmatched[index]]
+        crowds = [label.box for label in results[index][0] if label.type == kind and label.crowd]
+        if overlaps and max(overlaps) >= MATCH_IOU:
+            del unmatched[index][overlaps.index(max(overlaps))]
+            hits.append(1)
+        elif not any(
+            _shared_area(match.box, box) >= MATCH_IOU * match.box[2] * match.box[3] for box in crowds
+        ):
+            hits.append(0)
+    so_far = np.cumsum(hits)
+    return Curve((so_far / np.arange(1, len(hits) + 1)).tolist(), (so_far / total).tolist())
+
+
+def _shared_area(one: Box, other: Box) -> float:
+    width = min(one[0] + one[2], other[0] + other[2]) - max(one[0], other[0])
+    height = min(one[1] + one[3], other[1] + other[3]) - max(one[1], other[1])
+    return max(width, 0) * max(height, 0)
+
+
+def _intersection_over_union(one: Box, other: Box) -> float:
+    shared = _shared_area(one, other)
+    return shared and shared / (one[2] * one[3] + other[2] * other[3] - shared)

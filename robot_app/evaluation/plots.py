@@ -1,0 +1,99 @@
+"""Evaluation reports as pictures. It needs matplotlib, the `plots` extra."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from robot_app.evaluation.judged import OUTCOMES
+from robot_app.evaluation.scoring import Report
+from robot_app.evaluation.tables import METRIC_NAMES
+
+_SHARES = (0, 1.03)
+
+
+def write_plots(report: Report, folder: Path) -> list[Path]:
+    drawers = {"metrics": _metrics, "sweep": _sweep, "study": _study, "curves": _curves, "judged": _judged}
+    paths = []
+    for part, draw in drawers.items():
+        if part in report:
+            figure = Figure(figsize=(11, 6.5 if part == "study" else 4.2), layout="constrained")
+            draw(figure, report)
+            paths.append(folder / f"{part}.png")
+            figure.savefig(paths[-1], dpi=110)
+    return paths
+
+
+def _metrics(figure: Figure, report: Report) -> None:
+    results = report["metrics"]
+    places = np.arange(len(results))
+    titles = {"p1": "P1: found when present", "false_positive_rate": "False-positive rate"}
+    for axes, (key, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
+        published = [
+            result["published"][key] if result["published"] else np.nan for result in results.values()
+        ]
+        bars = axes.bar(places - 0.2, [result[key] for result in results.values()], 0.4, label="simulated")
+        axes.bar_label(bars, fmt="%.2f")
+        axes.bar(places + 0.2, published, 0.4, color="0.7", label="published, real robot")
+        axes.set_xticks(places, [METRIC_NAMES[metric].replace(" ", "\n") for metric in results])
+        axes.set(title=title, ylim=(0, 1.1))
+    axes.legend()
+    figure.suptitle(f"Means over the cells at N = 1, on {report['frames']} simulated frames")
+
+
+def _sweep(figure: Figure, report: Report) -> None:
+    parts = (
+        ("by_range", "range_m", "Range from the gripper (m)"),
+        ("by_rotation", "rotation_deg", "Rotation (degrees)"),
+    )
+    for axes, (part, field, label) in zip(figure.subplots(1, 2), parts, strict=True):
+        entries = report["sweep"][part]
+        for pose in dict.fromkeys(entry["pose"] for entry in entries):
+            points = [(entry[field], entry["p1"]) for entry in entries if entry["pose"] == pose]
+            axes.plot(*zip(*points, strict=True), marker="o", alpha=0.7, label=pose)
+        axes.set(xlabel=label, ylabel="P1 at N = 1", ylim=_SHARES)
+    axes.legend()
+    figure.suptitle("The default cascade (simulated)")
+
+
+def _study(figure: Figure, report: Report) -> None:
+    settings = list(dict.fromkeys(case["varied"] for case in report["study"]))
+    for (accuracy, speed), varied in zip(
+        figure.subplots(2, len(settings), sharey="row").T, settings, strict=True
+    ):
+        line = "" if varied == "variant" else "-"
+        for score, colour in (("paper", "C0"), ("dice", "C1")):
+            cases = [case for case in report["study"] if (case["varied"], case["score"]) == (varied, score)]
+            for axes, key, style, name in (
+                (accuracy, "p1", f"o{line}", "P1"),
+                (accuracy, "false_positive_rate", f"x{line * 2}", "false positives"),
+                (speed, "ms_per_frame", f"o{line}", ""),
+            ):
+                values = [case["value"] for case in cases]
+                axes.plot(
+                    values, [case[key] for case in cases], style, color=colour, label=f"{name}, {score} score"
+                )
+        speed.set_xlabel(varied)
+    figure.axes[0].set(ylabel="Mean over the cells at N = 1", ylim=_SHARES)
+    figure.axes[0].legend()
+    figure.axes[len(settings)].set(ylabel="Milliseconds per frame", ylim=(0, None))
+    figure.suptitle("The EHD with one setting changed (simulated)")
+
+
+def _curves(figure: Figure, report: Report) -> None:
+    axes = figure.subplots()
+    lines = [axes.plot(curve["recall"], curve["precision"])[0] for curve in report["curves"].values()]
+    legend = axes.legend(lines, [f"{kind}: AP {ap:.2f}" for kind, ap in report["ap"].items()])
+    for text in legend.get_texts():
+        text.set_parse_math(False)  # class names are the user's text
+    axes.set(xlabel="Recall", ylabel="Precision", xlim=_SHARES, ylim=_SHARES)
+    figure.suptitle(f"{METRIC_NAMES[report['metric']]} on {report['photographs']} photographs, at IoU 0.5")
+
+
+def _judged(figure: Figure, report: Report) -> None:
+    axes = figure.subplots()
+    axes.bar_label(
+        axes.bar([name.replace("_", " ") for name in OUTCOMES], [report["judged"][name] for name in OUTCOMES])
+    )
+    axes.set_ylabel("Verdicts")
+    figure.suptitle(f"{report['judged']['verdicts']} judged recognitions")
