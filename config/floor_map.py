@@ -8,11 +8,14 @@ from config.strict import Settings
 Segment = tuple[float, float, float, float]  # x1, y1, x2, y2
 
 
+def sides(polygon: Sequence[Point]) -> list[Segment]:
+    return [(*corner, *polygon[(index + 1) % len(polygon)]) for index, corner in enumerate(polygon)]
+
+
 def outline(area: Sequence[float]) -> list[Segment]:
     """The sides of the rectangle x_min, y_min, x_max, y_max, counter-clockwise."""
     west, south, east, north = area
-    corners = [(west, south), (east, south), (east, north), (west, north)]
-    return [(*corners[index], *corners[(index + 1) % 4]) for index in range(4)]
+    return sides([(west, south), (east, south), (east, north), (west, north)])
 
 
 class FloorMap(Settings):
@@ -23,3 +26,13 @@ class FloorMap(Settings):
     forbidden_areas: tuple[tuple[Point, ...], ...] = ()  # polygons
     places: dict[str, Pose] = {}  # noqa: RUF012 (pydantic copies it); goals, docks and homes by case-folded name
     home: Pose | None = None
+
+    def bounds(self) -> tuple[float, float, float, float]:
+        """x_min, y_min, x_max, y_max of all that is solid."""
+        xs, ys = zip(*self.points, *(line[:2] for line in self.lines), *(line[2:] for line in self.lines), strict=True)
+        return min(xs), min(ys), max(xs), max(ys)
+
+    def fences(self) -> list[Segment]:
+        """The forbidden lines, the sides of the forbidden areas, and the map's own edge."""
+        areas = [side for area in self.forbidden_areas for side in sides(area)]
+        return [*self.forbidden_lines, *areas, *outline(self.bounds())]

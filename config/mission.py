@@ -1,15 +1,42 @@
 """A mission as the controller knows it. The simulator's truth is kept apart, in `config.simulation`."""
 
+from typing import Annotated
+
+from pydantic import AfterValidator, BeforeValidator, Field
+
 from config.floor_map import FloorMap
-from config.geometry import Pose
+from config.geometry import Point, Pose
 from config.robot import RobotSettings
-from config.strict import Settings
+from config.strict import Section, Settings
+
+Rectangle = tuple[float, float, float, float]  # x_min, y_min, x_max, y_max
+DEFAULT_TASK = "(collect-trash)"
 
 
-class Zone(Settings):
-    area: tuple[float, float, float, float]  # x_min, y_min, x_max, y_max
-    takes: tuple[str, ...]
-    capacity: int | None = None
+def _ordered(area: Rectangle) -> Rectangle:
+    if area[0] >= area[2] or area[1] >= area[3]:
+        raise ValueError("must be x_min, y_min, x_max, y_max, with each minimum below its maximum")
+    return area
+
+
+def _symbol(name: str) -> str:
+    if not name or "," in name:
+        raise ValueError(f"{name!r} is not one name; write a list as [a, b]")
+    return name.casefold()
+
+
+Area = Annotated[Rectangle, AfterValidator(_ordered)]
+Name = Annotated[str, AfterValidator(_symbol)]
+
+
+class Zone(Section):
+    area: Area
+    takes: Annotated[tuple[Name, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
+    capacity: int | None = Field(None, ge=0)
+
+    def contains(self, point: Point, margin_m: float = 0.0) -> bool:
+        west, south, east, north = self.area
+        return west - margin_m <= point[0] <= east + margin_m and south - margin_m <= point[1] <= north + margin_m
 
 
 class Mission(Settings):
@@ -20,5 +47,5 @@ class Mission(Settings):
     home: Pose
     zones: dict[str, Zone]
     robot: RobotSettings = RobotSettings()
-    task: str = "(collect-trash)"
+    task: str = DEFAULT_TASK
     time_limit_s: float = 3600.0

@@ -1,0 +1,31 @@
+"""Floor plans from MobileRobots `.map` files, ROS `map_server` files and plain images."""
+
+from pathlib import Path
+
+from config.errors import InputError
+from config.floor_map import FloorMap
+from config.maps.aria import read_aria_map
+from config.maps.image import read_image_map, read_ros_map
+
+IMAGE_SUFFIXES = (".png", ".pgm", ".ppm", ".bmp", ".jpg", ".jpeg", ".tif", ".tiff")
+_SMALLEST_M, _LONGEST_M, _LARGEST_M2 = 0.5, 1000.0, 60_000.0
+
+
+def read_map(path: Path, resolution_m: float | None = None) -> FloorMap:
+    """`resolution_m` is the size of a pixel, for a plain image."""
+    if resolution_m is not None:
+        floor_map = read_image_map(path, resolution_m)
+    elif path.suffix.casefold() in (".yaml", ".yml"):
+        floor_map = read_ros_map(path)
+    else:
+        floor_map = read_aria_map(path)
+    if not floor_map.lines and not floor_map.points:
+        raise InputError(f"{path}: the map has no walls and no obstacle points")
+    west, south, east, north = floor_map.bounds()
+    width, height = east - west, north - south
+    size = f"{path}: the map spans {width:g} by {height:g} m"
+    if max(width, height) > _LONGEST_M or width * height > _LARGEST_M2:
+        raise InputError(f"{size}, past the limit of {_LONGEST_M:g} m a side and {_LARGEST_M2:,g} square metres")
+    if min(width, height) < _SMALLEST_M:
+        raise InputError(f"{size}, too small for the robot; a .map file is in millimetres, not metres")
+    return floor_map

@@ -1,0 +1,132 @@
+"""MobileRobots `.map` files: plain text, in millimetres and degrees."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from config.errors import InputError
+from config.floor_map import FloorMap, Segment
+from config.geometry import Point, Pose, wrap_angle
+from config.text_file import read_text
+from config.yaml_file import suggest
+
+_LIMIT_MB = 64
+_FURTHEST_MM = 1e10
+_HEADER = re.compile(r"2D-Map(-Ex[2-4]?)?", re.IGNORECASE)
+_SECTION = re.compile(r"(?:\S+_)?(LINES|DATA)", re.IGNORECASE)
+_KEY = re.compile(r"([A-Za-z_][^\s:]*)\s*:(.*)")
+_WORD = re.compile(r'"([^"]*)"|(\S+)')
+_PLACES = ("goal", "goalwithheading", "robothome", "dock")
+_FORBIDDEN = ("forbiddenline", "forbiddenarea")
+
+
+def read_aria_map(path: Path) -> FloorMap:
+    reader = _Reader()
+    for number, line in enumerate(read_text(path, _LIMIT_MB).splitlines(), 1):
+        try:
+            reader.read(line.strip())
+        except ValueError as error:
+            raise InputError(f"{path}:{number}: {error}") from None
+    return reader.floor_map()
+
+
+def format_aria_map(floor_map: FloorMap) -> str:
+    """The text of a file with these lines, goals and home."""
+
+    def millimetres(values: Iterable[float]) -> str:
+        return " ".join(str(round(1000 * value)) for value in values)
+
+    def cairn(kind: str, name: str, pose: Pose) -> str:
+        return f'Cairn: {kind} {millimetres(pose[:2])} {math.degrees(pose.heading_rad):g} "" ICON "{name}"'
+
+    bounds = floor_map.bounds()
+    rows = ["2D-Map", f"LineMinPos: {millimetres(bounds[:2])}", f"LineMaxPos: {millimetres(bounds[2:])}"]
+    rows.append(f"NumLines: {len(floor_map.lines)}")
+    rows += [cairn("RobotHome", "home", floor_map.home)] if floor_map.home else []
+    rows += [cairn("Goal", name, pose) for name, pose in floor_map.places.items()]
+    return "\n".join([*rows, "LINES", *map(millimetres, floor_map.lines), "DATA", ""])
+
+
+def _numbers(words: Sequence[str], names: str, scale: float = 1000.0) -> list[float]:
+    try:
+        values = [float(word.strip('"')) for word in words]
+    except ValueError:
+        values = []
+    if len(values) != names.count(" ") + 1 or not all(abs(value) < _FURTHEST_MM for value in values):
+        found = " ".join(words)
+        hint = "; separate numbers by spaces, and use no decimal commas" if "," in found else ""
+        raise ValueError(f"expected the numbers `{names}`, not {found[:60]!r}{hint}")
+    return [value / scale for value in values]
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self._section: str | None = None
+        self._lines: list[Segment] = []
+        self._points: list[Point] = []
+        self._point_size_m = 0.02
+        self._forbidden_lines: list[Segment] = []
+        self._forbidden_areas: list[tuple[Point, ...]] = []
+        self._places: dict[str, Pose] = {}
+        self._home: Pose | None = None
+
+    def read(self, line: str) -> None:
+        if not line or line[0] in "#;":
+            return
+        if self._section is None:
+            if not _HEADER.fullmatch(line):
+                raise ValueError(f"a MobileRobots map begins with `2D-Map`, not {line[:40]!r}")
+            self._section = "HEADER"
+        elif section := _SECTION.fullmatch(line):
+            self._section = section[1].upper()
+        elif key := _KEY.fullmatch(line):
+            self._read_key(key[1].casefold(), key[2])
+        elif self._section == "DATA":
+            x, y = _numbers(line.split(), "x y")
+            self._points.append((x, y))
+        elif self._section == "LINES":
+            x1, y1, x2, y2 = _numbers(line.split(), "x1 y1 x2 y2")
+            self._lines.append((x1, y1, x2, y2))
+        elif re.match(r"[-+\d]|cairn\s", line, re.IGNORECASE):
+            raise ValueError(f"expected `Key: values`, `LINES` or `DATA` before {line[:40]!r}")
+
+    def _read_key(self, key: str, values: str) -> None:
+        words = [quoted or bare for quoted, bare in _WORD.findall(values)]
+        if key == "resolution" and words:
+            self._point_size_m = min(max(_numbers(words, "millimetres")[0], self._point_size_m), 0.2)
+        elif key == "cairn" and words:
+            self._read_cairn(words[0].casefold(), words[1:])
+
+    def _read_cairn(self, kind: str, words: list[str]) -> None:
+        if kind not in _PLACES + _FORBIDDEN:
+            if kind.startswith("forbid"):  # skipping this as a custom type would let the robot in
+                raise ValueError(f"unknown Cairn type {kind!r}; {suggest(kind, _FORBIDDEN)}")
+            return
+        x_mm, y_mm, heading_deg = _numbers(words[:3], "x y heading", 1.0)
+        pose = Pose(x_mm / 1000, y_mm / 1000, wrap_angle(math.radians(heading_deg)))
+        if kind in _PLACES:
+            name = words[5].strip().casefold() if len(words) > 5 else ""
+            if name or kind in ("robothome", "dock"):
+                self._places.setdefault(name or kind.removeprefix("robot"), pose)
+            if kind == "robothome" and self._home is None:
+                self._home = pose
+            return
+        x1, y1, x2, y2 = _numbers(words[6:10], "x1 y1 x2 y2")
+        if kind == "forbiddenline":
+            self._forbidden_lines.append((x1, y1, x2, y2))
+        else:
+            about_origin = Pose(0.0, 0.0, pose.heading_rad)
+            corners = ((x1, y1), (x2, y1), (x2, y2), (x1, y2))
+            self._forbidden_areas.append(tuple(about_origin.to_world(*corner) for corner in corners))
+
+    def floor_map(self) -> FloorMap:
+        return FloorMap(
+            lines=tuple(self._lines),
+            points=tuple(self._points),
+            point_size_m=self._point_size_m,
+            forbidden_lines=tuple(self._forbidden_lines),
+            forbidden_areas=tuple(self._forbidden_areas),
+            places=self._places,
+            home=self._home,
+        )

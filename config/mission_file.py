@@ -1,0 +1,97 @@
+"""Reads a mission file and the files that it names."""
+
+import math
+from collections.abc import Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from config.errors import InputError
+from config.floor_map import FloorMap
+from config.geometry import Pose, wrap_angle
+from config.maps import IMAGE_SUFFIXES, read_map
+from config.mission import DEFAULT_TASK, Mission, Name, Zone
+from config.mission_checks import find_problems
+from config.robot import RobotSettings
+from config.simulation import Simulation
+from config.strict import Section
+from config.yaml_file import YamlFile
+
+SHIPPED = Path(str(files("config") / "data"))
+SHIPPED_MISSION = SHIPPED / "office.yaml"
+_SHIPPED_ROBOT = "pioneer2dx.yaml"
+
+
+class _MissionFile(Section):
+    map: str
+    map_resolution: float | None = Field(None, ge=0.001, le=1)
+    home: tuple[float, float, float] | None = None
+    zones: dict[Name, Zone] = Field(default_factory=dict)
+    robot: str | None = None
+    task: str = DEFAULT_TASK
+    time_limit: float = Field(3600.0, gt=0)
+    simulation: Simulation = Simulation()
+
+    @field_validator("home", mode="before")
+    @classmethod
+    def _three_numbers(cls, home: Any) -> Any:
+        if not isinstance(home, list) or len(home) != 3:
+            raise ValueError("must be three numbers: [x, y, heading in degrees]")
+        return home
+
+
+def load_mission(path: Path | str | None, overrides: Sequence[str] = ()) -> tuple[Mission, Simulation]:
+    """None is the shipped mission. Each override is `key=value` for the `simulation:` section.
+
+    Raises InputError for anything unusable, an unreachable zone included.
+    """
+    file = YamlFile(SHIPPED_MISSION if path is None else Path(path))
+    for override in overrides:
+        key, equals, value = override.partition("=")
+        if not (equals and value.strip()):
+            raise InputError(f"--set {override}: expected key=value, such as lighting=0.5")
+        file.override(("simulation", *key.strip().split(".")), value, f"--set {override}")
+    written = file.parse(_MissionFile)
+    floor_map = _floor_map(file, written)
+    home = floor_map.home
+    if written.home is not None:
+        home = Pose(*written.home[:2], wrap_angle(math.radians(written.home[2])))
+    if home is None:
+        raise file.error(("home",), f"is missing, and {written.map} has no RobotHome")
+    mission = Mission(
+        source=file.path.name,
+        floor_map=floor_map,
+        home=home,
+        zones=written.zones,
+        robot=_robot(file, written.robot),
+        task=written.task,
+        time_limit_s=written.time_limit,
+    )
+    for place, cause in find_problems(mission, written.simulation):
+        raise file.error(place, cause)
+    return mission, written.simulation
+
+
+def _beside(file: YamlFile, key: str, name: str) -> Path:
+    path = file.path.parent / name
+    if not path.is_file():
+        raise file.error((key,), f"there is no file {path}")
+    return path
+
+
+def _floor_map(file: YamlFile, written: _MissionFile) -> FloorMap:
+    path = _beside(file, "map", written.map)
+    is_image = path.suffix.casefold() in IMAGE_SUFFIXES
+    if is_image and written.map_resolution is None:
+        raise file.error(("map",), "an image needs `map_resolution`, the metres that a pixel spans")
+    if not is_image and written.map_resolution is not None:
+        raise file.error(("map_resolution",), f"only images need it, and {path.name} states its own scale")
+    return read_map(path, written.map_resolution)
+
+
+def _robot(file: YamlFile, name: str | None) -> RobotSettings:
+    if name is None or (name == _SHIPPED_ROBOT and not (file.path.parent / name).exists()):
+        return RobotSettings()
+    return YamlFile(_beside(file, "robot", name)).parse(RobotSettings)

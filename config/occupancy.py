@@ -1,0 +1,76 @@
+"""Floor plans as grids of cells, and grids as outlines."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from config.floor_map import FloorMap, Segment, sides
+from config.geometry import Point
+
+_BORDER_CELLS = 2
+
+
+class Grid(NamedTuple):
+    occupied: NDArray[np.bool_]  # [row = y, column = x]
+    origin: Point  # the centre of cell [0, 0]
+    cell_m: float
+
+    def cells(self, points: ArrayLike) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The rows and columns of [..., xy] points; the nearest edge cell for those outside."""
+        steps = np.rint((np.asarray(points) - self.origin) / self.cell_m)
+        inside = np.clip(steps, 0, np.subtract(self.occupied.shape[::-1], 1)).astype(np.intp)
+        return inside[..., 1], inside[..., 0]
+
+    def centres(self, rows: ArrayLike, columns: ArrayLike) -> NDArray[np.float64]:
+        return np.asarray(np.stack([columns, rows], -1) * self.cell_m + self.origin, np.float64)
+
+    def draw(self, segments: Sequence[Segment]) -> None:
+        rows, columns = self.cells(np.reshape(segments, (-1, 2, 2)))
+        cv2.polylines(self.occupied.view(np.uint8), list(np.dstack([columns, rows]).astype(np.int32)), False, 1)
+
+    def fill(self, polygon: ArrayLike) -> None:
+        corners = np.rint((np.asarray(polygon) - self.origin) / self.cell_m).clip(-(2**20), 2**20)
+        cv2.fillPoly(self.occupied.view(np.uint8), [corners.astype(np.int32)], 1)
+
+    def clearance_m(self) -> NDArray[np.float32]:
+        """From each cell to the nearest occupied one."""
+        cells = cv2.distanceTransform((~self.occupied).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+        return np.asarray(cells * self.cell_m, np.float32)
+
+    def outlines(self) -> list[Segment]:
+        """Few straight segments that follow the edges of the occupied cells to within a cell."""
+        halves = cv2.resize(self.occupied.view(np.uint8), None, fx=2, fy=2, interpolation=cv2.INTER_NEAREST)
+        segments = []
+        for contour in cv2.findContours(halves, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]:
+            corners = cv2.approxPolyDP(contour, 1.5, True)
+            corners = (corners if len(corners) > 2 or len(contour) > 4 else contour)[:, 0] / 2 - 0.25
+            segments += sides(self.centres(corners[:, 1], corners[:, 0]).round(4).tolist())
+        return [segment for segment in segments if segment[:2] != segment[2:]]
+
+
+def empty_grid(bounds: Sequence[float], cell_m: float) -> Grid:
+    west, south, east, north = bounds
+    shape = [round(span_m / cell_m) + 2 * _BORDER_CELLS + 1 for span_m in (north - south, east - west)]
+    return Grid(np.zeros(shape, bool), (west - _BORDER_CELLS * cell_m, south - _BORDER_CELLS * cell_m), cell_m)
+
+
+def rasterise(floor_map: FloorMap, cell_m: float, forbidden: bool) -> Grid:
+    """The cells that lines and points fall in; with `forbidden`, also all that the robot must keep off."""
+    grid = empty_grid(floor_map.bounds(), cell_m)
+    grid.draw(floor_map.lines)
+    grid.occupied[grid.cells(np.reshape(floor_map.points, (-1, 2)))] = True
+    if forbidden:
+        for polygon in (*floor_map.forbidden_areas, *np.reshape(floor_map.fences(), (-1, 2, 2))):
+            grid.fill(polygon)
+    return grid
+
+
+def distances_to_segments(points: ArrayLike, segments: ArrayLike) -> NDArray[np.float64]:
+    """[point, segment]"""
+    ends = np.reshape(segments, (-1, 4)).astype(float).view(complex)
+    offsets, along = np.reshape(points, (-1, 2)).astype(float).view(complex) - ends[:, 0], ends[:, 1] - ends[:, 0]
+    shares = np.clip((offsets * along.conj()).real / (np.abs(along) ** 2 + 1e-12), 0, 1)
+    return np.asarray(np.abs(offsets - shares * along), np.float64)

@@ -1,0 +1,178 @@
+"""YAML files checked against a settings model, with errors that name the file, line and key.
+
+Scalars stay text until the model gives them a type, so YAML 1.1 never turns `no` into false or `010` into 8.
+"""
+
+import re
+from collections.abc import Iterable, Mapping
+from difflib import get_close_matches
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from config.errors import InputError
+from config.text_file import read_text
+
+Model = TypeVar("Model", bound=BaseModel)
+Place = tuple[str | int, ...]
+_LIMIT_MB, _MOST_VALUES, _DEEPEST = 1, 100_000, 20
+_NULLS = ("", "~", "null", "Null", "NULL")
+_PLAIN_WORDS = {
+    "missing": "is missing",
+    "float_parsing": "must be a number",
+    "float_type": "must be a number",
+    "finite_number": "must be a finite number",
+    "int_parsing": "must be a whole number",
+    "int_type": "must be a whole number",
+    "string_type": "must be text",
+    "tuple_type": "must be a list, such as [a, b]",
+    "dict_type": "must be `key: value` pairs",
+    "model_type": "must be `key: value` pairs",
+}
+
+
+def suggest(name: str, valid: Iterable[str]) -> str:
+    names = list(valid)
+    nearest = get_close_matches(name.casefold(), names, 1, 0.5)
+    return f"did you mean {nearest[0]!r}?" if nearest else f"use one of {', '.join(names)}"
+
+
+class YamlFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._sources: dict[Place, str] = {(): str(path)}
+        self._values_left = _MOST_VALUES
+        root = _compose(read_text(path, _LIMIT_MB), str(path))
+        self.data: Any = {} if root is None else self._read(root, ())
+
+    def override(self, place: Place, text: str, source: str) -> None:
+        """Replace one value by YAML `text` from elsewhere, which errors will name as `source`."""
+        node, mapping = _compose(text, source), self.data
+        for key in place[:-1]:
+            if isinstance(mapping, dict):
+                mapping[key] = mapping = mapping.get(key) or {}
+        if isinstance(mapping, dict):
+            mapping[place[-1]] = node and self._read(node, place)
+            self._sources = {at: line for at, line in self._sources.items() if at[: len(place)] != place}
+            self._sources[place] = source
+
+    def error(self, place: Place, cause: str) -> InputError:
+        source = next(self._sources[at] for end in range(len(place), -1, -1) if (at := place[:end]) in self._sources)
+        key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
+        return InputError(": ".join(filter(None, (source, key, cause))))
+
+    def parse(self, model: type[Model]) -> Model:
+        try:
+            return model.model_validate(self.data)
+        except ValidationError as invalid:
+            # A misspelt key also leaves one missing, and the spelling is the cause.
+            first = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
+            place = tuple(part for part in first["loc"] if part != "[key]")
+            raise self.error(place, _explain(first, model)) from None
+
+    def _read(self, node: yaml.Node, place: Place) -> Any:
+        self._sources.setdefault(place, f"{self.path}:{node.start_mark.line + 1}")
+        self._values_left -= 1
+        if self._values_left < 0 or len(place) > _DEEPEST:
+            limits = f"{_MOST_VALUES:,} values or {_DEEPEST} levels"
+            raise self.error(place[:1], f"with its aliases expanded, the file passes the limit of {limits}")
+        if not re.fullmatch(r"tag:yaml.org,2002:(str|seq|map|int|float|bool)", node.tag):
+            raise self.error(place, f"YAML tags such as {node.tag} are not supported")
+        if isinstance(node, yaml.ScalarNode):
+            return None if node.style is None and node.value in _NULLS else node.value.strip()
+        if isinstance(node, yaml.SequenceNode):
+            self._refuse_decimal_commas(node.value, place)
+            return [self._read(item, (*place, index)) for index, item in enumerate(node.value)]
+        self._refuse_decimal_commas([part for pair in node.value for part in pair], place)
+        return self._read_mapping(node, place)
+
+    def _read_mapping(self, node: yaml.Node, place: Place) -> dict[str, Any]:
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        lines: dict[str, int] = {}
+        for key_node, value_node in node.value:
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise self.error(place, "a key must be a plain name")
+            key, line = key_node.value.strip(), key_node.start_mark.line + 1
+            self._sources[*place, key] = f"{self.path}:{line}"
+            if key.casefold() in lines:
+                raise self.error((*place, key), f"duplicate key; it is also on line {lines[key.casefold()]}")
+            lines[key.casefold()] = line
+            own[key] = self._read(value_node, (*place, key))
+        sources = own.pop("<<", [])
+        for source in reversed(sources if isinstance(sources, list) else [sources]):
+            if not isinstance(source, dict):
+                raise self.error((*place, "<<"), "only `key: value` pairs can be merged")
+            merged |= source
+        return merged | own
+
+    def _refuse_decimal_commas(self, nodes: list[yaml.Node], place: Place) -> None:
+        """`[1,5, 2]` may mean two numbers or three. `[1,5,2]` and `[1, 5, 2]` are clear."""
+        gaps = [(a, b, b.start_mark.index - a.end_mark.index) for a, b in pairwise(nodes)]
+        if any(gap > 1 for _, _, gap in gaps):
+            for a, b, gap in gaps:
+                if gap == 1 and a.id == b.id == "scalar" and (hint := _decimal_comma(f"{a.value},{b.value}")):
+                    raise self.error(place, f"{hint}, or put a space after the comma")
+
+
+def _compose(text: str, source: str) -> yaml.Node | None:
+    try:
+        node: yaml.Node | None = yaml.compose(re.sub(r"[ \t]+(?=\r?$)", "", text, flags=re.M), yaml.BaseLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
+        began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+        cause = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else f"{error.problem}{began}"
+        raise InputError(f"{source}{line}: not valid YAML: {cause}") from None
+    except yaml.reader.ReaderError as error:
+        line_number = text.count("\n", 0, error.position) + 1
+        raise InputError(f"{source}:{line_number}: not valid YAML: it holds a control character") from None
+    except RecursionError:
+        raise InputError(f"{source}: nested deeper than the limit of {_DEEPEST} levels") from None
+    return node
+
+
+def _decimal_comma(value: object) -> str | None:
+    if isinstance(value, str) and re.fullmatch(r"[-+]?\d+,\d+", value):
+        return f"{value} looks like a decimal comma; write {value.replace(',', '.')}"
+    return None
+
+
+def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
+    kind, value, context = error["type"], error["input"], error.get("ctx", {})
+    if kind == "extra_forbidden":
+        return f"unknown key; {suggest(str(error['loc'][-1]), _keys_at(model, error['loc'][:-1]))}"
+    if kind == "value_error":
+        return str(context["error"])
+    if kind == "missing" and isinstance(value, list):
+        return f"is missing: the list has only {len(value)} values"
+    if hint := _decimal_comma(value):
+        return hint
+    cause = _PLAIN_WORDS.get(kind) or re.sub(r"^\w+ should", "must", error["msg"]).replace(" after validation", "")
+    if isinstance(value, str):
+        cause += f", not {value[:40]!r}"
+    return cause + _millimetre_hint(error["loc"], value, context)
+
+
+def _millimetre_hint(place: Place, value: Any, context: Mapping[str, Any]) -> str:
+    limit = context.get("le", context.get("lt"))
+    in_metres = re.search(r"_m(_s2?)?$", str(place[-1])) if place else None
+    if limit and in_metres and isinstance(value, str) and float(value) / 1000 <= limit:
+        return f"; if that is millimetres, write {float(value) / 1000:g}"
+    return ""
+
+
+def _keys_at(model: type[BaseModel], place: Place) -> Iterable[str]:
+    for key in place:
+        field = model.model_fields.get(str(key))
+        model = (field and _model_within(field.annotation)) or model
+    return model.model_fields
+
+
+def _model_within(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_within, get_args(annotation))), None)
