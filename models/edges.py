@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-EDGE_THRESHOLD = 60
+EDGE_THRESHOLD = 90
 
 
 def edge_bitmap(image: NDArray[np.uint8], threshold: float = EDGE_THRESHOLD) -> NDArray[np.uint8]:

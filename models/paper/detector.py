@@ -68,7 +68,7 @@ class PaperDetector:
         for model in views_for(
             [model for model in self._models if types is None or model.type in types], view
         ):
-            first, last = top_rows(model, view, len(image))
+            first, last = top_rows(model, view if settings.use_base_rows else None, len(image))
             height, width = model.edges.shape
             if first > last or width > image.shape[1]:
                 continue
@@ -94,6 +94,31 @@ class PaperDetector:
             Detection(model.type, score, _box(model, x, y), model.name, model.distance_m if view else None)
             for score, model, x, y in _ranked(found, distinct=False)
         ]
+
+    def rematch(self, image: Image, detections: Sequence[Detection], settings: PaperSettings) -> list[Detection]:
+        """Places and scores another recogniser's detections by an edge metric, best first.
+
+        The view of the nearest size is stretched to each box, and tried within half a box of it, at whole
+        multiples of the steps.
+        """
+        edges, matches = edge_bitmap(image), []
+        steps = min(settings.row_step, len(image)), min(settings.column_step, image.shape[1])
+        for detection in detections:
+            x, y, width, height = map(round, detection.box)
+            width, height = max(width, 1), max(height, 1)
+            left, top = max(x - width // 2, 0), max(y - height // 2, 0)
+            left, top = left + -left % steps[1], top + -top % steps[0]
+            region = edges[top : y + height + height // 2, left : x + width + width // 2]
+            views = [model for model in self._models if model.type == detection.type]
+            if not views or len(region) < height or region.shape[1] < width:
+                continue
+            model = min(views, key=lambda each: math.dist(each.edges.shape, (height, width)))
+            stretched = cv2.resize(model.edges, (width, height), interpolation=cv2.INTER_NEAREST_EXACT)
+            scores = _edge_scores(region, np.asarray(stretched, np.uint8), settings, *steps)
+            for score, row, column in _best_cells(scores, settings, 1)[:1]:
+                box = left + column * steps[1], top + row * steps[0], width, height
+                matches.append(detection._replace(score=score, box=box, model=model.name))
+        return sorted(matches, key=lambda match: -match.score)
 
     def _colour_score(self, image: Image, match: _Placement) -> float:
         x, y, width, height = _box(match.model, match.x, match.y)

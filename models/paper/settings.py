@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from models.ehd.inputs import Shift, as_count
+from models.ehd.inputs import Shift, as_cost, as_count
 
 PAPER_METRICS = ("ehd", "chd", "colour", "correlation", "ehd-columns", "ehd-colour")
 
@@ -18,6 +18,7 @@ class PaperSettings:
     row_step: int = 1
     column_step: int = 1
     score: Literal["paper", "dice"] = "paper"  # what a distance is divided by: the area, or the bits
+    use_base_rows: bool = True
     use_floor_line: bool = True
     distinct: bool = True  # drops a match that overlaps a better one of its type
 
@@ -26,3 +27,7 @@ class PaperSettings:
             raise ValueError(f"there is no metric {self.metric!r}; choose from {', '.join(PAPER_METRICS)}")
         as_count(self.row_step, "the row step", 1)
         as_count(self.column_step, "the column step", 1)
+        as_cost(self.insert, "insert")
+        as_cost(self.delete, "delete")
+        if not callable(self.shift):
+            as_cost(self.shift, "shift", may_be_infinite=True)
