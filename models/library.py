@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import io
 import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel
 
+from config.errors import InputError
+from models.cascade.network import Design, Network
+from models.cascade.stages import Cascade, Search
 from models.images import Image, decode_image, encode_png
+from models.manifest import FORMAT, MANIFEST, Manifest, Stage, View, read_manifest
 
-FORMAT = 1
-MANIFEST = "library.json"
+Reader = Callable[[str], bytes]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,47 +34,41 @@ class Model:
     base_rows: tuple[int, int] | None = None  # lowest and highest row of its base, from the frame's bottom
 
 
-class _View(BaseModel):
-    name: str
-    type: str
-    distance_m: float | None = None
-    tilt_deg: float | None = None
-    base_rows: tuple[int, int] | None = None
-
-
-class _Manifest(BaseModel):
-    format: int
-    types: tuple[str, ...]
-    working_side_px: int
-    models: list[_View]
-
-
 @dataclass(frozen=True, eq=False)
 class Library:
     types: tuple[str, ...]
     models: tuple[Model, ...]
     working_side_px: int  # images are shrunk to this longer side, at which the models were cut
-    arrays: Mapping[str, NDArray[np.float32]]
+    cascade: Cascade
 
     @classmethod
     def shipped(cls) -> Library:
         folder = resources.files("models") / "data"
-        return cls._read(lambda name: folder.joinpath(name).read_bytes())
+        return cls._read(lambda name: folder.joinpath(name).read_bytes(), str(folder))
 
     @classmethod
     def load(cls, folder: Path) -> Library:
-        return cls._read(lambda name: (folder / name).read_bytes())
+        if not (folder / MANIFEST).is_file():
+            cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+            raise InputError(f"{folder}: not a model library: {cause}. `models build` makes one")
+        return cls._read(lambda name: (folder / name).read_bytes(), str(folder))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Library:
-        return cls._read(zipfile.ZipFile(io.BytesIO(data)).read)
+        try:
+            return cls._read(zipfile.ZipFile(io.BytesIO(data)).read, "the log's models")
+        except (zipfile.BadZipFile, KeyError) as error:
+            raise InputError(f"the log's models are damaged: {error}") from None
 
     def save(self, folder: Path) -> None:
+        """Writes into a new or empty folder; the manifest goes last, so a part is never taken for the whole."""
+        require_empty(folder)
         for name, data in self._files().items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
 
     def to_bytes(self) -> bytes:
+        """The folder as a ZIP archive, the same every time."""
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
             for name, data in self._files().items():
@@ -80,22 +76,72 @@ class Library:
         return buffer.getvalue()
 
     def _files(self) -> dict[str, bytes]:
-        views = [_View.model_validate(model, from_attributes=True) for model in self.models]
-        manifest = _Manifest(
-            format=FORMAT, types=self.types, working_side_px=self.working_side_px, models=views
-        )
-        files = {MANIFEST: manifest.model_dump_json(indent=1).encode()}
+        files = {}
         for index, model in enumerate(self.models):
             files[f"views/{index}.png"] = encode_png(model.image)
             files[f"views/{index}-edges.png"] = encode_png(model.edges * np.uint8(255))
-        return files
+        search, screen, verifier = self.cascade.search, self.cascade.screen, self.cascade.verifier
+        for stage, network in (("screen", screen), ("verifier", verifier)):
+            for index, weights in enumerate(network.weights):
+                buffer = io.BytesIO()
+                np.save(buffer, weights.astype("<f2"))
+                files[f"{stage}/{index}.npy"] = buffer.getvalue()
+        manifest = Manifest(
+            format=FORMAT,
+            types=self.types,
+            working_side_px=self.working_side_px,
+            smallest_share=search.smallest_share,
+            sizes_m=None if search.sizes_m is None else search.sizes_m.tolist(),
+            outline=["".join(map(str, row)) for row in search.outline],
+            screen=Stage(**screen.design._asdict()),
+            verifier=Stage(**verifier.design._asdict()),
+            models=[View.model_validate(model, from_attributes=True) for model in self.models],
+        )
+        return files | {MANIFEST: f"{manifest.model_dump_json(indent=1)}\n".encode()}
 
     @classmethod
-    def _read(cls, read: Callable[[str], bytes]) -> Library:
-        manifest = _Manifest.model_validate_json(read(MANIFEST))
-        models = []
-        for index, view in enumerate(manifest.models):
-            image = decode_image(read(f"views/{index}.png"), view.name)
-            edges = decode_image(read(f"views/{index}-edges.png"), view.name)[:, :, 0] // np.uint8(255)
-            models.append(Model(image=image, edges=edges, **view.model_dump()))
-        return cls(manifest.types, tuple(models), manifest.working_side_px, {})
+    def _read(cls, read: Reader, place: str) -> Library:
+        try:
+            manifest = read_manifest(read(MANIFEST), f"{place}/{MANIFEST}")
+            models = [_model(read, place, index, view) for index, view in enumerate(manifest.models)]
+            screen = _network(read, place, "screen", manifest.screen.design, len(manifest.types))
+            verifier = _network(read, place, "verifier", manifest.verifier.design, len(manifest.types))
+        except OSError as error:
+            raise InputError(f"{error.filename}: the model library is damaged: {error.strerror}") from None
+        search = Search(
+            np.array([list(map(int, row)) for row in manifest.outline], np.uint8),
+            manifest.smallest_share,
+            None if manifest.sizes_m is None else np.array(manifest.sizes_m, np.float32),
+        )
+        return cls(manifest.types, tuple(models), manifest.working_side_px, Cascade(search, screen, verifier))
+
+
+def require_empty(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder}: already exists and is not an empty folder; name a new one, or remove it")
+
+
+def _model(read: Reader, place: str, index: int, view: View) -> Model:
+    image_name, edges_name = f"views/{index}.png", f"views/{index}-edges.png"
+    image = decode_image(read(image_name), f"{place}/{image_name}")
+    edges = decode_image(read(edges_name), f"{place}/{edges_name}")
+    if edges.shape != image.shape:
+        raise InputError(f"{place}/{edges_name}: the model library is damaged: not the size of {image_name}")
+    return Model(image=image, edges=(edges[:, :, 0] > 127).view(np.uint8), **view.model_dump())
+
+
+def _network(read: Reader, place: str, stage: str, design: Design, type_count: int) -> Network:
+    layers = []
+    for index, shape in enumerate(design.shapes(type_count)):
+        name = f"{stage}/{index}.npy"
+        data = io.BytesIO(read(name))
+        try:
+            weights = np.lib.format.read_array(data, allow_pickle=False).astype(np.float32, order="C")
+        except Exception:  # a damaged header can raise nearly anything
+            weights = np.empty(0, np.float32)
+        if weights.shape != shape or not np.isfinite(weights).all():
+            raise InputError(
+                f"{place}/{name}: the model library is damaged: expected {shape[0]} by {shape[1]} finite numbers"
+            )
+        layers.append(weights)
+    return Network(design, layers)

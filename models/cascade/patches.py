@@ -1,0 +1,124 @@
+"""Cuts small square patches out of images, at any position, scale and rotation."""
+
+from collections.abc import Sequence
+
+import cv2
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from models.cascade.windows import Floats
+from models.images import Image
+
+LEVELS = 5
+_MOST_PIXELS_PER_STEP = 1.5  # beyond this a patch would alias, so it is cut from the next level
+
+
+class Pyramids:
+    """Colour images, each also at half, a quarter... of its size."""
+
+    def __init__(self, images: Sequence[Image]) -> None:
+        levels = []
+        for image in images:
+            levels.append(image)
+            for _ in range(LEVELS - 1):
+                height, width = levels[-1].shape[:2]
+                # Exact halves keep every level aligned, and OpenCV on its quick path.
+                even = levels[-1][: max(height & ~1, 1), : max(width & ~1, 1)]
+                half = (max(width // 2, 1), max(height // 2, 1))
+                levels.append(np.asarray(cv2.resize(even, half, interpolation=cv2.INTER_AREA)))
+        layout, start = [], 0
+        for level in levels:
+            layout.append((start, level.shape[1], level.shape[0]))
+            start += level.size
+        self._layout = np.array(layout, np.int64)
+        self._pixels = np.concatenate([level.reshape(-1) for level in levels])
+
+    def level(self, image: int, halvings: int) -> Image:
+        start, width, height = self._layout[image * LEVELS + halvings].tolist()
+        return self._pixels[start : start + 3 * width * height].reshape(height, width, 3)
+
+    def cut(self, placements: Floats, side: int) -> Floats:
+        """[patch, row, column, 3] pixel values; beyond an image, its border is repeated.
+
+        A placement is (image, centre x, centre y, x and y across the patch, x and y down it, blur),
+        in the image's pixels. A blur of 2 halves the detail.
+        """
+        patches = np.empty((len(placements), side, side, 3), np.float32)
+        _cut(self._pixels, self._layout, placements, side, patches.reshape(-1))
+        return patches
+
+
+def upright(windows: Floats, context: float, image: int = 0) -> Floats:
+    """Placements that show each square window with its surroundings, `context` times as wide."""
+    placements = np.zeros((len(windows), 8), np.float32)
+    placements[:, 0] = image
+    placements[:, 1:3] = windows[:, :2]
+    placements[:, 3] = placements[:, 6] = windows[:, 2] * context
+    placements[:, 7] = 1
+    return placements
+
+
+def standardise(patches: Floats) -> Floats:
+    """Evens out each patch's brightness and contrast, in place, leaving a trace of both."""
+    _standardise(patches.reshape(len(patches), -1))
+    return patches
+
+
+@numba.njit(cache=True, fastmath=True, error_model="numpy")
+def _cut(pixels: Image, layout: NDArray[np.int64], placements: Floats, side: int, out: Floats) -> None:
+    # Unsigned indices spare numba's check for negative ones, which would double the time.
+    unsigned, real = np.uint64, np.float32
+    one, two, three = unsigned(1), unsigned(2), unsigned(3)
+    at = unsigned(0)
+    for patch in range(len(placements)):
+        across_x, across_y = placements[patch, 3], placements[patch, 4]
+        down_x, down_y = placements[patch, 5], placements[patch, 6]
+        step = np.sqrt(abs(across_x * down_y - across_y * down_x)) * placements[patch, 7] / side
+        level, scale = int(placements[patch, 0]) * LEVELS, real(1)
+        for _ in range(LEVELS - 1):
+            if step * scale > _MOST_PIXELS_PER_STEP:
+                level += 1
+                scale *= real(0.5)
+        start, width, height = unsigned(layout[level, 0]), layout[level, 1], layout[level, 2]
+        last_x, last_y = real(max(width - 1.001, 0.0)), real(max(height - 1.001, 0.0))
+        right, below = unsigned(3 if width > 1 else 0), unsigned(3 * width if height > 1 else 0)
+        pace, middle = scale / real(side), real((side - 1) / 2)
+        centre_x = placements[patch, 1] * scale - real(0.5)
+        centre_y = placements[patch, 2] * scale - real(0.5)
+        for row in range(side):
+            down = (real(row) - middle) * pace
+            for column in range(side):
+                across = (real(column) - middle) * pace
+                x = min(max(centre_x + across * across_x + down * down_x, real(0)), last_x)
+                y = min(max(centre_y + across * across_y + down * down_y, real(0)), last_y)
+                left, top = np.int32(x), np.int32(y)
+                x_share, y_share = x - real(left), y - real(top)
+                corner = start + unsigned(top) * below + unsigned(left) * three
+                both = x_share * y_share
+                neither = real(1) - x_share - y_share + both
+                for channel in (unsigned(0), one, two):
+                    source = corner + channel
+                    out[at + channel] = (
+                        neither * real(pixels[source])
+                        + (x_share - both) * real(pixels[source + right])
+                        + (y_share - both) * real(pixels[source + below])
+                        + both * real(pixels[source + below + right])
+                    )
+                at += three
+
+
+@numba.njit(cache=True, fastmath=True, error_model="numpy")
+def _standardise(patches: Floats) -> None:
+    real, count = np.float32, patches.shape[1]
+    for patch in range(len(patches)):
+        total, squares = real(0), real(0)
+        for index in range(count):
+            total += patches[patch, index]
+            squares += patches[patch, index] * patches[patch, index]
+        mean = total / real(count)
+        spread = np.sqrt(max(squares / real(count) - mean * mean, real(0)))
+        gain = real(1.5) / (spread + real(16))
+        offset = (mean - real(128)) / real(256) - mean * gain
+        for index in range(count):
+            patches[patch, index] = patches[patch, index] * gain + offset

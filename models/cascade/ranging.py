@@ -1,0 +1,49 @@
+"""What a calibrated camera adds: where objects of a known size can appear, and how far away they are."""
+
+import math
+from typing import NamedTuple
+
+from config.geometry import FRAME_HEIGHT, CameraView, Point
+from models.cascade.proposals import Band, sizes_between
+
+SMALLEST_PX = 5.0  # of the first band; it also finds objects a little smaller
+_SIZE_TOLERANCE = 0.2  # of its logarithm: about what a degree of error in the tilt does at 2.5 m
+_DOUBT_PER_LOG_SIZE = 25.0
+
+
+class Sighting(NamedTuple):
+    floor_position: Point
+    distance_m: float  # from the paddle tips
+    size_m: float  # the box's longer side at that distance
+
+
+def floor_bands(view: CameraView, smallest_m: float, largest_m: float) -> list[Band]:
+    """An object on the floor looks larger the further below the horizon it is, in proportion."""
+    _, down, ahead = view.axes
+    horizon = FRAME_HEIGHT / 2 - view.focal_px[1] * ahead[2] / down[2]
+    lens_m, slant = view.camera.lens_height_m, -down[2]
+    highest, lowest = ((lens_m / size_m - 0.5) / slant for size_m in (largest_m, smallest_m))
+    bands = []
+    for size_px in sizes_between(SMALLEST_PX, FRAME_HEIGHT):
+        top, bottom = max(horizon + highest * size_px, 0.0), min(horizon + lowest * size_px, FRAME_HEIGHT)
+        if top < bottom:
+            bands.append(Band(size_px, top, bottom))
+    return bands
+
+
+def sighting(view: CameraView, foot: Point, size_px: float) -> Sighting | None:
+    """For an object whose centre stands over the pixel `foot`; None if that is not on the floor."""
+    position = view.floor_point(*foot)
+    if position is None:
+        return None
+    camera, ahead = view.camera, view.axes[2]
+    forward_m, left_m = position[0] - camera.lens_forward_m, position[1]
+    depth_m = forward_m * ahead[0] + left_m * ahead[1] - camera.lens_height_m * ahead[2]
+    distance_m = math.hypot(forward_m, left_m) - camera.lens_behind_tips_m
+    return Sighting(position, distance_m, size_px * depth_m / view.focal_px[1])
+
+
+def size_doubt(size_m: float, least_m: float, most_m: float, is_whole: bool) -> float:
+    """How much to take off the log odds of a type for an object of the wrong size."""
+    too_small = math.log(least_m / size_m) if is_whole else 0.0
+    return _DOUBT_PER_LOG_SIZE * max(0.0, max(too_small, math.log(size_m / most_m)) - _SIZE_TOLERANCE)

@@ -1,0 +1,117 @@
+"""The cascade from pixels to judged boxes: propose, screen, verify."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from config.geometry import CameraView
+from models.cascade.network import BACKGROUND, Network, located, log_odds
+from models.cascade.patches import Pyramids, standardise, upright
+from models.cascade.proposals import Band, Bits, propose, sizes_between
+from models.cascade.ranging import SMALLEST_PX, floor_bands
+from models.cascade.windows import Floats, areas, overlaps, shared_areas, squared, unrivalled
+
+_PATCHES_AT_ONCE = 64  # more would fall out of the processor's cache
+_SAME_WINDOW = 0.5  # intersection over union
+_SAME_OBJECT = 0.6  # intersection over the smaller box
+
+
+class Effort(NamedTuple):
+    """How many windows each stage may pass on, and the log odds below which it drops them."""
+
+    proposed: int
+    screened: int
+    verified: int
+    least_odds: float
+
+
+ON_THE_FLOOR = Effort(40, 10, 8, -2.5)
+ANYWHERE = Effort(1500, 120, 40, -6.0)
+
+
+class Judged(NamedTuple):
+    places: Floats  # rows of (centre x, centre y, width, height, foot x, foot y)
+    odds: Floats  # [place, type]: log odds against background
+
+    def best(self, least_odds: float, limit: int, *, nested: bool = False) -> "Judged":
+        """The likeliest places, best first, without repeats; `nested` boxes count as repeats too."""
+        likeliest = self.odds.max(axis=1)
+        order = np.argsort(-likeliest, kind="stable")[
+            : min(np.count_nonzero(likeliest > least_odds), 4 * limit)
+        ]
+        if len(order) > 1:
+            boxes = self.places[order]
+            if nested:
+                rivals = shared_areas(boxes, boxes) > _SAME_OBJECT * np.minimum.outer(
+                    areas(boxes), areas(boxes)
+                )
+            else:
+                rivals = overlaps(boxes, boxes) > _SAME_WINDOW
+            order = order[unrivalled(rivals, limit)]
+        return Judged(self.places[order], self.odds[order])
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """Where to look, and for what outline."""
+
+    outline: Bits
+    smallest_share: float  # the smallest object's size over the image's longer side
+    sizes_m: Floats | None  # [type, (least, most)] for a box's longer side; None without calibration
+
+    def effort(self, view: CameraView | None) -> Effort:
+        return ANYWHERE if view is None or self.sizes_m is None else ON_THE_FLOOR
+
+    def windows(self, pyramids: Pyramids, image: int, view: CameraView | None, limit: int) -> Floats:
+        if view is not None and self.sizes_m is not None:
+            sheets = [floor_bands(view, float(self.sizes_m.min()), float(self.sizes_m.max()))]
+        else:
+            height, width = pyramids.level(image, 0).shape[:2]
+            smallest_px = max(SMALLEST_PX, self.smallest_share * max(width, height))
+            sheets = [[Band(size, 0, height)] for size in sizes_between(smallest_px, max(width, height))]
+        return propose(pyramids, image, sheets, self.outline, limit)
+
+
+@dataclass(frozen=True, eq=False)
+class Cascade:
+    search: Search
+    screen: Network
+    verifier: Network
+
+    def find(self, pyramids: Pyramids, view: CameraView | None) -> Judged:
+        """Distinct objects in the first image, best first."""
+        effort = self.search.effort(view)
+        windows = self.search.windows(pyramids, 0, view, effort.proposed)
+        found = judge(self.screen, pyramids, windows).best(effort.least_odds, effort.screened)
+        if len(found.places):
+            found = judge(self.verifier, pyramids, squared(found.places))
+            found = found.best(effort.least_odds, effort.verified)
+        if len(found.places):
+            found = _judge_both_ways(self.verifier, pyramids, squared(found.places))
+            found = found.best(effort.least_odds, effort.verified, nested=True)
+        return found
+
+
+def judge(network: Network, pyramids: Pyramids, windows: Floats, image: int = 0) -> Judged:
+    outputs = _outputs(network, pyramids, upright(windows, network.design.context, image))
+    return Judged(located(outputs, windows), log_odds(outputs))
+
+
+def _judge_both_ways(network: Network, pyramids: Pyramids, windows: Floats) -> Judged:
+    """The mean of the verdicts on each window and its mirror image, which cancels any sideways bias."""
+    count = len(windows)
+    placements = upright(np.concatenate((windows, windows)), network.design.context)
+    placements[count:, 3] *= -1
+    outputs = _outputs(network, pyramids, placements)
+    outputs[count:, 0:BACKGROUND:4] *= -1  # the centre's x and the foot's
+    outputs = (outputs[:count] + outputs[count:]) / 2
+    return Judged(located(outputs, windows), log_odds(outputs))
+
+
+def _outputs(network: Network, pyramids: Pyramids, placements: Floats) -> Floats:
+    outputs = np.empty((len(placements), network.weights[-1].shape[1]), np.float32)
+    for start in range(0, len(placements), _PATCHES_AT_ONCE):
+        part = slice(start, start + _PATCHES_AT_ONCE)
+        outputs[part] = network.judge(standardise(pyramids.cut(placements[part], network.design.side)))
+    return outputs

@@ -1,0 +1,1 @@
+"""Builds a model library from labelled pictures, with nothing pretrained."""

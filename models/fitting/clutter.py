@@ -1,0 +1,42 @@
+"""Invented backgrounds. A few photographs show too little of what is *not* the object."""
+
+import cv2
+import numpy as np
+
+from models.images import Image, resized
+
+_WIDTH, _HEIGHT = 320, 240
+
+
+def clutter(photos: list[Image], rng: np.random.Generator) -> Image:
+    """Overlapping panels, bars and blobs of every size, in the photographs' colours and in others."""
+    size = np.array([2 * _WIDTH, 2 * _HEIGHT])
+    canvas = np.full((*size[::-1], 3), _colour(photos, rng), np.uint8)
+    slant = rng.normal(0, 8)
+    spans = np.sort(10 / rng.uniform(0.02, 1, rng.integers(40, 500)))[::-1]
+    for span in spans:
+        centre, colour = rng.uniform(0, size), _colour(photos, rng)
+        angle = slant + 90 * rng.integers(2) if rng.random() < 0.6 else rng.uniform(0, 180)
+        kind = rng.random()
+        sides = (
+            (span * 4, rng.uniform(1, 3 + span / 4)) if kind < 0.4 else span * np.exp(rng.normal(0, 0.5, 2))
+        )
+        shape = (tuple(centre), tuple(sides), angle)
+        if kind < 0.85:
+            cv2.fillConvexPoly(canvas, cv2.boxPoints(shape).astype(np.int32), colour)
+        else:
+            cv2.ellipse(canvas, shape, colour, cv2.FILLED)
+    image = resized(canvas, _WIDTH, _HEIGHT).astype(np.float32)
+    for cells in (4, 16, 64, 200):
+        shade = rng.normal(1, rng.uniform(0, 0.35) / cells**0.25, (cells * 3 // 4, cells)).astype(np.float32)
+        image *= cv2.resize(shade, (_WIDTH, _HEIGHT), interpolation=cv2.INTER_CUBIC)[..., None]
+    return np.clip(cv2.GaussianBlur(image, (0, 0), rng.uniform(0.3, 0.9)), 0, 255).astype(np.uint8)
+
+
+def _colour(photos: list[Image], rng: np.random.Generator) -> list[float]:
+    if rng.random() < 0.5:
+        photo = photos[rng.integers(len(photos))]
+        colour = photo[rng.integers(photo.shape[0]), rng.integers(photo.shape[1])] * rng.uniform(0.6, 1.2)
+    else:
+        colour = rng.uniform(10, 250) * np.exp(rng.normal(0, rng.choice((0.05, 0.15, 0.5)), 3))
+    return [float(value) for value in np.clip(colour, 0, 255)]

@@ -1,0 +1,129 @@
+"""Fits a network by gradient descent with orthogonalised momentum (Muon), which needs few steps."""
+
+from typing import NamedTuple
+
+import numba
+import numpy as np
+
+from models.cascade.network import BACKGROUND, Design, Network, Step
+from models.cascade.windows import Floats, Indices
+
+UNSURE = -1  # the class of a patch that teaches position only
+_MOMENTUM = 0.9
+_DECAY = 0.05
+_POSITION_WEIGHT = 2.0
+_POSITION_TOLERANCE = 0.04  # in windows: larger errors all pull equally hard
+
+
+class Batch(NamedTuple):
+    patches: Floats
+    classes: Indices  # 0 for background, 1 + the type's index, or UNSURE
+    positions: Floats  # the outputs before BACKGROUND; NaN where unknown
+
+
+class Descent:
+    def __init__(self, design: Design, type_count: int, rng: np.random.Generator) -> None:
+        weights = [
+            rng.standard_normal(shape, np.float32) * np.float32((2 / shape[0]) ** 0.5)
+            for shape in design.shapes(type_count)
+        ]
+        weights[-1] *= 0.1
+        self.network = Network(design, weights)
+        self._momenta = [np.zeros_like(layer) for layer in weights]
+        self._head_power = np.zeros_like(weights[-1])
+        self._steps = 0
+
+    def step(self, batch: Batch, rate: float) -> Floats:
+        """Learns from one batch. Returns how wrong each patch's class was, from 0 to 1."""
+        trace: list[Step] = []
+        slope, mistakes = loss_slope(self.network.judge(batch.patches, trace), batch)
+        self._steps += 1
+        slopes = weight_slopes(self.network, trace, slope)
+        for weights, momentum, slope in zip(self.network.weights, self._momenta, slopes, strict=True):
+            momentum *= _MOMENTUM
+            momentum += slope
+            if weights is self.network.weights[-1]:
+                # The outputs have unlike units, so each weight is scaled alone, as in Adam.
+                self._head_power += max(0.02, 1 / self._steps) * (slope * slope - self._head_power)
+                change = 0.1 * (1 - _MOMENTUM) * momentum / (np.sqrt(self._head_power) + 1e-8)
+            else:
+                change = _orthogonalised(slope + _MOMENTUM * momentum)
+            weights *= 1 - rate * _DECAY
+            weights -= rate * change
+        return mistakes
+
+
+def loss_slope(outputs: Floats, batch: Batch) -> tuple[Floats, Floats]:
+    """The slope of cross-entropy on classes plus Huber loss on positions; and each class's error."""
+    slope = np.empty_like(outputs)
+    chances = np.exp(outputs[:, BACKGROUND:] - outputs[:, BACKGROUND:].max(axis=1, keepdims=True))
+    chances /= chances.sum(axis=1, keepdims=True)
+    rows = np.arange(len(outputs))
+    chances[rows, batch.classes] -= 1
+    chances[batch.classes == UNSURE] = 0
+    slope[:, BACKGROUND:] = chances
+    errors = np.nan_to_num(outputs[:, :BACKGROUND] - batch.positions)
+    slope[:, :BACKGROUND] = _POSITION_WEIGHT * np.clip(errors / _POSITION_TOLERANCE, -1, 1) / 4
+    return slope / np.float32(len(outputs)), -chances[rows, batch.classes]
+
+
+def weight_slopes(network: Network, trace: list[Step], slope: Floats) -> list[Floats]:
+    """Back-propagates the outputs' `slope` to each layer's weights."""
+    slopes = []
+    for index in reversed(range(len(trace))):
+        inputs, unfolded = trace[index]
+        slopes.append(unfolded.T @ slope)
+        if index:
+            kernel, stride, _ = network.layers[index]
+            count, side, _, channels = inputs.shape
+            spread = slope @ network.weights[index][:-1].T
+            slope = np.zeros((count * side * side, channels), np.float32)
+            _fold(
+                spread.reshape(-1),
+                inputs.reshape(-1),
+                count,
+                side,
+                channels,
+                kernel,
+                stride,
+                slope.reshape(-1),
+            )
+    return slopes[::-1]
+
+
+def _orthogonalised(matrix: Floats) -> Floats:
+    """The tall `matrix` with its singular values brought near 1, by Newton-Schulz iteration."""
+    matrix = matrix / (np.linalg.norm(matrix) + np.float32(1e-12))
+    for _ in range(4):
+        gram = matrix.T @ matrix
+        matrix = 3.4445 * matrix + matrix @ (2.0315 * gram @ gram - 4.775 * gram)
+    return matrix
+
+
+@numba.njit(cache=True, fastmath=True, error_model="numpy")
+def _fold(
+    spread: Floats,
+    inputs: Floats,
+    count: int,
+    side: int,
+    channels: int,
+    kernel: int,
+    stride: int,
+    out: Floats,
+) -> None:
+    """The transpose of unfolding: sums slopes back onto the inputs that were positive."""
+    unsigned = np.uint64
+    run, at = unsigned(kernel * channels), unsigned(0)
+    positions = (side - kernel) // stride + 1
+    for patch in range(count):
+        for row in range(positions):
+            for column in range(positions):
+                for line in range(kernel):
+                    target = unsigned(
+                        ((patch * side + row * stride + line) * side + column * stride) * channels
+                    )
+                    for index in range(run):
+                        out[target + index] += spread[at + index]
+                    at += run
+    for index in range(unsigned(len(out))):
+        out[index] = out[index] if inputs[index] > 0 else np.float32(0)

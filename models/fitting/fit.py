@@ -1,0 +1,164 @@
+"""Fits the cascade's stages in turn, each on the mistakes of the one before."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from models.cascade.network import SCREEN, VERIFIER, Design, Network
+from models.cascade.patches import upright
+from models.cascade.proposals import OBJECT_PX, OUTLINE_PX, Bits, salient_edges
+from models.cascade.ranging import sighting
+from models.cascade.stages import Cascade, Search, judge
+from models.cascade.windows import Floats, sizes, squared
+from models.fitting.clutter import clutter
+from models.fitting.descent import Descent
+from models.fitting.lessons import FEW_PICTURES, MANY_PICTURES, Lessons, Tolerance
+from models.fitting.scenes import Scene
+
+Progress = Callable[[str, float], None]  # a stage's name, and the share of it that is done
+_SCREEN_TOLERANCE = Tolerance(0.42, 0.55, 0.2)
+_VERIFIER_TOLERANCE = Tolerance(0.25, 0.35, 0.33)
+_MANY_EXAMPLES = 200  # of every type: from here the pictures are varied enough in themselves
+_OUTLINE_DENSITY = 0.5
+_RATE = 0.03
+_FINEST_SHARE = 1 / 80  # smaller objects would make the search too slow
+
+
+class Schedule(NamedTuple):
+    screen_steps: int
+    verifier_steps: int
+    clutter_scenes: int
+
+    @classmethod
+    def for_few_pictures(cls, type_count: int, effort: float) -> "Schedule":
+        share = effort * min(type_count, 6) ** 0.35
+        return cls(round(1500 * share), round(2200 * share), round(40 * min(effort, 2)))
+
+
+class _Backgrounds(NamedTuple):
+    windows: Floats  # rows of (image, centre x, centre y, size)
+    priorities: Floats  # how likely each is to be mistaken for an object
+
+
+def fit_cascade(
+    scenes: Sequence[Scene], types: Sequence[str], schedule: Schedule, progress: Progress, seed: int = 0
+) -> Cascade:
+    """Every type needs an example. The cascade is calibrated if the examples have floor positions."""
+    rng = np.random.default_rng(seed)
+    # Freeing one large block teaches glibc to keep smaller ones; without it, page faults double the time.
+    np.empty(30_000_000, np.uint8)
+    names = [example.type for scene in scenes for example in scene.examples]
+    variety = MANY_PICTURES if min(map(names.count, types)) >= _MANY_EXAMPLES else FEW_PICTURES
+    photos = [scene.image for scene in scenes]
+    invented = [Scene(clutter(photos, rng)) for _ in range(schedule.clutter_scenes)]
+    lessons = Lessons([*scenes, *invented], types, variety, rng)
+    search = Search(_outline(lessons), _smallest_share(lessons), _sizes_m(lessons))
+
+    windows = _candidates(lessons, search, progress)
+    backgrounds = _backgrounds(
+        lessons, [(each, np.full(len(each), 0.1)) for each in windows], _SCREEN_TOLERANCE
+    )
+    screen = _descend(lessons, SCREEN, _SCREEN_TOLERANCE, backgrounds, 128, schedule.screen_steps, progress)
+    backgrounds = _backgrounds(lessons, _screened(lessons, screen, windows, progress), _VERIFIER_TOLERANCE)
+    verifier = _descend(
+        lessons, VERIFIER, _VERIFIER_TOLERANCE, backgrounds, 96, schedule.verifier_steps, progress
+    )
+    return Cascade(search, screen, verifier)
+
+
+def _outline(lessons: Lessons) -> Bits:
+    """The typical edges of an example, as the proposing stage would see them."""
+    surround = 3  # salient edges depend on their surroundings
+    placements = upright(squared(lessons.boxes), surround * OUTLINE_PX / OBJECT_PX)
+    placements[:, 0] = lessons.images
+    patches = lessons.pyramids.cut(placements[:2000], surround * OUTLINE_PX).astype(np.uint8)
+    middle = slice(OUTLINE_PX, 2 * OUTLINE_PX)
+    typical = np.mean([salient_edges(patch)[middle, middle] for patch in patches], axis=0)
+    typical[0] = typical[:, 0] = 0  # an edge is marked on its lower right, so these belong to the background
+    if lessons.variety.tumbled_share:
+        inner = typical[1:, 1:] + typical[1:, 1:].T
+        typical[1:, 1:] = cv2.GaussianBlur(
+            inner + inner[::-1] + inner[:, ::-1] + inner[::-1, ::-1], (0, 0), 0.7
+        )
+    return np.asarray(typical >= np.quantile(typical, 1 - _OUTLINE_DENSITY), np.uint8)
+
+
+def _smallest_share(lessons: Lessons) -> float:
+    sides = np.array([max(lessons.scenes[image].image.shape) for image in lessons.images])
+    return float(np.clip(0.7 * (sizes(lessons.boxes) / sides).min(), _FINEST_SHARE, 1 / 24))
+
+
+def _sizes_m(lessons: Lessons) -> Floats | None:
+    found: list[list[float]] = [[] for _ in lessons.types]
+    for image, kind, size_px, foot in zip(
+        lessons.images, lessons.classes, sizes(lessons.boxes), lessons.feet, strict=True
+    ):
+        view = lessons.scenes[image].view
+        if view is not None and np.isfinite(foot).all() and (seen := sighting(view, tuple(foot), size_px)):
+            found[kind - 1].append(seen.size_m)
+    if not all(found):
+        return None
+    return np.array([np.quantile(sizes_m, (0.02, 0.98)) for sizes_m in found], np.float32)
+
+
+def _candidates(lessons: Lessons, search: Search, progress: Progress) -> list[Floats]:
+    """For each scene, the windows that the search proposes and others that just miss its examples."""
+    images, misses = lessons.near_misses(max(4, 2000 // len(lessons.boxes)))
+    budget = 200_000 // len(lessons.scenes)
+    windows = []
+    for index, scene in enumerate(lessons.scenes):
+        # Some calibrated frames are searched all over, as they will be when their tilt is unknown.
+        view = scene.view if index % 5 else None
+        limit = min(2 * search.effort(view).proposed, budget * (1 if view else 5))
+        proposed = search.windows(lessons.pyramids, index, view, limit)
+        windows.append(np.concatenate((proposed, misses[images == index])))
+        progress("Proposing windows", (index + 1) / len(lessons.scenes))
+    return windows
+
+
+def _screened(
+    lessons: Lessons, screen: Network, windows: list[Floats], progress: Progress
+) -> list[tuple[Floats, Floats]]:
+    """For each scene, the windows as the screen would pass them on, and how sure it is of each."""
+    passed = []
+    for index, proposed in enumerate(windows):
+        places, odds = judge(screen, lessons.pyramids, proposed, index)
+        passed.append((squared(places), 0.3 / (1 + np.exp(np.minimum(-odds.max(axis=1) / 2, 20)))))
+        progress("Finding hard backgrounds", (index + 1) / len(windows))
+    return passed
+
+
+def _backgrounds(lessons: Lessons, found: list[tuple[Floats, Floats]], tolerance: Tolerance) -> _Backgrounds:
+    rows = []
+    for image, (windows, priorities) in enumerate(found):
+        empty = lessons.is_background(image, windows, tolerance)
+        rows.append(np.column_stack((np.full(len(empty), image), windows[empty, :3], priorities[empty])))
+    table = np.concatenate(rows, dtype=np.float32)
+    return _Backgrounds(table[:, :4], table[:, 4].copy())
+
+
+def _descend(
+    lessons: Lessons,
+    design: Design,
+    tolerance: Tolerance,
+    backgrounds: _Backgrounds,
+    batch_size: int,
+    steps: int,
+    progress: Progress,
+) -> Network:
+    """Backgrounds come up again in proportion to how wrong they were last time."""
+    descent, rng = Descent(design, len(lessons.types), lessons.rng), lessons.rng
+    examples, priorities = batch_size * 3 // 8, backgrounds.priorities
+    for step in range(steps):
+        if step % 16 == 0:
+            cumulative = np.cumsum(priorities + 0.003, dtype=np.float64)
+            progress("Fitting the screen" if design is SCREEN else "Fitting the verifier", step / steps)
+        chosen = np.searchsorted(cumulative, rng.uniform(0, cumulative[-1], batch_size - examples))
+        batch = lessons.batch(design, tolerance, examples, backgrounds.windows[chosen])
+        rate = _RATE * min(1.0, (step + 1) / 20, 1.4 * (1 - step / steps))
+        mistakes = descent.step(batch, rate)[examples:]
+        priorities[chosen] = 0.3 * priorities[chosen] + 0.7 * mistakes
+    # Libraries store half precision; a library behaves the same before and after it is saved.
+    return Network(design, [layer.astype(np.float16).astype(np.float32) for layer in descent.network.weights])

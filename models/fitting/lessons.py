@@ -1,0 +1,169 @@
+"""Turns scenes into an endless supply of varied, labelled patches."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from models.cascade.network import BACKGROUND, CENTRE, FOOT, LOG_SIDES, Design
+from models.cascade.patches import Pyramids, standardise
+from models.cascade.windows import Floats, Indices, centred, overlaps, shared_areas, sizes, squared
+from models.fitting.descent import Batch
+from models.fitting.scenes import Scene
+from models.fitting.silhouettes import ELLIPSE, paint, silhouette
+
+
+class Variety(NamedTuple):
+    """How far patches stray from the pictures. Spreads are of logarithms, but for angles."""
+
+    lean_rad: float
+    tumbled_share: float  # turned through any angle
+    stretch: float
+    blurred_share: float
+    pasted_share: float  # on another background
+    brightness: float
+    cast: float
+    saturation: float
+    recoloured_share: float  # of backgrounds, given other colours altogether
+    noise: float
+
+
+FEW_PICTURES = Variety(0.15, 0.3, 0.1, 0.35, 0.5, 0.25, 0.05, 0.25, 0.25, 4.0)
+MANY_PICTURES = Variety(0.0, 0.0, 0.0, 0.0, 0.0, 0.12, 0.025, 0.08, 0.0, 1.0)
+
+
+class Tolerance(NamedTuple):
+    """How far from an object a window may be and still hold it, and from where it is background."""
+
+    shift: float  # in object sizes
+    log_scale: float
+    background_overlap: float
+
+
+class Lessons:
+    def __init__(
+        self, scenes: Sequence[Scene], types: Sequence[str], variety: Variety, rng: np.random.Generator
+    ) -> None:
+        self.scenes, self.types, self.variety, self.rng = scenes, types, variety, rng
+        self.pyramids = Pyramids([scene.image for scene in scenes])
+        examples = [(index, example) for index, scene in enumerate(scenes) for example in scene.examples]
+        self.images = np.array([index for index, _ in examples])
+        self.classes = np.array([1 + types.index(example.type) for _, example in examples])
+        self.boxes = centred([example.box for _, example in examples])
+        self.feet = np.full((len(examples), 2), np.nan, np.float32)
+        for row, (index, example) in enumerate(examples):
+            if (view := scenes[index].view) and example.floor_position:
+                self.feet[row] = view.pixel(*example.floor_position)
+        chances = 1 / np.bincount(self.classes)[self.classes]
+        self._cumulative_chances = np.cumsum(chances / chances.sum())[:-1]
+        rims = np.tile(ELLIPSE, (len(examples), 1, 1))
+        if variety.pasted_share:
+            masks = [np.zeros_like(scene.image) for scene in scenes[: self.images[-1] + 1]]
+            for row, (index, box) in enumerate(zip(self.images, self.boxes, strict=True)):
+                rims[row] = silhouette(scenes[index].image, box)
+                paint(masks[index], box, rims[row])
+            self._masks = Pyramids(masks)
+        # Stretched to fill their boxes, so that a turned example's box is as loose as its label.
+        rims -= (rims.min(axis=1, keepdims=True) + rims.max(axis=1, keepdims=True)) / 2
+        self._rims = rims / np.ptp(rims, axis=1, keepdims=True) * self.boxes[:, None, 2:]
+
+    def is_background(self, image: int, windows: Floats, tolerance: Tolerance) -> Indices:
+        """Which of the windows hold no example, as indices."""
+        scene = self.scenes[image]
+        objects = centred([*(example.box for example in scene.examples), *scene.doubtful, *scene.crowds])
+        near = overlaps(windows, squared(objects)) > tolerance.background_overlap
+        inside = shared_areas(windows, centred(scene.crowds)) > windows[:, 2:3] ** 2 / 2
+        return np.flatnonzero(~near.any(axis=1) & ~inside.any(axis=1))
+
+    def batch(self, design: Design, tolerance: Tolerance, count: int, backgrounds: Floats) -> Batch:
+        """`count` examples, then the `backgrounds`: rows of (image, centre x, centre y, size)."""
+        rng, variety = self.rng, self.variety
+        chosen = np.searchsorted(self._cumulative_chances, rng.random(count))
+        to_image = self._distortions(count + len(backgrounds))
+        placements = np.empty((len(to_image), 8), np.float32)
+        positions = np.full((len(to_image), BACKGROUND), np.nan, np.float32)
+        placements[:count, :3], example_sizes, positions[:count] = self._frame(
+            chosen, to_image[:count], tolerance
+        )
+        placements[count:, :3] = backgrounds[:, :3]
+        placements[count:, 1:3] += rng.normal(0, 0.04, (len(backgrounds), 2)) * backgrounds[:, 3:]
+        spans = design.context * np.concatenate((example_sizes, backgrounds[:, 3]))
+        placements[:, 3:7] = to_image.transpose(0, 2, 1).reshape(-1, 4) * spans[:, None]
+        blurred = rng.random(len(spans)) < variety.blurred_share
+        placements[:, 7] = np.where(blurred, rng.uniform(1, design.side / 7, len(spans)), 1)
+
+        patches = self.pyramids.cut(placements, design.side)
+        if variety.pasted_share:
+            self._paste(patches, placements[:count])
+        classes = np.zeros(len(patches), np.intp)
+        classes[:count] = self.classes[chosen]
+        return Batch(standardise(self._relit(patches)), classes, positions)
+
+    def _distortions(self, count: int) -> Floats:
+        """2x2 matrices from patch to image directions: a mirroring, a stretch and a turn."""
+        rng, variety = self.rng, self.variety
+        tumbled = rng.random(count) < variety.tumbled_share
+        angles = np.where(tumbled, rng.uniform(-np.pi, np.pi, count), rng.normal(0, variety.lean_rad, count))
+        stretches = np.exp(rng.normal(0, variety.stretch, count))
+        cos, sin, mirror = np.cos(angles), np.sin(angles), rng.integers(2, size=count) * 2 - 1
+        entries = (cos * mirror * stretches, -sin * stretches, sin * mirror / stretches, cos / stretches)
+        return np.stack(entries, axis=1, dtype=np.float32).reshape(-1, 2, 2)
+
+    def _frame(
+        self, chosen: Indices, to_image: Floats, tolerance: Tolerance
+    ) -> tuple[Floats, Floats, Floats]:
+        """A window near each chosen example: its (image, x, y), its size, and the example's place in it."""
+        rng, count = self.rng, len(chosen)
+        to_patch = np.linalg.inv(to_image).transpose(0, 2, 1)
+        rims = self._rims[chosen] @ to_patch
+        low, high = rims.min(axis=1), rims.max(axis=1)
+        middles, sides = (low + high) / 2, high - low
+        window_sizes = sides.max(axis=1) * np.exp(rng.triangular(-1, 0, 1, count) * tolerance.log_scale)
+        positions = np.empty((count, BACKGROUND), np.float32)
+        positions[:, CENTRE] = rng.triangular(-1, 0, 1, (count, 2)) * tolerance.shift
+        positions[:, LOG_SIDES] = np.log(sides / window_sizes[:, None])
+        centres = middles - positions[:, CENTRE] * window_sizes[:, None]
+        feet = ((self.feet[chosen] - self.boxes[chosen, :2])[:, None] @ to_patch)[:, 0]
+        positions[:, FOOT] = (feet - centres) / window_sizes[:, None]
+        positions[to_image[:, 1, 1] < 0.8, FOOT] = np.nan  # tumbled: it no longer stands on that point
+        places = self.boxes[chosen, :2] + (to_image @ centres[..., None])[..., 0]
+        return np.column_stack((self.images[chosen], places)), window_sizes, positions
+
+    def _paste(self, patches: Floats, placements: Floats) -> None:
+        """Puts some examples on other backgrounds; and decoys too, so that pasting itself is no clue."""
+        rng, count, side = self.rng, len(placements), patches.shape[1]
+        backgrounds = patches[count:]
+        for index in np.flatnonzero(rng.random(len(backgrounds)) < self.variety.recoloured_share):
+            swapped = backgrounds[index][..., rng.permutation(3)]
+            backgrounds[index] = 255 - swapped if rng.random() < 0.4 else swapped
+        pasted = round(count * self.variety.pasted_share)
+        masks = self._masks.cut(placements[:pasted], side) / np.float32(255)
+        behind = backgrounds[rng.integers(len(backgrounds), size=pasted)]
+        # Most floors are plainer than the backgrounds that were chosen for being hard.
+        plain = behind.mean(axis=(1, 2), keepdims=True)
+        behind = plain + (behind - plain) * rng.uniform(0, 1, (pasted, 1, 1, 1)).astype(np.float32)
+        patches[:pasted] = behind + masks * (patches[:pasted] - behind)
+        decoys = pasted // 3
+        backgrounds[:decoys] = behind[:decoys] + masks[:decoys] * (backgrounds[:decoys] - behind[:decoys])
+
+    def _relit(self, patches: Floats) -> Floats:
+        rng, variety, count = self.rng, self.variety, len(patches)
+        gains = np.exp(
+            rng.normal(0, variety.brightness, (count, 1, 1)) + rng.normal(0, variety.cast, (count, 1, 3))
+        )
+        saturations = np.exp(rng.normal(0, variety.saturation, (count, 1, 1)))
+        mixes = ((saturations * np.eye(3) + (1 - saturations) / 3) * gains).astype(np.float32)
+        relit = patches.reshape(count, -1, 3) @ mixes
+        grain = rng.standard_normal(relit.shape[1:], np.float32)
+        relit += grain * rng.uniform(-variety.noise, variety.noise, (count, 1, 1)).astype(np.float32)
+        return np.clip(relit, 0, 255, out=relit).reshape(patches.shape)
+
+    def near_misses(self, count: int) -> tuple[Indices, Floats]:
+        """`count` windows scattered round each example, at all sizes, with their images."""
+        boxes = np.repeat(self.boxes, count, axis=0)
+        windows = squared(boxes)
+        windows[:, 2:] *= np.exp(self.rng.uniform(-1.4, 1.2, (len(boxes), 1)))
+        windows[:, :2] += (
+            self.rng.normal(0, 0.3, (len(boxes), 2)) * np.maximum(sizes(boxes), windows[:, 2])[:, None]
+        )
+        return np.repeat(self.images, count), windows

@@ -1,0 +1,105 @@
+"""Labelled frames of the simulator's litter, as the robot meets it, and the papers' five views of each type."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Pose
+from config.robot import RobotSettings
+from drivers.sim.studio import DISTRACTOR_TYPES, LITTER_TYPES, Label, Placement, Still, shoot
+from models.fitting.scenes import Example, Scene
+
+CAPTURE_STREAM = 0xCA97  # first in every seed here, which keeps these frames apart from all others
+PAPER_VIEWS = ((0.5, -10.0), (0.5, 0.0), (1.0, 0.0), (1.5, 0.0), (2.0, 0.0))  # distance, tilt in degrees
+_LEAST_SHOWING = 0.6  # of an object's pixels, for it to be an example
+
+
+class _Spot(NamedTuple):
+    range_m: float  # from the lens
+    bearing_rad: float
+
+
+def random_still(seed: tuple[int, ...], robot: RobotSettings) -> Still:
+    """Near and far, upright and lying, alone, touching, against walls and cut off by the frame."""
+    rng = np.random.default_rng((*seed, 0))
+    pan_rad = rng.uniform(-1.5, 1.5) if rng.random() < 0.4 else 0.0
+    tilt_rad = math.radians(min(0.0, max(-25.0, rng.uniform(-27, 4))))
+    lens = Pose(robot.camera.lens_forward_m, 0.0, 0.0)
+    nearest_m = max(0.2, 0.8 * robot.camera.lens_height_m / math.tan(math.radians(19) - tilt_rad))
+    furthest_m = rng.choice((1.2, 3.3, 3.3, 5.0))
+    if tilt_rad < math.radians(-20):
+        furthest_m = min(furthest_m, robot.camera.lens_height_m / math.tan(-tilt_rad - math.radians(19)))
+    spots: list[_Spot] = []
+    for _ in range(rng.integers(3, 9)):
+        if spots and rng.random() < 0.15:
+            near = Pose(0.0, 0.0, spots[-1].bearing_rad).to_world(spots[-1].range_m, 0.0)
+            x, y = Pose(*near, rng.uniform(0, math.tau)).to_world(rng.uniform(0.085, 0.16), 0.0)
+            spot, is_free = _Spot(math.hypot(x, y), math.atan2(y, x)), True
+        else:
+            range_m = rng.uniform(nearest_m**0.5, furthest_m**0.5) ** 2
+            spot = _Spot(range_m, pan_rad + rng.uniform(-0.44, 0.44))
+            is_free = all(_are_apart(spot, other) for other in spots)
+        if is_free and spot.range_m >= nearest_m:
+            spots.append(spot)
+    placements = []
+    for range_m, bearing_rad in spots:
+        at = lens._replace(heading_rad=bearing_rad).to_world(range_m, 0.0)
+        kind = str(rng.choice(LITTER_TYPES if rng.random() < 0.6 else DISTRACTOR_TYPES))
+        distance_m = math.dist(at, (robot.gripper.tip_m, 0.0))
+        placements.append(
+            Placement(kind, distance_m, bearing_rad, None, rng.random() < 0.35, rng.random() < 0.06)
+        )
+    return shoot(
+        seed,
+        placements,
+        pan_rad=pan_rad,
+        tilt_rad=tilt_rad,
+        lighting=rng.uniform(0.4, 1.6),
+        distractors=0,
+        wall_behind_m=rng.uniform(0.05, 0.2) if rng.random() < 0.25 else None,
+        robot=robot,
+    )
+
+
+def _are_apart(one: _Spot, other: _Spot) -> bool:
+    """Whether neither hides much of the other."""
+    return abs(one.bearing_rad - other.bearing_rad) > 0.045 / one.range_m + 0.045 / other.range_m
+
+
+def as_scene(still: Still) -> Scene:
+    examples, doubtful = [], []
+    for label in still.labels:
+        if label.box is not None and label.type in LITTER_TYPES:
+            if _shows_enough(label, still.view):
+                examples.append(Example(label.type, label.box, label.floor_position))
+            else:
+                doubtful.append(label.box)
+    return Scene(still.image, tuple(examples), tuple(doubtful), view=still.view)
+
+
+def _shows_enough(label: Label, view: CameraView) -> bool:
+    """Whether its middle is in the frame, and it shows a fair share of what the smallest litter would."""
+    middle = view.pixel(*label.floor_position, 0.035)
+    if middle is None or not (0 <= middle[0] <= FRAME_WIDTH and 0 <= middle[1] <= FRAME_HEIGHT):
+        return False
+    range_m = math.dist(label.floor_position, (view.camera.lens_forward_m, 0.0))
+    radius_px = 0.033 * view.focal_px[0] / math.hypot(range_m, view.camera.lens_height_m)
+    return bool(np.count_nonzero(label.mask) >= max(5, _LEAST_SHOWING * math.pi * radius_px**2))
+
+
+def paper_views(seed: int, robot: RobotSettings) -> list[Scene]:
+    """Each type alone and straight ahead, at the papers' distances and tilts."""
+    views = []
+    for kind in LITTER_TYPES:
+        for distance_m, tilt_deg in PAPER_VIEWS:
+            still = shoot(
+                (CAPTURE_STREAM, seed),
+                [Placement(kind, distance_m, 0.0, 0.0)],
+                tilt_rad=math.radians(tilt_deg),
+                distractors=0,
+                backdrop=False,
+                robot=robot,
+            )
+            views.append(as_scene(still))
+    return views
