@@ -1,4 +1,4 @@
-"""The Extended Hamming Distance: between two bit strings, and between a model and every window of an image."""
+"""The Extended Hamming Distance: between two bit strings, and from a model to every window of an image."""
 
 from models.ehd.maps import ehd_map
 from models.ehd.search import Match, ehd_search

@@ -14,6 +14,7 @@ from models.ehd.lanes import kernel, pointer
 Bits = NDArray[np.uint8]
 BitsLike = str | Sequence[str] | ArrayLike
 Shift = float | Callable[[int], float]
+_UINT8 = np.dtype(np.uint8)
 
 
 class Tariff(NamedTuple):
@@ -27,26 +28,24 @@ class Tariff(NamedTuple):
 
 
 def as_bits(value: BitsLike, name: str, dimensions: int) -> Bits:
-    array = value if type(value) is np.ndarray else _parse(value, name)
+    """Contiguous, writable uint8, so that each kernel is compiled for one type of array only."""
+    bits = as_bytes(value, name, dimensions)
+    return bits if _union(bits.ravel()) <= 1 else _compared(np.asarray(value), name)
+
+
+def as_bytes(value: BitsLike, name: str, dimensions: int) -> Bits:
+    """As `as_bits`, but one-byte values are left for the caller's kernel to check."""
+    array = value if type(value) is np.ndarray else _parse(value, name, dimensions)
     if array.ndim != dimensions:
         wanted = "one row of bits" if dimensions == 1 else "rows of bits"
         raise ValueError(f"{name} must be {wanted}, but its shape is {array.shape}")
-    kind = array.dtype.kind
-    if kind not in "buif":
+    if array.dtype is _UINT8:
+        return array if array.flags.carray else array.copy()
+    if array.dtype.kind not in "buif":
         raise ValueError(f"{name} must hold only 0 and 1, but it holds {array.dtype.name} values")
     if array.itemsize > 1:
-        bits = (array == 1).view(np.uint8)
-        is_binary = np.count_nonzero(bits) == np.count_nonzero(array != 0)
-        bits = np.ascontiguousarray(bits)
-    else:
-        bits = (array if array.flags.carray else array.copy()).view(np.uint8)
-        is_binary = _union(bits.ravel()) <= 1
-    if not is_binary:
-        place = np.argwhere((array != 0) & (array != 1))
-        if not len(place):  # a boolean view of bytes such as 255
-            return np.ascontiguousarray(bits != 0).view(np.uint8)
-        raise ValueError(f"{name} must hold only 0 and 1, but has {array[*place[0]]} at {place[0].tolist()}")
-    return bits
+        return _compared(array, name)
+    return (array if array.flags.carray else array.copy()).view(_UINT8)
 
 
 def as_model(value: BitsLike, name: str) -> Bits:
@@ -98,7 +97,15 @@ def as_cost(value: float, name: str, may_be_infinite: bool = False) -> float:
     return float(value)
 
 
-def _parse(value: Any, name: str) -> NDArray[Any]:
+def _compared(array: NDArray[Any], name: str) -> Bits:
+    is_set = array.astype(np.bool_, order="C") if array.itemsize > 1 else np.not_equal(array, 0, order="C")
+    if np.count_nonzero(is_wrong := array != is_set):
+        place = np.argwhere(is_wrong)[0].tolist()
+        raise ValueError(f"{name} must hold only 0 and 1, but has {array[*place]} at {place}")
+    return is_set.view(_UINT8)
+
+
+def _parse(value: Any, name: str, dimensions: int) -> NDArray[Any]:
     if isinstance(value, str):
         bits = np.frombuffer(value.encode("ascii", "replace"), np.uint8) - np.uint8(ord("0"))
         if _union(bits) > 1:
@@ -106,7 +113,9 @@ def _parse(value: Any, name: str) -> NDArray[Any]:
             raise ValueError(f"{name} must hold only 0 and 1, but has {value[place]!r} at [{place}]")
         return bits
     if isinstance(value, list | tuple) and value and isinstance(value[0], str):
-        value = [_parse(row, f"{name}[{index}]") for index, row in enumerate(value)]
+        if dimensions == 1 and all(isinstance(digit, str) and len(digit) == 1 for digit in value):
+            return _parse("".join(value), name, 1)
+        value = [_parse(row, f"{name}[{index}]", 1) for index, row in enumerate(value)]
     try:
         return np.asarray(value)
     except ValueError:

@@ -29,7 +29,10 @@ def kernel(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _R
 
 
 def inner(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
-    """The same for a function that only kernels can call. It is cached as part of them."""
+    """The same for a function that only kernels can call.
+
+    It is cached as part of them, and numba watches only their files: after editing it, touch those.
+    """
     options = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
     return cast("Callable[_Parameters, _Result]", njit(**options)(function))
 
@@ -121,6 +124,23 @@ def load(typing: Any, data: Any, start: Any) -> Any:
         return builder.load(builder.bitcast(builder.gep(args[0], [args[1]]), _BYTES.as_pointer()), align=1)
 
     return _lanes(data, types.intp), emit
+
+
+@_instruction
+def store(typing: Any, data: Any, start: Any, value: Any) -> Any:
+    """Overwrites the 32 bytes from element `start`, behind a pointer."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        builder.store(args[2], builder.bitcast(builder.gep(args[0], [args[1]]), _BYTES.as_pointer()), align=1)
+        return context.get_dummy_value()
+
+    return types.none(data, types.intp, _lanes), emit
+
+
+@_instruction
+def zero(typing: Any) -> Any:
+    """Starts a counter. Passed to a function, a literal 0 would have it compiled a second time."""
+    return types.intp(), lambda context, builder, signature, args: context.get_constant(types.intp, 0)
 
 
 @_instruction

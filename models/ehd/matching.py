@@ -63,8 +63,8 @@ def fill_tableau(
 ) -> float:
     """The papers' recurrence over lists of 1-bit positions, for any monotone shift cost.
 
-    Only cells within a worthwhile shift of the diagonal are visited. `row` has room for targets + 1 cells,
-    each of three numbers: what is saved over deleting and inserting everything, the pairs made and the cost of their shifts.
+    Only cells within a worthwhile shift of the diagonal are visited. `row` has room for targets + 1 cells of
+    three numbers: the saving over deleting and inserting everything, the pairs, and the cost of their shifts.
     Unless `moves` is empty it receives, for each cell in turn, 0 (delete), 1 (insert) or 2 (shift).
     """
     reach = shift_costs.size - 1

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models.ehd.inputs import Bits, Tariff
-from models.ehd.lanes import LANE_BYTES, LANES, add_bytes, at_most, inner, kernel, load, pointer, spread
+from models.ehd.lanes import LANE_BYTES, LANES, add_bytes, at_most, inner, kernel, load, pointer, spread, zero
 from models.ehd.matching import Floats, Integers
 from models.ehd.scan import Pointer, accumulate, pack, scan_block, to_distance, window_bits
 
@@ -37,9 +37,9 @@ def search_blocks(
     places: Integers,
     best: Floats,
 ) -> int:
-    """Fills `best` as `keep_best` does. `pixels` starts with the flat image; the other arrays are working room."""
-    packed = pointer(pixels, size + 7 * spacing)
-    running = pointer(packed, size)
+    """Fills `best` as `keep_best` does. `pixels` starts with the flat image; all else is working room."""
+    packed = pointer(pixels, size + 7 * spacing + LANE_BYTES)
+    running, run_spacing = pointer(packed, size + LANE_BYTES), zero() + LANE_BYTES
     at_reach, past_reach = pointer(numbers, 0), pointer(numbers, LANES)
     image_bits, most_pairs = pointer(numbers, 2 * LANES), pointer(numbers, 3 * LANES)
     row_bits = pointer(numbers, 4 * LANES)
@@ -55,7 +55,7 @@ def search_blocks(
     for x in range(stride):
         column_offsets[x] = x
 
-    count = area = 0
+    count = area = zero()
     masks = pointer(all_masks, 0)
     for model in range(len(shapes)):
         height, width = shapes[model, 0], shapes[model, 1]
@@ -75,7 +75,7 @@ def search_blocks(
             row_bits[y] = bits
             model_bits += bits
         floor = best[0, 0] if count == selection.top else selection.threshold
-        deleting_all, end, found = tariff.delete * model_bits, last * stride + columns, 0
+        deleting_all, end, found = tariff.delete * model_bits, last * stride + columns, zero()
         for band in range(first * stride, end, 8 * spacing):
             for start in range(band, band + (columns if spacing == stride else 1), LANE_BYTES):
                 for run in range(8):
@@ -83,19 +83,23 @@ def search_blocks(
                     for index in range(LANE_BYTES):
                         run_bits[index] = window_bits(sums, corner + index, width, height * stride)
                 if width < 256:
-                    _bound_pairs(
-                        pointer(running, start), spacing, stride, row_bits, height, width, most_pairs
-                    )
-                    hopeful = 0
+                    counts = pointer(running, start)
+                    _bound_pairs(counts, spacing, stride, row_bits, height, width, most_pairs)
+                else:
                     for lane in range(LANES):
-                        needed = (floor - _SLACK) * (deleting_all + tariff.insert * image_bits[lane])
-                        hopeful |= (tariff.insert + tariff.delete) * most_pairs[lane] >= needed
-                    if not hopeful:
-                        continue
+                        most_pairs[lane] = min(image_bits[lane], model_bits)
+                hopeful = 0
+                for lane in range(LANES):
+                    needed = (floor - _SLACK) * (deleting_all + tariff.insert * image_bits[lane])
+                    hopeful |= (tariff.insert + tariff.delete) * most_pairs[lane] >= needed
+                if not hopeful:
+                    continue
                 for reach in range(tariff.reach, tariff.reach + 2 - tariff.breaks_even):
                     totals = at_reach if reach == tariff.reach else past_reach
                     block = pointer(packed, start)
-                    scan_block(block, masks, height, width, row_offsets, column_offsets, reach, totals)
+                    scan_block(
+                        block, masks, height, width, row_offsets, column_offsets, reach, totals, run_spacing
+                    )
                 for lane in range(LANES):
                     distance = to_distance(
                         tariff, model_bits, image_bits[lane], at_reach[lane], past_reach[lane]
@@ -126,7 +130,7 @@ def _bound_pairs(
     width: int,
     most_pairs: Pointer,
 ) -> None:
-    """A row has no more pairs than the model or the window has bits in it. `running` counts bits modulo 256."""
+    """No row has more pairs than the model or the window has bits in it. `running` sums bits mod 256."""
     for lane in range(LANES):
         most_pairs[lane] = 0
     first = 0
@@ -163,7 +167,7 @@ def keep_best(
     `scores` is the flat image of their scores, after a margin of stride + 1 zeros; it is zeroed again.
     `best` is two heaps of (score, rank among ties): the `top` of all models, then room for this model's.
     """
-    overall, own, own_count = pointer(best, 0), pointer(best, 2 * selection.top), 0
+    overall, own, own_count = pointer(best, 0), pointer(best, 2 * selection.top), zero()
     score_at = pointer(scores, stride + 1)
     for index in range(found):
         place = places[index]

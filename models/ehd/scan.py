@@ -14,7 +14,6 @@ from typing import Any
 from models.ehd.inputs import Tariff
 from models.ehd.lanes import (
     LANE_BYTES,
-    LANES,
     add_bytes,
     inner,
     load,
@@ -22,16 +21,19 @@ from models.ehd.lanes import (
     pointer,
     push_bit,
     spread,
+    store,
     without,
+    zero,
 )
 from models.ehd.matching import price
 
 Pointer = Any
 MAX_REACH = 126
-_RING = 128  # planes in a stack of offers
+_OFFERS = 512  # planes, for both stacks to slide along
 _BATCH = 512  # planes counted together: 16 kB, which stays in the first-level cache
-_ROOM = _BATCH + 2 * _RING
+_ROOM = _BATCH + MAX_REACH
 _DIGITS = 32
+FAST_LENGTH = _BATCH - 1
 
 
 def can_scan(tariff: Tariff, area: int) -> bool:
@@ -40,12 +42,12 @@ def can_scan(tariff: Tariff, area: int) -> bool:
 
 @inner
 def pack(pixels: Pointer, size: int, spacing: int, packed: Pointer) -> None:
-    """Fills `size` bytes, reading 7 x spacing beyond them."""
-    for index in range(size):
-        byte = 0
-        for bit in range(8):
-            byte |= pixels[index + bit * spacing] << bit
-        packed[index] = byte
+    """Fills `size` bytes and up to 31 more, reading 7 x spacing beyond them."""
+    for start in range(0, size, LANE_BYTES):
+        bits = spread(0)
+        for bit in range(7, -1, -1):
+            bits = bits + bits + load(pixels, start + bit * spacing)
+        store(packed, start, bits)
 
 
 @inner
@@ -91,29 +93,35 @@ def scan_block(
     length: int,
     line_offsets: Pointer,
     bit_offsets: Pointer,
-    reach: int,
+    reach: int | None,
     totals: Pointer,
+    spacing: int,
 ) -> None:
-    """Writes the block's 256 whole distances, as int32, to `totals`.
+    """Writes the block's whole distances to `totals`, as 8 runs of 32 int32 that start `spacing` apart.
 
     The model is `lines` strings of `length` int32 masks, 0 or -1. Bit i of line j meets the pixel at
-    line_offsets[j] + bit_offsets[i], which serves rows, columns and steps alike.
+    line_offsets[j] + bit_offsets[i], which serves rows, columns and steps alike. A `reach` of None is 4,
+    for lines of up to FAST_LENGTH, without compiling the scan for other reaches.
     """
     planes, digits = on_stack(_ROOM), on_stack(_DIGITS)
     for digit in range(_DIGITS):
         digits[digit] = spread(0)
-    if reach == 4 and length < _BATCH:
+    if reach is None:  # noqa: SIM114  (numba drops the other branches only after this bare test)
+        used = _scan_reach_four(packed, masks, lines, length, line_offsets, bit_offsets, planes, digits)
+    elif reach == 4 and length <= FAST_LENGTH:
         used = _scan_reach_four(packed, masks, lines, length, line_offsets, bit_offsets, planes, digits)
     else:
         used = _scan_any_reach(packed, masks, lines, length, line_offsets, bit_offsets, reach, planes, digits)
-    for lane in range(LANES):
-        totals[lane] = 0
-    for low in range(0, used, 8):
-        for bit in range(8):
-            byte = spread(0)
-            for digit in range(min(low + 8, used) - 1, low - 1, -1):
-                byte = push_bit(byte, digits[digit], bit)
-            add_bytes(pointer(totals, bit * LANE_BYTES), byte, low)
+    for bit in range(8):
+        run = pointer(totals, bit * spacing)
+        for lane in range(0, LANE_BYTES, LANE_BYTES // 4):
+            store(run, lane, spread(0))
+        byte = spread(0)
+        for digit in range(used - 1, -1, -1):
+            byte = push_bit(byte, digits[digit], bit)
+            if not digit & 7:
+                add_bytes(run, byte, digit)
+                byte = spread(0)
 
 
 @inner
@@ -129,7 +137,7 @@ def _scan_reach_four(
 ) -> int:
     """The papers' costs, with all six planes in registers. Returns the number of digits in use."""
     ones = spread(0)
-    waiting = most = 0
+    waiting = most = zero()
     for line in range(lines):
         if waiting + length > _BATCH:
             most += waiting
@@ -174,34 +182,39 @@ def _scan_any_reach(
     planes: Pointer,
     digits: Pointer,
 ) -> int:
-    """The same with the planes in two rings, indexed by the place at which an offer runs out."""
-    model_offers, image_offers = on_stack(_RING), on_stack(_RING)
-    wrap, half, is_odd = _RING - 1, reach >> 1, reach & 1
-    waiting = most = 0
+    """The same with the planes in memory, where moving a pointer on ages every offer at once."""
+    store_of_offers = on_stack(_OFFERS)
+    half, is_odd = reach >> 1, reach & 1
+    waiting = most = zero()
     for line in range(lines if reach else 0):
         pixels, line_masks = pointer(packed, line_offsets[line]), pointer(masks, line * length)
-        for worth in range(reach + 1):
-            model_offers[worth] = image_offers[worth] = spread(0)
+        # offers[2k] is the image's plane of worth k, and offers[2k + 1] the model's.
+        offers, room = store_of_offers, _OFFERS // 2 - reach - 2
+        for index in range(2 * reach + 2):
+            offers[index] = spread(0)
         for place in range(length + reach - half - 1):
             if waiting > _BATCH:
                 most += waiting
                 _count(planes, waiting, digits, most)
                 waiting = 0
-            model_offers[(place + reach + 1) & wrap] = image_offers[(place + reach + 1) & wrap] = spread(0)
+            if not room:
+                for index in range(2 * reach + 2):
+                    store_of_offers[index] = offers[index]
+                offers, room = store_of_offers, _OFFERS // 2 - reach - 2
+            offers[2 * reach + 2] = offers[2 * reach + 3] = spread(0)
             if place < length:
                 mask = line_masks[place]
-                own, other = (model_offers, image_offers) if mask else (image_offers, model_offers)
                 seeking = load(pixels, bit_offsets[place]) ^ spread(mask)
-                for worth in range(reach - 1, 0, -1):
-                    taken_at, left_at = (place + worth) & wrap, (place + reach - worth) & wrap
-                    offers = other[taken_at]
-                    other[taken_at] = without(offers, seeking)
-                    own[left_at] = own[left_at] | (offers & seeking)
-                    seeking = without(seeking, offers)
-                own[(place + reach) & wrap] = seeking
-            for ending in range(place + half + 1, place + reach + 1):
-                planes[waiting] = model_offers[ending & wrap] | image_offers[(ending + is_odd) & wrap]
+                own, other = pointer(offers, 2 - mask), pointer(offers, 2 * reach - 1 + mask)
+                for _ in range(reach - 1):
+                    taken = other[0] & seeking
+                    other[0], own[0], seeking = other[0] ^ taken, own[0] | taken, seeking ^ taken
+                    own, other = pointer(own, 2), pointer(other, -2)
+                own[0] = seeking
+            for worth in range(half + 1, reach + 1):
+                planes[waiting] = offers[2 * worth + 1] | offers[2 * (worth + is_odd)]
                 waiting += 1
+            offers, room = pointer(offers, 2), room - 1
     return _count(planes, waiting, digits, most + waiting)
 
 

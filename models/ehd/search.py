@@ -97,10 +97,10 @@ class PreparedModels:
         if not (per_model and image.size and self.bitmaps):
             count = 0
         elif tariff is not None and can_scan(tariff, self._largest):
-            # Whole images are cut into tiles, of which more can be skipped; bands into runs, which waste less.
+            # More tiles than runs can be skipped, but in a narrow band runs waste fewer lanes.
             spacing = width if rows is self._all_rows and width >= LANE_BYTES else LANE_BYTES
             size = image.size + 8 * spacing + width + LANES
-            pixels = np.zeros(3 * size + 7 * spacing + 1, np.uint8)
+            pixels = np.zeros(3 * size + 7 * spacing + 3 * LANE_BYTES, np.uint8)
             pixels[: image.size] = image.ravel()
             numbers = np.empty(4 * LANES + 2 * height + 2 * width + size + 1, np.int32)
             work = pixels, numbers, np.zeros(image.size + 2 * width + 2), np.empty(image.size + 1, np.int64)

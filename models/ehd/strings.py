@@ -25,8 +25,8 @@ def ehd(
 ) -> float:
     """The least cost of turning `source` into `target` by inserting, deleting and shifting 1-bits.
 
-    `shift` is the cost per place (`math.inf` gives the classic Hamming distance), or a non-decreasing function
-    of the number of places. Unequal lengths raise ValueError.
+    `shift` is the cost per place (`math.inf` gives the classic Hamming distance), or a non-decreasing
+    function of the number of places. Unequal lengths raise ValueError.
     """
     source, target = _as_pair(source, target)
     if not callable(shift):

@@ -29,7 +29,7 @@ def colour_map(
     height, width = shape
     scores = np.empty(((len(image) - height) // row_step + 1, (image.shape[1] - width) // column_step + 1))
     counts = np.zeros((image.shape[1] + 1, _ALL_BINS), np.int32)
-    _slide(image >> 4, model, height, width, row_step, column_step, counts, scores)
+    _slide(np.right_shift(image, 4, order="C"), model, height, width, row_step, column_step, counts, scores)
     return scores
 
 

@@ -95,7 +95,9 @@ class PaperDetector:
             for score, model, x, y in _ranked(found, distinct=False)
         ]
 
-    def rematch(self, image: Image, detections: Sequence[Detection], settings: PaperSettings) -> list[Detection]:
+    def rematch(
+        self, image: Image, detections: Sequence[Detection], settings: PaperSettings
+    ) -> list[Detection]:
         """Places and scores another recogniser's detections by an edge metric, best first.
 
         The view of the nearest size is stretched to each box, and tried within half a box of it, at whole
