@@ -2,7 +2,7 @@
 
 import re
 
-from memory import Text, Value
+from memory import ANY, Text, Value
 
 NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
 ESCAPES = {"\\": "\\", '"': '"', "n": "\n", "t": "\t"}
@@ -20,4 +20,4 @@ def show(value: Value) -> str:
         return f"({' '.join(map(show, value))})"
     if isinstance(value, float):
         return repr(round(value, 3) or value)
-    return str(value).lower()
+    return "?" if value is ANY else str(value).lower()

@@ -16,7 +16,7 @@ from skills.notes import Notes
 if TYPE_CHECKING:
     from skills.robot import Robot
 
-# (skill, "signal", the signal), (skill, "succeeded", ""), (skill, "failed", reason), (skill, "raised", message)
+# The skill, then "signal" and the signal, "succeeded" or "failed" and the reason, or "raised" and a message.
 Report = tuple[str, str, Value]
 
 RAISED = Outcome(False, "skill-error")

@@ -1,0 +1,126 @@
+"""Decides which skills are enabled. No two share a resource, and the higher priority wins."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from raps.execution.agenda import Agenda
+from raps.execution.leaves import SkillTask
+from raps.execution.rap_task import RapTask
+from raps.execution.task import Task
+from raps.protocol import SkillHost
+
+
+@dataclass(slots=True)
+class _Request:
+    why: str = ""  # what it was last reported to wait for
+    victims: list[Task] = field(default_factory=list)
+
+
+class Arbiter:
+    def __init__(self, host: SkillHost, agenda: Agenda) -> None:
+        self.enabled: dict[str, SkillTask] = {}  # by skill
+        self.requests: dict[SkillTask, _Request] = {}
+        self._host = host
+        self._agenda = agenda
+        self._holders: dict[str, SkillTask] = {}  # by resource
+        self._claims: dict[Task, set[str]] = {}
+        self._suspended: dict[Task, Task] = {}  # and the task that each waits for
+
+    def request(self, task: SkillTask) -> None:
+        """A skill that drives nothing starts at once, so that the steps beside it can read its facts."""
+        if task.declaration.resources or task.declaration.name in self.enabled:
+            self.requests[task] = _Request()
+        else:
+            self._enable(task)
+
+    def withdraw(self, task: SkillTask) -> None:
+        self.requests.pop(task, None)
+        name = task.call.callee.name
+        if self.enabled.get(name) is task:
+            del self.enabled[name]
+            for resource in task.declaration.resources:
+                self._holders.pop(resource, None)
+            self._host.disable(name, self._agenda.now_s)
+
+    def drop_claims(self, task: Task) -> None:
+        """`task` has ended or gone back to sleep: those that gave way to it may resume."""
+        self._claims.pop(task, None)
+        if self._suspended:
+            self._suspended.pop(task, None)
+            for victim in [victim for victim, rival in self._suspended.items() if rival is task]:
+                del self._suspended[victim]
+                self._agenda.soon(victim.resume)
+
+    def arbitrate(self) -> None:
+        """Grant what can be granted. It returns at a pre-emption, so that the victim's clean-up can ask."""
+        is_cleanup_blocked = False
+        for task in sorted(self.requests, key=lambda task: (not task.is_cleanup, -task.priority, task.id)):
+            request, resources = self.requests[task], task.declaration.resources
+            if claimant := self._stronger_claimant(task):
+                self._suspend(task, claimant)
+                return
+            if task.claimant and resources and not task.is_cleanup:
+                self._claims.setdefault(task.claimant, set()).update(resources)
+            holders = [self.enabled.get(task.declaration.name), *map(self._holders.get, resources)]
+            rivals = [holder for holder in holders if holder]
+            if unyielding := [each for each in rivals if each.is_cleanup or each.priority >= task.priority]:
+                is_cleanup_blocked |= task.is_cleanup
+                self._wait(task, f"for {unyielding[0].text}")
+            elif rivals:
+                request.victims.append(self._suspend(rivals[0], task))
+                return
+            elif not is_cleanup_blocked and any(map(_is_winding_down, request.victims)):
+                self._wait(task, "for a clean-up")
+            elif not self._host.can_enable(task.declaration.name):
+                self._wait(task, "for the robot to come to rest")
+            else:
+                if self.requests.pop(task).why:
+                    task.trace("state", state="running", why="")
+                self._enable(task)
+
+    def _enable(self, task: SkillTask) -> None:
+        self.enabled[task.declaration.name] = task
+        for resource in task.declaration.resources:
+            self._holders[resource] = task
+        self._host.enable(task.declaration.name, task.arguments, self._agenda.now_s)
+
+    def _wait(self, task: SkillTask, why: str) -> None:
+        if self.requests[task].why != why:
+            self.requests[task].why = why
+            task.trace("state", state="waiting", why=why)
+
+    def _stronger_claimant(self, task: SkillTask) -> Task | None:
+        """A claim keeps weaker tasks off a resource between one step of its claimant and the next."""
+        for claimant, resources in self._claims.items():
+            is_stronger = claimant.priority > task.priority and not task.is_cleanup
+            wants_same = not resources.isdisjoint(task.declaration.resources)
+            if is_stronger and wants_same and claimant not in task.lineage():
+                return claimant
+        return None
+
+    def _suspend(self, loser: SkillTask, winner: Task) -> Task:
+        """Suspends all of the loser's branch of the tree, since its plans assume that nothing else moved."""
+        shared = set(loser.lineage()) & set(winner.lineage())
+        victim: Task = loser
+        for task in loser.lineage():
+            if task in shared or task.is_suspended or _has_awake(task, winner.priority):
+                break
+            victim = task
+        branch = [task for task in winner.lineage() if task not in shared]
+        rival = winner.claimant if winner.claimant in branch else branch[-1]
+        assert rival is not None
+        self._suspended[victim] = rival
+        victim.suspend(rival)
+        return victim
+
+
+def _is_winding_down(task: Task) -> bool:
+    return isinstance(task, RapTask) and task.is_winding_down
+
+
+def _has_awake(task: Task, priority: float) -> bool:
+    """Whether a task of at least this priority is at work in a branch."""
+    if task.is_asleep or task.is_over:
+        return False
+    return task.priority >= priority or any(_has_awake(child, priority) for child in task.children())

@@ -1,0 +1,122 @@
+"""The middle tier's face: give it a task, and tick it once a cycle."""
+
+from collections.abc import Iterable, Set
+from typing import Any
+
+from memory import Memory
+from raps.errors import RapError
+from raps.execution.failures import Failures
+from raps.execution.runtime import Runtime
+from raps.execution.task import SUCCEEDED, Ending, Placement, Task, failed
+from raps.language.checker import load_program, load_task
+from raps.program import Call, Program
+from raps.protocol import Report, SkillHost
+from raps.sources import Source
+from raps.trace import TraceEvent
+
+CANCELLED = Ending("stopped", "cancelled")
+
+
+class Executor:
+    """Reads no clock, and shares nothing with any other executor.
+
+    Raises RapError if the sources are faulty. The RAPs named in `stand_ins` are run by the host, as skills.
+    """
+
+    def __init__(
+        self,
+        sources: Iterable[Source] | Program,
+        host: SkillHost,
+        memory: Memory,
+        stand_ins: Set[str] = frozenset(),
+    ) -> None:
+        program = sources if isinstance(sources, Program) else load_program(sources, host.declarations)
+        self.result: Ending | None = None  # None until the task has ended and its clean-up has run
+        self._runtime = Runtime(program, host, memory, stand_ins)
+        self._host = host
+        self._agenda = self._runtime.agenda
+        self._arbiter = self._runtime.arbiter
+        self._unstarted: Call | None = None
+        self._root: Task | None = None
+        self._is_cancelled = False
+
+    @property
+    def next_due_s(self) -> float:
+        """When a tick is next needed, if no fact changes and no skill reports."""
+        return self._agenda.next_due_s
+
+    def start(self, task: str | Call, origin: str = "task") -> None:
+        """`task`, such as `(collect-trash)`, begins at the next tick. `origin` names it in errors."""
+        if self._root or self._unstarted:
+            raise RuntimeError("the executor already has a task")
+        self._unstarted = task if isinstance(task, Call) else load_task(task, origin, self._runtime.program)
+        self.result, self._is_cancelled = None, False
+        self._agenda.soon(self._begin)
+
+    def cancel(self) -> None:
+        """Disables the task's skills at once. `on-exit` steps still run: tick until `result` is set."""
+        if self._unstarted:
+            self._unstarted, self.result = None, CANCELLED
+        elif self._root:
+            self._is_cancelled = True
+            self._root.stop(CANCELLED)
+
+    def reload(self, sources: Iterable[Source]) -> bool:
+        """Use new sources from each task's next choice on. Faulty ones are refused, and the old kept."""
+        try:
+            self._runtime.program = load_program(sources, self._host.declarations)
+        except RapError as error:
+            self._trace("reload", 0, accepted=False, message=str(error))
+            return False
+        self._runtime.failures = Failures()  # a mended method deserves another try
+        self._trace("reload", 0, accepted=True, message="")
+        return True
+
+    def tick(self, now_s: float) -> None:
+        """Call it after the skills have been stepped."""
+        agenda, arbiter = self._agenda, self._arbiter
+        has_work = agenda.begin_tick(now_s)
+        reports = self._host.drain_reports()
+        if not (has_work or reports or arbiter.requests):
+            return
+        while True:
+            self._react(reports)
+            # What has happened is dealt with before anything new is allowed to drive.
+            reports = self._host.drain_reports()
+            if arbiter.requests and (agenda.is_exhausted or not (reports or agenda.has_work())):
+                arbiter.arbitrate()
+                reports += self._host.drain_reports()
+            if not reports and (agenda.is_exhausted or not agenda.has_work()):
+                return
+
+    def drain_trace(self) -> list[TraceEvent]:
+        events, self._runtime.events = self._runtime.events, []
+        return events
+
+    def _react(self, reports: list[Report]) -> None:
+        """Signals and facts come before outcomes, and outcomes before timeouts."""
+        received = [(self._arbiter.enabled.get(name), name, kind, detail) for name, kind, detail in reports]
+        for task, name, kind, detail in received:
+            if kind == "raised":
+                self._trace("error", task.id if task else 0, message=f"skill {name} raised {detail}")
+            elif kind == "signal" and task and not task.is_over:
+                task.hear(detail)
+        self._agenda.notice_changes()
+        for task, _, kind, detail in received:
+            if task and kind in ("succeeded", "failed"):
+                task.stop(SUCCEEDED if kind == "succeeded" else failed(detail))
+        self._agenda.settle()
+        self._agenda.fire_timers()
+        self._agenda.settle()
+
+    def _begin(self) -> None:
+        call, self._unstarted = self._unstarted, None
+        if call:
+            self._root = self._runtime.create_task(call, {}, Placement(None, "", False, self._finish))
+            self._root.begin()
+
+    def _finish(self, task: Task, ending: Ending) -> None:
+        self._root, self.result = None, CANCELLED if self._is_cancelled else ending
+
+    def _trace(self, kind: str, task: int, **details: Any) -> None:
+        self._runtime.events.append(TraceEvent(self._agenda.now_s, kind, task, details))

@@ -1,0 +1,181 @@
+"""What every task has, be it a RAP, a skill or a built-in step."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from memory import Fact, Value
+from memory.queries import TERM_ERRORS, Bindings, Term
+from raps.execution.agenda import Trigger
+from raps.printer import show
+from raps.program import Call
+from raps.trace import TraceEvent
+
+if TYPE_CHECKING:
+    from raps.execution.runtime import Runtime
+
+
+class Ending(NamedTuple):
+    outcome: Literal["succeeded", "failed", "stopped"]
+    reason: str = ""
+
+    @property
+    def succeeded(self) -> bool:
+        return self.outcome == "succeeded"
+
+
+SUCCEEDED = Ending("succeeded")
+
+
+def failed(reason: str) -> Ending:
+    return Ending("failed", reason)
+
+
+class Placement(NamedTuple):
+    """Where a new task hangs in the tree."""
+
+    parent: Task | None
+    label: str
+    is_cleanup: bool  # under an `on-exit`: nothing above it can stop or pre-empt it
+    on_end: Callable[[Task, Ending], None]
+
+
+class Task:
+    """It begins on the agenda's next turn, and ends exactly once. Its owner hears of that a turn later."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        call: Call,
+        bindings: Bindings,
+        place: Placement,
+        priority: float | None = None,
+    ) -> None:
+        parent = place.parent
+        self.runtime = runtime
+        self.id = runtime.admit()
+        self.call = call
+        self.parent = parent
+        self.is_cleanup = place.is_cleanup
+        self.priority: float = priority if priority is not None else parent.priority if parent else 0
+        # The nearest RAP that states a priority. What is taken in its name stays its own until it is done.
+        self.claimant: Task | None = self if priority is not None else parent.claimant if parent else None
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.is_over = False
+        self.is_asleep = False
+        self.is_suspended = False
+        self.ending: Ending | None = None  # set as soon as it is told to stop
+        self.triggers: list[Trigger] = []  # cancelled when it stops
+        self.on_signal: Callable[[Fact], bool] | None = None
+        self._on_end = place.on_end
+        self._deadlines: list[Trigger] = []
+        self._paused_deadlines: list[tuple[float, Callable[..., None]]] = []
+        self._values: list[Value] = []
+        fault = None
+        try:
+            self._values = [argument.term(bindings) for argument in call.arguments]
+            self.text = call.text(self._values)
+        except TERM_ERRORS as error:
+            self.text, fault = show(call.form), str(error)
+        self.trace(
+            "start",
+            parent=parent.id if parent else 0,
+            label=place.label,
+            call=self.text,
+            type=call.type,
+            priority=self.priority,
+        )
+        if fault:
+            self.refuse(fault)
+
+    def begin(self) -> None:
+        if self.ending is None:
+            self._begin()
+
+    def stop(self, ending: Ending) -> None:
+        """End with `ending` as soon as any clean-up has run. Its skills are disabled before this returns."""
+        if self.is_over:
+            return
+        self.ending = ending
+        self._cancel_triggers()
+        self._wind_down()
+
+    def refuse(self, message: str) -> None:
+        self.trace("error", message=message)
+        self.stop(failed("bad-argument"))
+
+    def suspend(self, rival: Task) -> None:
+        """Give way, until `resume`. Time spent so does not count against its timeouts."""
+        self.is_suspended = True
+        self.trace("state", state="suspended", why=f"pre-empted by {rival.text}")
+        now_s = self.runtime.agenda.now_s
+        self._paused_deadlines += [
+            (each.due_s - now_s, each.action) for each in self._deadlines if each.action
+        ]
+        for deadline in self._deadlines:
+            deadline.cancel()
+        self._give_way()
+
+    def resume(self) -> None:
+        if self.ending is not None:
+            return
+        self.is_suspended = False
+        self.trace("state", state="running", why="")
+        self._deadlines = [self.runtime.agenda.after(*each) for each in self._paused_deadlines]
+        self._paused_deadlines = []
+        self._carry_on()
+
+    def set_deadline(self, seconds: Term, bindings: Bindings, action: Callable[[], None]) -> None:
+        try:
+            duration_s = seconds(bindings)
+            if not isinstance(duration_s, int | float):
+                raise TypeError(f"expected seconds, not {show(duration_s)}")
+        except TERM_ERRORS as error:
+            self.refuse(str(error))
+            return
+        self._deadlines.append(self.runtime.agenda.after(duration_s, action))
+
+    def clear_deadline(self, action: Callable[[], None]) -> None:
+        for deadline in self._deadlines:
+            if deadline.action == action:
+                deadline.cancel()
+        self._deadlines = [each for each in self._deadlines if each.action]
+
+    def lineage(self) -> Iterator[Task]:
+        """Itself, then its ancestors."""
+        task: Task | None = self
+        while task:
+            yield task
+            task = task.parent
+
+    def children(self) -> Iterable[Task]:
+        return ()
+
+    def trace(self, kind: str, /, **details: Any) -> None:
+        self.runtime.events.append(TraceEvent(self.runtime.agenda.now_s, kind, self.id, details))
+
+    def _begin(self) -> None:
+        raise NotImplementedError
+
+    def _give_way(self) -> None:
+        """Let go of all skills."""
+
+    def _carry_on(self) -> None:
+        """Take up the work again after `_give_way`."""
+
+    def _wind_down(self) -> None:
+        self._give_way()
+        self._end()
+
+    def _cancel_triggers(self) -> None:
+        for trigger in (*self.triggers, *self._deadlines):
+            trigger.cancel()
+        self.on_signal = None
+
+    def _end(self) -> None:
+        assert self.ending is not None
+        self.is_over = True
+        self.trace("end", outcome=self.ending.outcome, reason=self.ending.reason)
+        self.runtime.dismiss(self)
+        self.runtime.agenda.soon(self._on_end, self, self.ending)

@@ -1,0 +1,117 @@
+"""Turns sources into a program, or reports all that is wrong with them."""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from raps.language.calls import BUILT_INS, compile_call
+from raps.language.conditions import QUERY_FORMS
+from raps.language.definitions import DefinitionCompiler, declare_rap
+from raps.language.nets import CLAUSES
+from raps.language.reader import TOP_LEVEL_FORMS, read
+from raps.language.resources import check_resources
+from raps.language.syntax import File, Node, Problems
+from raps.program import Call, Program, Rap
+from raps.protocol import SkillDeclaration
+from raps.sources import Source
+
+_RESERVED = ("sequence", "parallel", "on-exit", *CLAUSES, *BUILT_INS)
+
+
+class Checked(NamedTuple):
+    program: Program  # fit to run only if there are no problems
+    tests: list[Node]  # `define-test` forms, not yet checked
+    problems: Problems
+
+
+def load_program(sources: Iterable[Source], skills: Mapping[str, SkillDeclaration]) -> Program:
+    """Raises RapError. A RAP replaces one of the same name in an earlier source."""
+    program, _, problems = check(sources, skills)
+    problems.raise_any()
+    return program
+
+
+def load_task(text: str, origin: str, program: Program) -> Call:
+    """Checks a mission's task, such as `(collect-trash)`. Raises RapError."""
+    file, problems = File(origin, text), Problems()
+    forms = read(file, problems).forms
+    if len(forms) != 1:
+        problems.add(
+            forms[1] if forms else Node("list", [], file, 0), "expected one call, such as (fetch paper)"
+        )
+    problems.raise_any()
+    call = compile_call(forms[0], frozenset(), program, problems)
+    problems.raise_any()
+    return call
+
+
+def check(sources: Iterable[Source], skills: Mapping[str, SkillDeclaration]) -> Checked:
+    problems = Problems()
+    forms: dict[str, list[Node]] = {head: [] for head in TOP_LEVEL_FORMS}
+    unclosed: set[Node] = set()
+    for name, text in sources:
+        reading = read(File(name, text), problems)
+        unclosed.update(reading.unclosed)
+        for form in reading.forms:
+            if form.head in forms:
+                forms[form.head].append(form)
+            else:
+                problems.unknown(form.items[0] if form.head else form, "unknown top-level form", forms)
+    definitions = _declare_raps(forms["define-rap"], skills, problems)
+    predicates = _skill_predicates(skills)
+    notes = _declare_notes([*forms["define-rap"], *forms["extend-rap"]], predicates, problems)
+    program = Program({name: rap for name, (rap, _) in definitions.items()}, skills, predicates, notes)
+    compiler = DefinitionCompiler(program, problems)
+    for rap, form in definitions.values():
+        if form not in unclosed:
+            compiler.define(rap, form)
+    for form in forms["extend-rap"]:
+        if form not in unclosed:
+            compiler.extend(form)
+    check_resources(program, compiler.nets, problems)
+    return Checked(program, [form for form in forms["define-test"] if form not in unclosed], problems)
+
+
+def _declare_raps(
+    forms: list[Node], skills: Mapping[str, SkillDeclaration], problems: Problems
+) -> dict[str, tuple[Rap, Node]]:
+    definitions: dict[str, tuple[Rap, Node]] = {}
+    for form in forms:
+        rap = declare_rap(form, problems)
+        if rap is None:
+            continue
+        name = form.rest[0].items[0]
+        if rap.name in skills or rap.name in _RESERVED:
+            owner = "a skill" if rap.name in skills else "part of the language"
+            problems.add(name, f"{rap.name} is {owner}; give the RAP another name")
+            continue
+        if rap.name in definitions and definitions[rap.name][1].file is form.file:
+            problems.add(name, f"{rap.name} is defined already, at {definitions[rap.name][0].source}")
+        definitions[rap.name] = rap, form
+    return definitions
+
+
+def _skill_predicates(skills: Mapping[str, SkillDeclaration]) -> dict[str, list[tuple[str, ...]]]:
+    predicates: dict[str, list[tuple[str, ...]]] = {}
+    for skill in skills.values():
+        for name, variables in skill.predicates.items():
+            known = predicates.setdefault(name, [])
+            if all(len(each) != len(variables) for each in known):
+                known.append(variables)
+    return predicates
+
+
+def _declare_notes(
+    forms: list[Node], predicates: dict[str, list[tuple[str, ...]]], problems: Problems
+) -> frozenset[str]:
+    """The first `remember` of a predicate declares it."""
+    notes = set()
+    for node in (each for form in forms for each in form.walk() if each.kind == "list"):
+        if node.head != "remember" or not node.rest or node.rest[0].head in ("", *BUILT_INS):
+            continue
+        fact = node.rest[0]
+        if fact.head in QUERY_FORMS:
+            problems.add(fact, f"{fact.head} is part of the language; give the note another name")
+        variables = tuple(each.value if each.kind == "variable" else "?value" for each in fact.rest)
+        predicates.setdefault(fact.head, [variables])
+        notes.add(fact.head)
+    return frozenset(notes)

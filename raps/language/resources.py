@@ -1,0 +1,70 @@
+"""Refuses steps that could run at the same time and need one resource."""
+
+from collections.abc import Iterable
+
+from raps.language.nets import CheckedNet
+from raps.language.ordering import members
+from raps.language.syntax import Problems
+from raps.program import Call, Program, Rap
+
+
+def check_resources(program: Program, nets: Iterable[CheckedNet], problems: Problems) -> None:
+    _gather_resources(program)
+    for net in nets:
+        if len(net.steps) > 1:
+            _check_net(program, net, problems)
+
+
+def _needs(program: Program, call: Call) -> frozenset[str]:
+    """A skill needs itself too, since one instance of it runs at a time."""
+    if isinstance(call.callee, Rap):
+        return frozenset() if _competes(call.callee) else call.callee.resources
+    if call.type == "skill":
+        return frozenset((f"the skill {call.callee.name}", *program.skills[call.callee.name].resources))
+    return frozenset()
+
+
+def _competes(rap: Rap) -> bool:
+    """Such a RAP is meant to want what others have: the executor settles it by priority."""
+    return rap.priority is not None or rap.monitor is not None
+
+
+def _gather_resources(program: Program) -> None:
+    callers: dict[Rap, list[Rap]] = {rap: [] for rap in program.raps.values()}
+    for rap in callers:
+        for call in (step.call for m in rap.methods for net in (m.net, *m.exits) for step in net):
+            if call.type == "skill":
+                rap.resources |= _needs(program, call)
+            elif isinstance(call.callee, Rap) and not _competes(call.callee):
+                callers[call.callee].append(rap)
+    grown = list(callers)
+    while grown:
+        rap = grown.pop()
+        for caller in callers[rap]:
+            if not rap.resources <= caller.resources:
+                caller.resources |= rap.resources
+                grown.append(caller)
+
+
+def _check_net(program: Program, net: CheckedNet, problems: Problems) -> None:
+    ordering = net.ordering
+    if ordering is None:
+        return
+    users: dict[str, int] = {}
+    for index in reversed(ordering.in_order):
+        needs = sorted(_needs(program, net.steps[index].call), key=lambda each: (" " in each, each))
+        clashes = (
+            (resource, other)
+            for resource in needs
+            for other in members(ordering.unordered(index, users.get(resource, 0)))
+            if ordering.may_overlap(index, other)
+        )
+        if clash := next(clashes, None):
+            resource, other = clash
+            problems.add(
+                net.calls[other],
+                f"{net.calls[other]} and {net.calls[index]} may run in parallel, and both need {resource}; "
+                "order them, or call one through a RAP with a priority",
+            )
+        for resource in needs:
+            users[resource] = users.get(resource, 0) | 1 << index

@@ -1,0 +1,152 @@
+"""A checked library of RAPs: what the checker hands to the executor."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from memory import Memory, Value
+from memory.queries import And, Bindings, Pattern, Term
+from raps.printer import show
+from raps.protocol import Parameter, SkillDeclaration
+
+PROCEED, TERMINATE = -1, -2  # in place of a step's index, as the target of a branch
+
+
+class Condition(NamedTuple):
+    query: And
+    clauses: tuple[Value, ...]  # the query's parts as they were written
+    predicates: tuple[str, ...]  # those that it reads
+    reads_clock: bool
+
+    def first(self, memory: Memory, bindings: Bindings, now_s: float) -> Bindings | None:
+        parts = self.query.parts
+        return next((parts[0] if len(parts) == 1 else self.query).solve(memory, bindings, now_s), None)
+
+    def first_or_why_not(self, memory: Memory, bindings: Bindings, now_s: float) -> Bindings | str:
+        """The first solution, or else the clause at which the most promising attempt stopped."""
+        most_held, closest = 0, bindings
+        for held, found in self.query.attempts(memory, bindings, now_s):
+            if held == len(self.clauses):
+                return found
+            if held > most_held:
+                most_held, closest = held, found
+        return f"{show(_substitute(self.clauses[most_held], closest))} does not hold"
+
+    def text(self, bindings: Bindings) -> str:
+        return " ".join(show(_substitute(clause, bindings)) for clause in self.clauses)
+
+
+def _substitute(form: Value, bindings: Bindings) -> Value:
+    if isinstance(form, tuple):
+        return tuple(_substitute(each, bindings) for each in form)
+    return bindings.get(form, form)
+
+
+class UntypedParameter(NamedTuple):
+    name: str
+    required: bool = True
+    default: Value = None
+    expects: str = ""
+
+    def convert(self, value: Value) -> Value:
+        return value
+
+
+class BuiltIn(NamedTuple):
+    name: str
+    summary: str
+    parameters: Sequence[Parameter]
+
+
+class Argument(NamedTuple):
+    parameter: Parameter
+    term: Term
+    by_keyword: bool
+
+
+class Call(NamedTuple):
+    type: Literal["rap", "skill", "built-in"]
+    callee: Rap | SkillDeclaration | BuiltIn
+    arguments: tuple[Argument, ...]
+    form: Value  # as it was written
+
+    def text(self, values: Sequence[Value]) -> str:
+        words = [self.callee.name]
+        for argument, value in zip(self.arguments, values, strict=True):
+            words.append(f":{argument.parameter.name} {show(value)}" if argument.by_keyword else show(value))
+        return f"({' '.join(words)})"
+
+
+class WaitFor(NamedTuple):
+    event: Pattern | Condition  # a signal, or a query
+    target: int
+    reason: str
+
+
+class OnFail(NamedTuple):
+    reason: str | None  # None catches any
+    variable: str | None
+    target: int
+
+
+@dataclass(eq=False, slots=True)
+class Step:
+    """Other steps of the net are known by their index. `sequence` and `parallel` are gone by now."""
+
+    label: str
+    call: Call
+    successors: list[int] = field(default_factory=list)
+    predecessor_count: int = 0
+    is_branch: bool = False  # it runs only if another step branches to it
+    branch_source_count: int = 0
+    targets: dict[int, tuple[int, ...]] = field(default_factory=dict)  # and the steps that each one skips
+    wait_fors: list[WaitFor] = field(default_factory=list)
+    on_fails: list[OnFail] = field(default_factory=list)
+    protections: list[tuple[int, Condition]] = field(default_factory=list)
+    stops_at_start: list[int] = field(default_factory=list)  # the steps that run `until-start` of this one
+    stops_at_end: list[int] = field(default_factory=list)
+    timeout: Term | None = None
+    event_variables: frozenset[str] = frozenset()  # those that it needs from earlier steps' events
+
+
+Net = tuple[Step, ...]
+
+
+@dataclass(eq=False, slots=True)
+class Method:
+    name: str
+    source: str  # file:line
+    context: Condition | None
+    variables: tuple[str, ...]  # those that its context can rely on or binds
+    net: Net
+    exits: tuple[Net, ...]
+
+
+@dataclass(eq=False, slots=True)
+class Rap:
+    name: str
+    summary: str
+    source: str
+    parameters: Sequence[Parameter]
+    monitor: Condition | None = None
+    succeed: Condition | None = None
+    preconditions: Condition | None = None
+    constraints: Condition | None = None
+    repeat_while: Condition | None = None
+    timeout: Term | None = None
+    retries: int = 2
+    priority: float | None = None
+    forgive_after_s: float | None = None
+    methods: tuple[Method, ...] = ()
+    # The variables bound by its parameters, then its monitor, then its preconditions.
+    scopes: tuple[frozenset[str], ...] = ()
+    resources: frozenset[str] = frozenset()  # all that its skills may drive, and those skills' names
+
+
+class Program(NamedTuple):
+    raps: Mapping[str, Rap]
+    skills: Mapping[str, SkillDeclaration]
+    predicates: Mapping[str, list[tuple[str, ...]]]  # the variables of each declared form
+    notes: frozenset[str]  # the predicates that RAPs `remember`
