@@ -29,7 +29,9 @@ class FloorMap(Settings):
 
     def bounds(self) -> tuple[float, float, float, float]:
         """x_min, y_min, x_max, y_max of all that is solid."""
-        xs, ys = zip(*self.points, *(line[:2] for line in self.lines), *(line[2:] for line in self.lines), strict=True)
+        xs, ys = zip(
+            *self.points, *(line[:2] for line in self.lines), *(line[2:] for line in self.lines), strict=True
+        )
         return min(xs), min(ys), max(xs), max(ys)
 
     def fences(self) -> list[Segment]:

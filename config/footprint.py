@@ -15,11 +15,18 @@ class Footprint:
     def __init__(self, robot: RobotSettings) -> None:
         body, gripper = robot.body, robot.gripper
         half_m, paddle_m = body.width_m / 2, gripper.opening_m / 2 + gripper.paddle_thickness_m
-        left = [(gripper.tip_m, paddle_m), (body.front_m, paddle_m), (body.front_m, half_m), (-body.rear_m, half_m)]
+        left = [
+            (gripper.tip_m, paddle_m),
+            (body.front_m, paddle_m),
+            (body.front_m, half_m),
+            (-body.rear_m, half_m),
+        ]
         self.corners: list[Point] = left + [(x, -y) for x, y in reversed(left)]  # counter-clockwise
         self._boxes = ((-body.rear_m, body.front_m, half_m), (0.0, gripper.tip_m, paddle_m))
         ends = np.reshape(sides(self.corners), (-1, 2, 2))
-        self._rim = np.concatenate([np.linspace(a, b, int(np.hypot(*b - a) / _SPACING_M) + 2) for a, b in ends])
+        self._rim = np.concatenate(
+            [np.linspace(a, b, int(np.hypot(*b - a) / _SPACING_M) + 2) for a, b in ends]
+        )
         self.radius_m = float(np.hypot(*self._rim.T).max())
 
     def distance_m(self, forward_m: ArrayLike, left_m: ArrayLike) -> NDArray[np.float64]:

@@ -31,12 +31,17 @@ Name = Annotated[str, AfterValidator(_symbol)]
 
 class Zone(Section):
     area: Area
-    takes: Annotated[tuple[Name, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)]
+    takes: Annotated[
+        tuple[Name, ...], BeforeValidator(lambda names: [names] if isinstance(names, str) else names)
+    ]
     capacity: int | None = Field(None, ge=0)
 
     def contains(self, point: Point, margin_m: float = 0.0) -> bool:
         west, south, east, north = self.area
-        return west - margin_m <= point[0] <= east + margin_m and south - margin_m <= point[1] <= north + margin_m
+        return (
+            west - margin_m <= point[0] <= east + margin_m
+            and south - margin_m <= point[1] <= north + margin_m
+        )
 
 
 class Mission(Settings):

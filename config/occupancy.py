@@ -29,7 +29,9 @@ class Grid(NamedTuple):
 
     def draw(self, segments: Sequence[Segment]) -> None:
         rows, columns = self.cells(np.reshape(segments, (-1, 2, 2)))
-        cv2.polylines(self.occupied.view(np.uint8), list(np.dstack([columns, rows]).astype(np.int32)), False, 1)
+        cv2.polylines(
+            self.occupied.view(np.uint8), list(np.dstack([columns, rows]).astype(np.int32)), False, 1
+        )
 
     def fill(self, polygon: ArrayLike) -> None:
         corners = np.rint((np.asarray(polygon) - self.origin) / self.cell_m).clip(-(2**20), 2**20)
@@ -54,7 +56,9 @@ class Grid(NamedTuple):
 def empty_grid(bounds: Sequence[float], cell_m: float) -> Grid:
     west, south, east, north = bounds
     shape = [round(span_m / cell_m) + 2 * _BORDER_CELLS + 1 for span_m in (north - south, east - west)]
-    return Grid(np.zeros(shape, bool), (west - _BORDER_CELLS * cell_m, south - _BORDER_CELLS * cell_m), cell_m)
+    return Grid(
+        np.zeros(shape, bool), (west - _BORDER_CELLS * cell_m, south - _BORDER_CELLS * cell_m), cell_m
+    )
 
 
 def rasterise(floor_map: FloorMap, cell_m: float, forbidden: bool) -> Grid:
@@ -71,6 +75,9 @@ def rasterise(floor_map: FloorMap, cell_m: float, forbidden: bool) -> Grid:
 def distances_to_segments(points: ArrayLike, segments: ArrayLike) -> NDArray[np.float64]:
     """[point, segment]"""
     ends = np.reshape(segments, (-1, 4)).astype(float).view(complex)
-    offsets, along = np.reshape(points, (-1, 2)).astype(float).view(complex) - ends[:, 0], ends[:, 1] - ends[:, 0]
+    offsets, along = (
+        np.reshape(points, (-1, 2)).astype(float).view(complex) - ends[:, 0],
+        ends[:, 1] - ends[:, 0],
+    )
     shares = np.clip((offsets * along.conj()).real / (np.abs(along) ** 2 + 1e-12), 0, 1)
     return np.asarray(np.abs(offsets - shares * along), np.float64)

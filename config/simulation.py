@@ -62,6 +62,9 @@ class Simulation(Section):
     people: int = Field(0, ge=0, le=20)
     blocked_doorways: int = Field(0, ge=0, le=50)
     blockages: tuple[Blockage, ...] = Field((), max_length=100)
-    start_error: tuple[Annotated[float, Field(ge=0, le=5)], Annotated[float, Field(ge=0, le=180)]] = (0.0, 0.0)
+    start_error: tuple[Annotated[float, Field(ge=0, le=5)], Annotated[float, Field(ge=0, le=180)]] = (
+        0.0,
+        0.0,
+    )
     battery_volts: float = Field(12.8, ge=0, le=15)
     battery_drain: float = Field(0.15, ge=0, le=1000)  # volts an hour

@@ -61,7 +61,9 @@ class YamlFile:
             self._sources[place] = source
 
     def error(self, place: Place, cause: str) -> InputError:
-        source = next(self._sources[at] for end in range(len(place), -1, -1) if (at := place[:end]) in self._sources)
+        source = next(
+            self._sources[at] for end in range(len(place), -1, -1) if (at := place[:end]) in self._sources
+        )
         key = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in place)[1:]
         return InputError(": ".join(filter(None, (source, key, cause))))
 
@@ -121,7 +123,9 @@ class YamlFile:
 
 def _compose(text: str, source: str) -> yaml.Node | None:
     try:
-        node: yaml.Node | None = yaml.compose(re.sub(r"[ \t]+(?=\r?$)", "", text, flags=re.M), yaml.BaseLoader)
+        node: yaml.Node | None = yaml.compose(
+            re.sub(r"[ \t]+(?=\r?$)", "", text, flags=re.M), yaml.BaseLoader
+        )
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
@@ -151,7 +155,9 @@ def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
         return f"is missing: the list has only {len(value)} values"
     if hint := _decimal_comma(value):
         return hint
-    cause = _PLAIN_WORDS.get(kind) or re.sub(r"^\w+ should", "must", error["msg"]).replace(" after validation", "")
+    cause = _PLAIN_WORDS.get(kind) or re.sub(r"^\w+ should", "must", error["msg"]).replace(
+        " after validation", ""
+    )
     if isinstance(value, str):
         cause += f", not {value[:40]!r}"
     return cause + _millimetre_hint(error["loc"], value, context)

@@ -25,7 +25,9 @@ def read_map(path: Path, resolution_m: float | None = None) -> FloorMap:
     width, height = east - west, north - south
     size = f"{path}: the map spans {width:g} by {height:g} m"
     if max(width, height) > _LONGEST_M or width * height > _LARGEST_M2:
-        raise InputError(f"{size}, past the limit of {_LONGEST_M:g} m a side and {_LARGEST_M2:,g} square metres")
+        raise InputError(
+            f"{size}, past the limit of {_LONGEST_M:g} m a side and {_LARGEST_M2:,g} square metres"
+        )
     if min(width, height) < _SMALLEST_M:
         raise InputError(f"{size}, too small for the robot; a .map file is in millimetres, not metres")
     return floor_map

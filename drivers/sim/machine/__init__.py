@@ -1,0 +1,1 @@
+"""The simulated Pioneer as a machine: its rigid bodies, gripper, encoders and sonar."""

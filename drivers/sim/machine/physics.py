@@ -1,0 +1,93 @@
+"""The running MuJoCo simulation, behind the few questions that the rest of the simulator asks of it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import mujoco
+import numpy as np
+from numpy.typing import NDArray
+
+from config.geometry import Point, Pose
+from config.robot import RobotSettings
+from drivers.sim.machine import model as parts
+from drivers.sim.office.staging import Stage
+
+Floats = NDArray[np.float64]
+_GRASP = 0  # the first equality
+
+
+class Touch(NamedTuple):
+    geom: int  # of the robot
+    other: int
+    at: Point
+    outward: Point  # the level part of the normal, away from the robot
+
+
+class Physics:
+    def __init__(self, stage: Stage, robot: RobotSettings, people: int) -> None:
+        self._model = model = parts.build_model(stage, robot, people)
+        self._data = data = mujoco.MjData(model)
+        # Views, because each look-up through the bindings costs a microsecond.
+        self.positions: Floats = data.qpos
+        self.velocities: Floats = data.qvel
+        self.controls: Floats = data.ctrl
+        self.movers: Floats = data.mocap_pos  # people, then blockages
+        self.thing_poses = self.positions[parts.ROBOT_JOINTS :].reshape(-1, 7)  # position, quaternion
+        self._thing_velocities = self.velocities[parts.ROBOT_JOINTS :].reshape(-1, 6)
+        self._thing_spots = self.thing_poses[:, :2].view(complex)[:, 0]
+        self._thing_geoms: list[int] = [
+            model.geom(f"thing {number}").id for number in range(len(stage.props))
+        ]
+        self.thing_of_geom = {geom: thing for thing, geom in enumerate(self._thing_geoms)}
+        self.thing_reach_m = [prop.thing.reach_m(prop.lying) for prop in stage.props]
+        self._robot_geoms: list[int] = [model.geom(name).id for name in parts.ROBOT_GEOMS]
+        self.paddle_geoms = self._robot_geoms[1:]
+        self.positions[parts.HEADING] = stage.start.heading_rad
+        self.pose = stage.start  # its heading is not wrapped
+        self.touches: list[Touch] = []
+        mujoco.mj_forward(model, data)
+
+    def step(self) -> None:
+        data, robot = self._data, self._robot_geoms
+        mujoco.mj_step(self._model, data)
+        self.pose = Pose(*self.positions[: parts.LIFT].tolist())
+        self.touches = []
+        if not data.ncon:
+            return
+        contacts = data.contact
+        for index, (first, second) in enumerate(contacts.geom.tolist()):
+            if first in robot or second in robot:
+                (x, y), (east, north) = contacts.pos[index, :2].tolist(), contacts.frame[index, :2].tolist()
+                geom, other, sign = (first, second, 1) if first in robot else (second, first, -1)
+                self.touches.append(Touch(geom, other, (x, y), (sign * east, sign * north)))
+
+    def kind(self, geom: int) -> str:
+        """Wall, furniture, obstacle, person or thing."""
+        return str(self._model.geom(geom).name).partition(" ")[0]
+
+    def thing_at(self, thing: int) -> Point:
+        spot = complex(self._thing_spots[thing])
+        return spot.real, spot.imag
+
+    def things_near(self, at: Point, radius_m: float) -> list[int]:
+        near: list[int] = (np.abs(self._thing_spots - complex(*at)) < radius_m).nonzero()[0].tolist()
+        return near
+
+    def ray(self, thing: int, start: Floats, direction: Floats) -> float:
+        """How far along the ray the thing is; negative if it is missed."""
+        model, data, geom = self._model, self._data, self._thing_geoms[thing]
+        shape = data.geom_xpos[geom], data.geom_xmat[geom], model.geom_size[geom]
+        return float(mujoco.mju_rayGeom(*shape, start, direction, int(model.geom_type[geom])))
+
+    def push(self, thing: int, east_m_s: float, north_m_s: float) -> None:
+        velocity = self._thing_velocities[thing]
+        velocity[:2], velocity[3:] = (east_m_s, north_m_s), 0
+
+    def weld(self, thing: int, relative_pose: Sequence[float]) -> None:
+        """Fix a thing to the lift, at this position and quaternion in the lift's frame."""
+        self._model.eq_obj2id[_GRASP] = self._model.geom_bodyid[self._thing_geoms[thing]]
+        self._model.eq_data[_GRASP, 3:10] = relative_pose
+        self._data.eq_active[_GRASP] = True
+
+    def unweld(self) -> None:
+        self._data.eq_active[_GRASP] = False

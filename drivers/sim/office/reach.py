@@ -1,0 +1,93 @@
+"""Which litter the robot could reach, decided from the truth before the run.
+
+An item is reachable when a collision-free grasp pose with 5 cm of clearance connects to home.
+"""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from config.floor_map import Segment
+from config.footprint import Footprint
+from config.geometry import Point, Pose
+from config.occupancy import Grid, distances_to_segments
+from config.robot import RobotSettings
+
+CLEARANCE_M = 0.05
+_HEADINGS = 16
+_GRASP_HEADINGS = 48
+_RUN_UPS_M = (0.0, 0.1, 0.2)
+
+
+class Reach:
+    """`grid` holds all that the robot must keep off, and `segments` are the same things exactly."""
+
+    def __init__(self, grid: Grid, segments: Sequence[Segment], robot: RobotSettings, home: Pose) -> None:
+        self._grid, self._segments = grid, np.reshape(segments, (-1, 4))
+        self._footprint = Footprint(robot)
+        self._grip_m = robot.gripper.tip_m - robot.gripper.paddle_length_m / 2
+        self._headings = self._connected_headings(home)
+        self.standable = self._headings > 0  # cells where the axle can be
+
+    def can_grasp(self, at: Point) -> bool:
+        near = self._segments[distances_to_segments(at, self._segments)[0] < 1.5]
+        for turn in range(_GRASP_HEADINGS):
+            item = Pose(*at, turn * math.tau / _GRASP_HEADINGS)
+            # The grid is too coarse for the last few centimetres, so the pose itself is measured exactly.
+            run_up = [item.to_world(-self._grip_m - back_m, 0.0) for back_m in _RUN_UPS_M]
+            connected = self._headings[self._grid.cells(run_up)] >> _heading_index(item.heading_rad) & 1
+            if connected.any() and all(
+                self._footprint.clearance_m(Pose(*spot, item.heading_rad), near, CLEARANCE_M) >= CLEARANCE_M
+                for spot in run_up[: connected.argmax() + 1]
+            ):
+                return True
+        return False
+
+    def _connected_headings(self, home: Pose) -> NDArray[np.uint16]:
+        """For each cell, one bit for each heading at which the robot can get there."""
+        regions, firsts = [], [0]
+        for index in range(_HEADINGS):
+            blocked = cv2.dilate(self._grid.occupied.view(np.uint8), self._stamp(index))
+            count, labels = cv2.connectedComponents(blocked ^ 1, connectivity=4)
+            regions.append(labels.astype(np.min_scalar_type(count)).ravel())
+            firsts.append(firsts[-1] + count)
+        turns = []
+        for index in range(_HEADINGS):
+            here, turned = regions[index], regions[before := (index - 1) % _HEADINGS]
+            changes = np.flatnonzero((here[1:] != here[:-1]) | (turned[1:] != turned[:-1])) + 1
+            pairs = np.stack([here[changes], turned[changes]]).astype(np.intp)
+            turns.append(pairs[:, pairs.all(0)] + [[firsts[index]], [firsts[before]]])
+        links = np.hstack(turns)
+        graph = coo_array((np.ones(links.shape[1]), tuple(links)), (firsts[-1],) * 2)
+        components = connected_components(graph, directed=False)[1]
+
+        # A home hard by a wall has less than the clearance, so start from the nearest pose that has it.
+        index = _heading_index(home.heading_rad)
+        labels = regions[index].reshape(self._grid.occupied.shape)
+        offsets = sorted(
+            ((x / 20, y / 20) for x in range(-3, 4) for y in range(-3, 4)), key=lambda d: math.hypot(*d)
+        )
+        start = next(filter(None, labels[self._grid.cells(np.add(offsets, home[:2]))].tolist()), None)
+        headings = np.zeros(labels.size, np.uint16)
+        if start is not None:
+            is_connected = components == components[firsts[index] + start]
+            for index, region in enumerate(regions):
+                headings |= (is_connected[firsts[index] :].astype(np.uint16) << index).take(region)
+        return headings.reshape(labels.shape)
+
+    def _stamp(self, heading_index: int) -> NDArray[np.uint8]:
+        """The cells, round the axle's, that the robot and its clearance cover."""
+        cell_m = self._grid.cell_m
+        half = math.ceil((self._footprint.radius_m + CLEARANCE_M) / cell_m)
+        north, east = np.mgrid[-half : half + 1, -half : half + 1] * cell_m
+        local = (east + 1j * north) * np.exp(-1j * heading_index * math.tau / _HEADINGS)
+        return (self._footprint.distance_m(local.real, local.imag) < CLEARANCE_M).view(np.uint8)
+
+
+def _heading_index(heading_rad: float) -> int:
+    return round(heading_rad / math.tau * _HEADINGS) % _HEADINGS

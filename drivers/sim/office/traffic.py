@@ -1,0 +1,45 @@
+"""What comes and goes: people, and things left in the way for a while."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from config.floor_map import outline
+from config.footprint import Footprint
+from config.geometry import Pose
+from config.mission import Rectangle
+from drivers.sim.office.people import Person, Walkways
+from drivers.sim.office.staging import Stage
+
+_SET_DOWN_CLEAR_M = 0.6  # nobody puts a box right before a moving robot
+
+
+class Traffic:
+    def __init__(self, stage: Stage, footprint: Footprint, people: int, rng: np.random.Generator) -> None:
+        self._stage, self._footprint = stage, footprint
+        walkways = Walkways(stage, footprint) if people else None
+        self.people = [
+            Person(walkways, stage.start, rng) for _ in range(people) if walkways and len(walkways.spots)
+        ]
+        self.blocking: dict[int, Rectangle] = {}  # by number among the stage's blockages
+        self.faces: NDArray[np.float64] = stage.faces  # all that echoes, standing or moving
+        self._waiting = dict(enumerate(stage.blockages))
+        self._lifted_at_s: dict[int, float] = {}
+
+    @property
+    def is_over(self) -> bool:
+        return not (self.people or self._waiting or self.blocking)
+
+    def advance(self, now_s: float, seconds: float, robot: Pose) -> None:
+        for number, blockage in list(self._waiting.items()):
+            sides = np.array(outline(blockage.area))
+            if now_s >= blockage.start and self._footprint.clearance_m(robot, sides, 1.0) > _SET_DOWN_CLEAR_M:
+                self.blocking[number] = self._waiting.pop(number).area
+                self._lifted_at_s[number] = now_s + blockage.duration
+        self.blocking = {
+            number: area for number, area in self.blocking.items() if now_s < self._lifted_at_s[number]
+        }
+        faces = [side for area in self.blocking.values() for side in outline(area)]
+        for person in self.people:
+            person.walk(seconds, robot, list(self.blocking.values()))
+            faces += person.faces()
+        self.faces = np.concatenate([self._stage.faces, np.reshape(faces, (-1, 4))])

@@ -1,0 +1,35 @@
+"""The simulated robot as a source of bytes and frames, in lock step with its controller."""
+
+from config.mission import Mission
+from config.simulation import Simulation
+from drivers.jpeg import encode_jpeg
+from drivers.sim.body import STEP_S
+from drivers.sim.firmware import Firmware
+from drivers.sim.world import World
+from drivers.source import Frame, Senses
+
+_CYCLE_STEPS = round(0.1 / STEP_S)
+
+
+class Simulator:
+    def __init__(self, mission: Mission, simulation: Simulation, seed: int) -> None:
+        self.world = World(mission, simulation, seed)
+        self.firmware = Firmware(self.world, mission.robot)
+        self._frame_period_s = 1 / mission.robot.camera.frame_rate_hz
+        self._next_frame_s = 0.0
+
+    def exchange(self, outgoing: bytes) -> Senses:
+        """Run for 100 ms, which ends as the firmware sends its status packet."""
+        self.firmware.receive(outgoing)
+        data = b"".join([self.firmware.step() for _ in range(_CYCLE_STEPS)])
+        return Senses(round(self.world.time_s, 6), data, self.frame_if_due())
+
+    def frame_if_due(self) -> Frame | None:
+        now_s = round(self.world.time_s, 6)
+        if now_s < self._next_frame_s - STEP_S / 2:
+            return None
+        self._next_frame_s = max(self._next_frame_s, now_s - self._frame_period_s / 2) + self._frame_period_s
+        return Frame(now_s, encode_jpeg(self.world.photograph()))
+
+    def close(self) -> None:
+        self.firmware.reset()

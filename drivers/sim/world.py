@@ -1,0 +1,179 @@
+"""The simulated office and the robot in it: the `Body` that the firmware drives, and the truth that scores it."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from config.footprint import Footprint
+from config.geometry import CameraView, Pose, wrap_angle
+from config.mission import Mission, Rectangle
+from config.simulation import Simulation
+from drivers.sim.body import STEP_S
+from drivers.sim.camera import Camera
+from drivers.sim.machine import model as parts
+from drivers.sim.machine import sonar
+from drivers.sim.machine.encoders import Encoders
+from drivers.sim.machine.gripper import Gripper
+from drivers.sim.machine.physics import Physics, Touch
+from drivers.sim.office.staging import Stage
+from drivers.sim.office.traffic import Traffic
+from drivers.sim.scoring import Scorer
+from drivers.state import GripperState
+
+_TRAFFIC_STEPS = 5
+_STALL_STEPS = 10
+_STALLED_SPEED_SHARE = 0.5
+_MOVING_M_S = 0.02
+_FLAT_BATTERY_V = 10.0  # the motors no longer turn
+_SAG_V = 0.1  # while they do
+_SEEN_WITHIN_M, _KICKED_AFTER_S, _KICKED_BEYOND_M = 2.5, 3.0, 1.0
+
+
+class World:
+    def __init__(self, mission: Mission, simulation: Simulation, seed: int) -> None:
+        # Separate streams, so that changing one setting leaves the others' draws alone.
+        staging, looks, wheels, echoes, grasps, strolls = np.random.default_rng(abs(seed)).spawn(6)
+        self.stage = stage = Stage(mission, simulation, staging)
+        self._simulation, self._echoes = simulation, echoes
+        self._scorer = Scorer(mission, stage.props)
+        self._traffic = Traffic(stage, Footprint(mission.robot), simulation.people, strolls)
+        people = len(self._traffic.people)
+        self._physics = Physics(stage, mission.robot, people)
+        self._gripper = Gripper(self._physics, mission.robot, simulation, grasps, self._scorer.note_event)
+        self._encoders = Encoders(stage.start, simulation.odometry_drift, wheels)
+        self._camera = Camera(mission, simulation, stage, people, looks)
+        self._steps = 0
+        self._is_driving = False
+        self._stalled_steps = [0, 0]
+        self._unseen = {thing for thing, prop in enumerate(stage.props) if prop.moves_to}
+        self._seen_at_s: dict[int, float] = {}
+        self._move_traffic()
+
+    @property
+    def time_s(self) -> float:
+        return self._steps * STEP_S
+
+    @property
+    def true_pose(self) -> Pose:
+        x, y, heading_rad = self._physics.pose
+        return Pose(x, y, wrap_angle(heading_rad))
+
+    def advance(self, left_m_s: float, right_m_s: float, paddles: int, lift: int) -> None:
+        physics = self._physics
+        self._is_driving = bool(left_m_s or right_m_s)
+        has_power = self.battery_v() > _FLAT_BATTERY_V
+        physics.controls[parts.LEFT_WHEEL] = left_m_s * has_power
+        physics.controls[parts.RIGHT_WHEEL] = right_m_s * has_power
+        self._gripper.actuate(paddles, lift, self.time_s)
+        physics.step()
+        self._steps += 1
+        left_m, right_m = self._encoders.travel_m
+        self._encoders.count(physics.pose)
+        if physics.touches:
+            self._note_collisions()
+        if physics.touches or not has_power or any(self._stalled_steps):
+            self._note_stall(0, left_m_s, self._encoders.travel_m[0] - left_m)
+            self._note_stall(1, right_m_s, self._encoders.travel_m[1] - right_m)
+        if self._steps % _TRAFFIC_STEPS == 0 and not self._traffic.is_over:
+            self._move_traffic()
+
+    def aim_head(self, pan_rad: float, tilt_rad: float) -> None:
+        self._camera.view = CameraView(self._camera.view.camera, pan_rad, tilt_rad)
+
+    def wheel_travel_m(self) -> tuple[float, float]:
+        return self._encoders.travel_m
+
+    def encoder_track_m(self) -> float:
+        return parts.TRACK_M
+
+    def wheels_stalled(self) -> tuple[bool, bool]:
+        return self._stalled_steps[0] >= _STALL_STEPS, self._stalled_steps[1] >= _STALL_STEPS
+
+    def ping(self, forward_m: float, left_m: float, heading_rad: float) -> float | None:
+        transducer = self._physics.pose.compose(Pose(forward_m, left_m, heading_rad))
+        return sonar.ping(self._traffic.faces, transducer, self._echoes)
+
+    def gripper_switches(self) -> GripperState:
+        return self._gripper.switches()
+
+    def battery_v(self) -> float:
+        drained_v = self._simulation.battery_drain * self._steps * STEP_S / 3600
+        return max(0.0, self._simulation.battery_volts - drained_v - _SAG_V * self._is_driving)
+
+    def photograph(self) -> NDArray[np.uint8]:
+        """What the camera sees now, in BGR."""
+        image = self._camera.photograph(self._physics, self._traffic)
+        if self._unseen or self._seen_at_s:
+            self._kick_seen_litter()
+        return image
+
+    def note_estimate(self, pose: Pose) -> None:
+        """Score where the controller believes that it is. Call it once a cycle."""
+        self._scorer.note_error(math.dist(pose[:2], self._physics.pose[:2]))
+
+    def things(self) -> list[tuple[str, float, float]]:
+        """The type and position of each piece of litter, distractor and person."""
+        spots = self._physics.thing_poses[:, :2].round(3).tolist()
+        things = [(prop.thing.type, x, y) for prop, (x, y) in zip(self.stage.props, spots, strict=True)]
+        return things + [
+            ("person", round(person.pose.x, 3), round(person.pose.y, 3)) for person in self._traffic.people
+        ]
+
+    def obstacles(self) -> list[Rectangle]:
+        """The boxes that are not on the map, present blockages included."""
+        return [*self._simulation.obstacles, *self._traffic.blocking.values()]
+
+    def score(self) -> dict[str, Any]:
+        """The report's keys that come from the truth."""
+        ends = [self._physics.thing_at(thing) for thing in range(len(self.stage.props))]
+        return self._scorer.report(ends, self._gripper.held, self.true_pose)
+
+    def _note_stall(self, wheel: int, wanted_m_s: float, rolled_m: float) -> None:
+        is_held_back = rolled_m / STEP_S * wanted_m_s < _STALLED_SPEED_SHARE * wanted_m_s**2
+        self._stalled_steps[wheel] = self._stalled_steps[wheel] + 1 if is_held_back else 0
+
+    def _note_collisions(self) -> None:
+        physics = self._physics
+        for touch in physics.touches:
+            if touch.other not in physics.thing_of_geom:
+                what = physics.kind(touch.other)
+                if self._scorer.is_new_collision(what, self.time_s):
+                    caused = what != "person" or self._closing_speed_m_s(touch) > _MOVING_M_S
+                    self._scorer.note_collision(what, self.time_s, touch.at, physics.pose, caused)
+
+    def _closing_speed_m_s(self, touch: Touch) -> float:
+        """How fast the wheels were told to carry that spot of the robot into what it touches."""
+        robot = self._physics.pose
+        left_m_s, right_m_s = self._physics.controls[: parts.LIFT_SERVO].tolist()
+        speed_m_s, turn_rad_s = (left_m_s + right_m_s) / 2, (right_m_s - left_m_s) / parts.TRACK_M
+        forward_m, left_m = robot.to_local(*touch.at)
+        ahead, aside = Pose(0.0, 0.0, robot.heading_rad).to_local(*touch.outward)
+        return (speed_m_s - turn_rad_s * left_m) * ahead + turn_rad_s * forward_m * aside
+
+    def _move_traffic(self) -> None:
+        traffic, movers = self._traffic, self._physics.movers
+        traffic.advance(self.time_s, _TRAFFIC_STEPS * STEP_S, self._physics.pose)
+        movers[:] = parts.AWAY
+        for row, person in enumerate(traffic.people):
+            movers[row] = (*person.pose[:2], 0.0)
+        for number, (west, south, east, north) in traffic.blocking.items():
+            movers[len(traffic.people) + number] = ((west + east) / 2, (south + north) / 2, 0.0)
+
+    def _kick_seen_litter(self) -> None:
+        physics, robot = self._physics, self._physics.pose[:2]
+        for thing in sorted(self._unseen.intersection(physics.things_near(robot, _SEEN_WITHIN_M))):
+            if self._camera.showed(thing):
+                self._unseen.remove(thing)
+                self._seen_at_s[thing] = self.time_s
+        for thing, seen_at_s in list(self._seen_at_s.items()):
+            prop, at = self.stage.props[thing], physics.thing_at(thing)
+            if prop.moves_to is None or math.dist(at, prop.at) > 0.1:
+                del self._seen_at_s[thing]  # the robot got there first
+            elif self.time_s > seen_at_s + _KICKED_AFTER_S and all(
+                math.dist(robot, spot) > _KICKED_BEYOND_M for spot in (at, prop.moves_to)
+            ):
+                physics.thing_poses[thing, :2] = prop.moves_to
+                self._scorer.note_event("kicked", thing)
+                del self._seen_at_s[thing]
