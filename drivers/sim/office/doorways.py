@@ -9,7 +9,7 @@ from config.occupancy import Grid
 
 _HALF_WIDTH_M = (0.26, 0.65)
 _STEP_CELLS = 2
-_DEEPEST_DOOR_M = 0.7
+_WIDEST_DOOR_M = 1.15
 _BLOCKAGE_HALF_DEPTH_M = 0.15
 
 
@@ -23,18 +23,27 @@ def narrows(grid: Grid, clearance_m: NDArray[np.float32]) -> NDArray[np.bool_]:
     return ridge & (clearance_m > _HALF_WIDTH_M[0]) & (clearance_m < _HALF_WIDTH_M[1])
 
 
-def doorways(grid: Grid, clearance_m: NDArray[np.float32], narrow: NDArray[np.bool_]) -> list[Rectangle]:
-    """For each short narrow stretch, a box that shuts it."""
-    _, _, extents, middles = cv2.connectedComponentsWithStats(narrow.view(np.uint8))
+def doorways(walls: Grid, passable: NDArray[np.bool_]) -> list[Rectangle]:
+    """For each gap in the walls with wider floor before and behind it, a box that shuts it."""
+    clearance_m = walls.clearance_m()
+    is_gap = passable & (clearance_m > _HALF_WIDTH_M[0]) & (clearance_m < _WIDEST_DOOR_M / 2)
+
+    def either_side(distance_m: float, axis: int) -> NDArray[np.float32]:
+        cells = round(distance_m / walls.cell_m)
+        return np.stack([np.roll(clearance_m, cells, axis), np.roll(clearance_m, -cells, axis)]) - clearance_m
+
     boxes = []
-    for (_, _, width, height, _), (column, row) in zip(
-        extents[1:], middles[1:].round().astype(int), strict=True
-    ):
-        if max(width, height) * grid.cell_m <= _DEEPEST_DOOR_M:
-            x, y = grid.centres(row, column).tolist()
-            across_m = float(clearance_m[row, column]) - 0.03
-            east, north = (
-                (_BLOCKAGE_HALF_DEPTH_M, across_m) if width > height else (across_m, _BLOCKAGE_HALF_DEPTH_M)
-            )
-            boxes.append((x - east, y - north, x + east, y + north))
+    for through, across in ((0, 1), (1, 0)):
+        is_door = (
+            is_gap
+            & (either_side(0.2, across) < -0.14).all(0)
+            & (either_side(0.6, through) > 0.08).all(0)
+            & (either_side(0.1, through) >= 0).all(0)
+        )
+        for column, row in (
+            cv2.connectedComponentsWithStats(is_door.view(np.uint8))[3][1:].round().astype(int)
+        ):
+            x, y = walls.centres(row, column).tolist()
+            north, east = np.roll((_BLOCKAGE_HALF_DEPTH_M, clearance_m[row, column]), through).tolist()
+            boxes.append((round(x - east, 2), round(y - north, 2), round(x + east, 2), round(y + north, 2)))
     return boxes

@@ -71,7 +71,7 @@ class Stage:
         self._floor_cells = np.argwhere(self.standable)
 
         narrow = narrows(self.grid, self.clearance_m) & self.standable
-        self.blockages = [*simulation.blockages, *self._blocked_doorways(narrow)]
+        self.blockages = [*simulation.blockages, *self._blocked_doorways()]
         self._place_as_written()
         self._scatter_distractors(narrow)
         self._keep_off_distractors()
@@ -109,9 +109,13 @@ class Stage:
                 return start
         raise self._refusal("simulation.start_error", f"the robot fits nowhere {off_m:g} m from home")
 
-    def _blocked_doorways(self, narrow: NDArray[np.bool_]) -> Iterator[Blockage]:
+    def _blocked_doorways(self) -> Iterator[Blockage]:
         wanted = self._simulation.blocked_doorways
-        boxes = doorways(self.grid, self.clearance_m, narrow) if wanted else []
+        if not wanted:
+            return
+        walls = self.grid._replace(occupied=np.zeros_like(self.standable))
+        walls.draw([face for solid in self.solids if solid.kind == "wall" for face in solid.faces])
+        boxes = doorways(walls, self.standable)
         for index in self._rng.permutation(len(boxes))[:wanted]:
             yield Blockage(
                 area=boxes[index], start=self._rng.uniform(0, 240), duration=self._rng.uniform(30, 120)
