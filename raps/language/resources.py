@@ -7,6 +7,8 @@ from raps.language.ordering import members
 from raps.language.syntax import Problems
 from raps.program import Call, Program, Rap
 
+_SKILL = "the skill "
+
 
 def check_resources(program: Program, nets: Iterable[CheckedNet], problems: Problems) -> None:
     _gather_resources(program)
@@ -15,12 +17,18 @@ def check_resources(program: Program, nets: Iterable[CheckedNet], problems: Prob
             _check_net(program, net, problems)
 
 
+def driven_by(rap: Rap) -> tuple[str, ...]:
+    """The resources that a RAP may take at its caller's priority."""
+    needs = () if _competes(rap) else rap.resources
+    return tuple(sorted(each for each in needs if not each.startswith(_SKILL)))
+
+
 def _needs(program: Program, call: Call) -> frozenset[str]:
     """A skill needs itself too, since one instance of it runs at a time."""
     if isinstance(call.callee, Rap):
         return frozenset() if _competes(call.callee) else call.callee.resources
     if call.type == "skill":
-        return frozenset((f"the skill {call.callee.name}", *program.skills[call.callee.name].resources))
+        return frozenset((_SKILL + call.callee.name, *program.skills[call.callee.name].resources))
     return frozenset()
 
 
@@ -52,7 +60,9 @@ def _check_net(program: Program, net: CheckedNet, problems: Problems) -> None:
         return
     users: dict[str, int] = {}
     for index in reversed(ordering.in_order):
-        needs = sorted(_needs(program, net.steps[index].call), key=lambda each: (" " in each, each))
+        needs = sorted(
+            _needs(program, net.steps[index].call), key=lambda each: (each.startswith(_SKILL), each)
+        )
         clashes = (
             (resource, other)
             for resource in needs

@@ -37,6 +37,15 @@ class File:
         end = self.text.find("\n", start)
         return self.text[start : end if end >= 0 else None]
 
+    def report(self, offset: int, message: str) -> str:
+        """`file:line:column: message`, then the source line and a caret."""
+        line, column = self.place(offset)
+        start = max(0, column - _EXCERPT_COLUMNS + 40)
+        excerpt = self.line(line)[start : start + _EXCERPT_COLUMNS]
+        excerpt = "".join(each if each.isprintable() or each == "\t" else " " for each in excerpt)
+        indent = re.sub(r"[^\t]", " ", excerpt[: column - 1 - start])
+        return f"{self.name}:{line}:{column}: {message}\n  {excerpt.rstrip()}\n  {indent}^"
+
 
 class Node:
     """A list's value is its nodes. A keyword's value has no colon; a variable's keeps its question mark."""
@@ -129,16 +138,7 @@ class Problems:
         if not self._found:
             return
         found = sorted(list(self._found)[:MAX_PROBLEMS], key=lambda each: (each[0].name, each[1]))
-        reports = [_report(*each) for each in found]
+        reports = [file.report(offset, message) for file, offset, message in found]
         if len(self._found) > MAX_PROBLEMS:
             reports.append(f"stopped after {MAX_PROBLEMS} errors")
         raise RapError("\n".join(reports))
-
-
-def _report(file: File, offset: int, message: str) -> str:
-    line, column = file.place(offset)
-    start = max(0, column - _EXCERPT_COLUMNS + 40)
-    excerpt = file.line(line)[start : start + _EXCERPT_COLUMNS]
-    excerpt = "".join(each if each.isprintable() or each == "\t" else " " for each in excerpt)
-    indent = re.sub(r"[^\t]", " ", excerpt[: column - 1 - start])
-    return f"{file.name}:{line}:{column}: {message}\n  {excerpt.rstrip()}\n  {indent}^"

@@ -1,0 +1,1 @@
+"""Tests written beside the RAPs: the real executor, scripted skills, and a clock that jumps."""

@@ -1,0 +1,1 @@
+"""Tools for those who write RAPs: check, test, list, and a starter folder."""

@@ -1,0 +1,81 @@
+"""Describes RAPs, skills and predicates from their own declarations."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import get_close_matches
+from textwrap import wrap
+
+from config.errors import InputError
+from raps.language.calls import BUILT_INS, signature
+from raps.program import BuiltIn, Program, Rap
+from raps.protocol import SkillDeclaration
+
+_WIDTH = 100
+
+
+def resolve_names(program: Program, names: Sequence[str], raps_only: bool = False) -> list[str]:
+    known = [*program.raps, *(() if raps_only else (*program.skills, *BUILT_INS, *program.predicates))]
+    for name in names:
+        if name.casefold() not in known:
+            nearest = "".join(
+                f"; did you mean {each}?" for each in get_close_matches(name.casefold(), known, 1, 0)
+            )
+            raise InputError(
+                f"there is no {'RAP' if raps_only else 'RAP, skill or predicate'} {name}{nearest}"
+            )
+    return [name.casefold() for name in names]
+
+
+def listing(program: Program, names: Sequence[str] = ()) -> Iterator[str]:
+    """Lines about the given names, or about everything."""
+    skills = program.skills.values()
+    sections: dict[str, dict[str, Iterable[str]]] = {
+        "RAPs": {name: _rap(rap) for name, rap in program.raps.items()},
+        "Skills": {each.name: _skill(each) for each in skills if not each.always_on},
+        "Skills that are always on": {each.name: _skill(each) for each in skills if each.always_on},
+        "Built-in steps": {name: _heading(each) for name, each in BUILT_INS.items()},
+        "Predicates": {name: _predicate(name, program) for name in program.predicates},
+    }
+    for title, entries in sections.items():
+        if shown := sorted(name for name in entries if not names or name in names):
+            yield title
+            for name in shown:
+                yield from (f"  {line}" for line in entries[name])
+            yield ""
+
+
+def _heading(callee: Rap | SkillDeclaration | BuiltIn) -> Iterator[str]:
+    yield signature(callee)
+    yield from wrap(callee.summary, _WIDTH, initial_indent="    ", subsequent_indent="    ")
+
+
+def _field(name: str, values: Iterable[str]) -> Iterator[str]:
+    if text := ", ".join(values):
+        yield f"    {name + ':':<12}{text}"
+
+
+def _templates(templates: Mapping[str, tuple[str, ...]]) -> Iterator[str]:
+    return (f"({' '.join((name, *variables))})" for name, variables in templates.items())
+
+
+def _rap(rap: Rap) -> Iterator[str]:
+    yield from _heading(rap)
+    yield from _field("wakes when", [rap.monitor.text({})] if rap.monitor else [])
+    yield from _field("succeeds", [rap.succeed.text({})] if rap.succeed else [])
+    yield from _field("priority", [] if rap.priority is None else [f"{rap.priority:g}"])
+    yield from _field("methods", (method.name for method in rap.methods))
+    yield from _field("source", [rap.source])
+
+
+def _skill(skill: SkillDeclaration) -> Iterator[str]:
+    yield from _heading(skill)
+    yield from _field("parameters", (f"{each.name}: {each.expects}" for each in skill.parameters))
+    yield from _field("drives", skill.resources)
+    yield from _field("signals", _templates(skill.signals))
+    yield from _field("asserts", _templates(skill.predicates))
+
+
+def _predicate(name: str, program: Program) -> Iterator[str]:
+    owners = [skill.name for skill in program.skills.values() if name in skill.predicates]
+    owners += ["remember"] * (name in program.notes)
+    for variables in program.predicates[name]:
+        yield f"{next(_templates({name: variables})):<45} from {', '.join(owners)}"

@@ -1,0 +1,42 @@
+"""An author's files, checked together with the shipped library and skills."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from raps.language.checker import check
+from raps.program import Program
+from raps.protocol import SkillDeclaration
+from raps.sources import SHIPPED_PREFIX, Source, read_sources
+from raps.testing.notation import RapTest, compile_tests
+from robot_app.control.catalogue import shipped_skills
+from skills.declaration import declare
+from skills.loading import load_skills
+
+
+class Inputs(NamedTuple):
+    sources: tuple[Source, ...]
+    skills: dict[str, SkillDeclaration]
+
+
+class Workspace(NamedTuple):
+    program: Program
+    files: frozenset[str]  # the author's, or the shipped ones if the author gave none
+    tests: list[RapTest]  # of those files
+
+
+def read_inputs(rap_paths: Iterable[Path], skill_paths: Iterable[Path]) -> Inputs:
+    """Raises RapError or InputError for a file that cannot be read."""
+    sources = read_sources(rap_paths)
+    classes = [*shipped_skills(), *(skill for path in skill_paths for skill in load_skills(path))]
+    return Inputs(sources, {each.name: each for each in map(declare, classes)})
+
+
+def check_inputs(inputs: Inputs) -> Workspace:
+    """Raises RapError with every fault of the RAPs and of their tests."""
+    names = [name for name, _ in inputs.sources]
+    files = frozenset([name for name in names if not name.startswith(SHIPPED_PREFIX)] or names)
+    program, forms, problems = check(inputs.sources, inputs.skills)
+    tests = compile_tests([form for form in forms if form.file.name in files], program, problems)
+    problems.raise_any()
+    return Workspace(program, files, tests)
