@@ -1,3 +1,82 @@
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+from config.errors import InputError
+from robot_app.cli.outputs import prepare_output
+
 app = typer.Typer()
+
+Raps = Annotated[
+    list[Path] | None,
+    typer.Option(metavar="PATH", help="A RAP file or folder to add; a RAP of the same name is replaced."),
+]
+Skills = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A Python file of your own skills.")]
+Models = Annotated[Path | None, typer.Option(metavar="DIR", help="Another model library.")]
+Report = Annotated[Path | None, typer.Option(metavar="F.json", help="Write the result here.")]
+Listen = Annotated[
+    str | None,
+    typer.Option(metavar="[HOST:]PORT", help="The console's address. Default: a free port on loopback."),
+]
+
+
+@app.command()
+def run(
+    mission: Annotated[
+        Path | None, typer.Argument(metavar="[MISSION.yaml]", help="Default: the shipped office.")
+    ] = None,
+    seed: Annotated[
+        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Places the litter, and draws all noise.")
+    ] = 1,
+    task: Annotated[
+        str | None, typer.Option(metavar="CALL", help="A RAP call instead of the mission's.")
+    ] = None,
+    robot: Annotated[str, typer.Option(metavar="sim|PORT|tcp://HOST:PORT", help="Which robot.")] = "sim",
+    camera: Annotated[
+        str | None, typer.Option(metavar="SOURCE", help="A real robot's camera: device, URL or file.")
+    ] = None,
+    raps: Raps = None,
+    skills: Skills = None,
+    models: Models = None,
+    log: Annotated[
+        Path | None, typer.Option(metavar="F.mcap", help="Default: a new file under ./logs/.")
+    ] = None,
+    report: Report = None,
+    console: Annotated[bool, typer.Option("--console", help="Watch and steer it in a browser.")] = False,
+    listen: Listen = None,
+    judge: Annotated[
+        bool, typer.Option("--judge", help="Pause on each recognition for a verdict in the console.")
+    ] = False,
+    speed: Annotated[
+        float | None,
+        typer.Option(
+            min=0.1, metavar="X", help="Simulate at X times real time. Default: flat out; 4 with the console."
+        ),
+    ] = None,
+) -> None:
+    """Run a mission, in the simulator or on a robot. It is always logged."""
+    if robot == "sim" and camera:
+        raise InputError("--camera goes with a real --robot; the simulator has its own")
+    if robot != "sim" and speed:
+        raise InputError("--speed is for the simulator; a real robot runs in real time")
+    prepare_output(report, "--report", [log, mission])
+
+    from robot_app.cli.session.running import RunOptions, run_command
+    from robot_app.session.preparing import Additions
+
+    options = RunOptions(
+        mission=mission,
+        seed=seed,
+        task=task,
+        additions=Additions(raps or (), skills or (), models),
+        link=None if robot == "sim" else robot,
+        camera=camera,
+        log=log,
+        report=report,
+        console=console or judge or listen is not None,
+        listen=listen,
+        judge=judge,
+        speed=speed,
+    )
+    raise typer.Exit(0 if run_command(options) else 1)

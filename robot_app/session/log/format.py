@@ -1,6 +1,7 @@
 """What a log holds. Readers ignore topics and fields that they do not know, so add but never rename."""
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any
 
 import msgspec
 from msgspec import Struct
@@ -34,6 +35,7 @@ class Preamble(Struct, kw_only=True):
     mission: dict[str, Any]  # plain data, so that other releases can show it
     rap_sources: tuple[tuple[str, str], ...] = ()
     skill_files: tuple[SkillFile, ...] = ()
+    types: tuple[str, ...] = ()  # those that the model library knows
 
 
 class Closing(Struct):
@@ -41,22 +43,17 @@ class Closing(Struct):
     traceback: str = ""
 
 
-class Event(NamedTuple):
-    kind: str
-    details: dict[str, Any] | None = None
-
-
 class Input(Struct, omit_defaults=True):
     time_s: float
     data: bytes = b""
     frame_time_s: float | None = None
-    events: tuple[Event, ...] = ()
+    events: Sequence[tuple[str, dict[str, Any] | None]] = ()  # as `OperatorEvent`
 
 
 class Output(Struct, omit_defaults=True):
     data: bytes = b""
-    facts: list[Any] = []  # [asserted, fact, owner]
-    trace: list[Any] = []
+    facts: Sequence[tuple[bool, Any, str]] = ()  # asserted, fact, owner
+    trace: Sequence[tuple[float, str, int, dict[str, Any]]] = ()  # as `raps.trace.TraceEvent`
     ending: str | None = None
     reason: str = ""
 

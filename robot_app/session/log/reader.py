@@ -79,6 +79,10 @@ class LogReader:
         data = self._attachments.get(fmt.CLOSING)
         return None if data is None else self._decode(data, fmt.Closing)
 
+    def end_s(self) -> float:
+        last = self.chunk(len(self.chunks) - 1) if self.chunks else []
+        return last[-1].input.time_s if last else 0.0
+
     def cycles(self) -> Iterator[Cycle]:
         """Every cycle in order, holding one chunk in memory."""
         expected = 0
@@ -90,7 +94,7 @@ class LogReader:
                 yield cycle
 
     def chunk(self, index: int) -> list[Cycle]:
-        if index and not self._records.topics:
+        if index > 0 and not self._records.topics:
             self.chunk(0)  # it names the channels
         cycles = []
         parts: dict[str | None, bytes] = {}

@@ -3,7 +3,6 @@
 from contextlib import suppress
 from math import cos, inf, sin
 from pathlib import Path
-from typing import Any
 
 from foxglove_schemas_protobuf.CompressedImage_pb2 import CompressedImage
 from foxglove_schemas_protobuf.PoseInFrame_pb2 import PoseInFrame
@@ -67,8 +66,8 @@ class LogWriter:
             )
             self._image.data = frame.jpeg
             messages.append((fmt.CAMERA, self._image.SerializeToString()))
-        events: Any = inputs.events  # the controller's tuples encode as the log's do
-        messages.append((fmt.INPUT, fmt.encode(fmt.Input(time_s, data, frame and frame.time_s, events))))
+        logged = fmt.Input(time_s, data, None if frame is None else frame.time_s, inputs.events)
+        messages.append((fmt.INPUT, fmt.encode(logged)))
         if telemetry is not None:
             messages.append((fmt.POSE, self._encode_pose(time_ns, *telemetry.pose)))
             messages.append((fmt.TELEMETRY, fmt.encode(fmt.Seen(**telemetry._asdict(), truth=truth))))

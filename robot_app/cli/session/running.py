@@ -1,0 +1,104 @@
+import sys
+from contextlib import ExitStack
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from config.errors import InputError
+from config.mission_file import SHIPPED_MISSION, load_mission
+from robot_app.cli.outputs import write_report
+from robot_app.cli.session.summary import summarise
+from robot_app.console.live import ConsoleOperator
+from robot_app.console.process import Console
+from robot_app.session.compiling import announce_compilation
+from robot_app.session.log.writer import refuse_existing
+from robot_app.session.operators.base import Operator
+from robot_app.session.operators.judge import Judge
+from robot_app.session.operators.pacing import Pacer
+from robot_app.session.operators.progress import Progress
+from robot_app.session.operators.reloading import RapWatcher
+from robot_app.session.operators.signals import StopSignals
+from robot_app.session.preparing import Additions
+from robot_app.session.running import Session
+from robot_app.session.terminal import StatusLine, printable
+
+WATCHING_SPEED = 4.0
+LAST_LOOK_S = 0.6  # for an open page to learn how the session ended
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    mission: Path | None
+    seed: int
+    task: str | None
+    additions: Additions
+    link: str | None  # None: the simulator
+    camera: str | None
+    log: Path | None
+    report: Path | None
+    console: bool
+    listen: str | None
+    judge: bool
+    speed: float | None
+
+
+def run_command(options: RunOptions) -> bool:
+    """Whether the mission was completed."""
+    if options.log:
+        refuse_existing(options.log)
+    mission, simulation = load_mission(options.mission)
+    if options.task is not None:
+        mission = mission.model_copy(update={"task": options.task, "source": f"{mission.source} with --task"})
+    with ExitStack() as outer:
+        console = outer.enter_context(Console(options.listen)) if options.console else None
+        with StopSignals() as signals, announce_compilation():
+            session = Session(mission, options.seed, options.additions)
+            if console:
+                print(f"Console: {console.url}", flush=True)
+            with StatusLine() as status:
+                operators = [signals, *_operators(options, session, status, console)]
+                log = options.log or _new_log_path(options)
+                if options.link is None:
+                    report = session.simulate(simulation, log, operators)
+                else:
+                    report = session.drive(options.link, options.camera, log, operators)
+        try:
+            write_report(options.report, report)
+        except InputError as error:
+            if report["outcome"] == "completed":
+                raise
+            print(error, file=sys.stderr)  # on a full disk, the mission's fault is the news
+        finally:
+            print(printable(summarise(report, log)), flush=True)
+        if console:
+            console.tell(live=False)
+            keep_open = sys.stdout.isatty() and not signals.received
+            if keep_open:
+                print(f"The console stays open at {console.url} until Ctrl-C.", flush=True)
+            console.wait(None if keep_open else LAST_LOOK_S)
+    return bool(report["outcome"] == "completed")
+
+
+def _operators(
+    options: RunOptions, session: Session, status: StatusLine, console: Console | None
+) -> list[Operator]:
+    pacer = None
+    if options.link is None and (options.speed or console):
+        pacer = Pacer(options.speed or WATCHING_SPEED)
+    judge = Judge() if options.judge else None
+    paths = options.additions.rap_paths
+    operators = (
+        console and ConsoleOperator(console, pacer, judge),
+        judge,
+        RapWatcher(paths, session.setup.rap_sources, status.say) if paths else None,
+        Progress(status, lambda: len(session.controller.delivered())),
+        pacer,
+    )
+    return [operator for operator in operators if operator]
+
+
+def _new_log_path(options: RunOptions) -> Path:
+    stem = f"{datetime.now():%Y%m%d-%H%M%S}-{(options.mission or SHIPPED_MISSION).stem}-seed{options.seed}"
+    names = (f"{stem}-{number}.mcap" if number > 1 else f"{stem}.mcap" for number in count(1))
+    return next(path for name in names if not (path := Path("logs", name)).exists())

@@ -1,0 +1,1 @@
+"""The web console. It shows whatever a log holds, so a live run and an old one look the same."""

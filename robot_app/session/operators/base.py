@@ -1,0 +1,18 @@
+from collections.abc import Sequence
+
+from robot_app.control.cycle import CycleInput, CycleOutput, OperatorEvent
+from robot_app.session.log.writer import LogWriter
+
+
+class Operator:
+    """Hooks that the loop calls. They run between cycles, so each must be quick."""
+
+    def begin(self, log: LogWriter) -> None:
+        """The log is open, and the first cycle is next."""
+
+    def events(self) -> Sequence[OperatorEvent]:
+        """What to tell the controller in the coming cycle."""
+        return ()
+
+    def observe(self, inputs: CycleInput, output: CycleOutput) -> None:
+        """A cycle has run and been logged."""

@@ -1,0 +1,38 @@
+"""Tells the terminal how a mission is going: a status line that updates, or plain lines when piped."""
+
+from collections.abc import Callable
+
+from raps.printer import show
+from raps.trace import TaskTree
+from robot_app.control.cycle import COVERAGE_CELL_M, CycleInput, CycleOutput
+from robot_app.session.operators.base import Operator
+from robot_app.session.terminal import StatusLine, clock_text
+
+
+class Progress(Operator):
+    def __init__(self, status: StatusLine, count_delivered: Callable[[], int]) -> None:
+        self._status, self._count_delivered = status, count_delivered
+        self._tree = TaskTree()
+        self._cells_seen = 0
+
+    def observe(self, inputs: CycleInput, output: CycleOutput) -> None:
+        time_s = inputs.senses.time_s
+        self._cells_seen += len(output.telemetry.newly_covered)
+        for asserted, fact, _ in output.fact_changes:
+            if fact[0] == "holding":
+                self._say(time_s, f"{'picked up' if asserted else 'let go of'} {show(fact[-1])}")
+        for event in output.trace:
+            if event.kind in ("reload", "error"):
+                self._say(time_s, self._tree.describe(event))
+            self._tree.apply(event)
+        self._status.update(time_s, self._describe)
+
+    def _say(self, time_s: float, text: str) -> None:
+        self._status.say(f"{clock_text(time_s)}  {text}")
+
+    def _describe(self) -> str:
+        running = [(depth, node.call) for depth, node in self._tree.walk() if node.state == "running"]
+        return (
+            f"{self._count_delivered()} delivered, {self._cells_seen * COVERAGE_CELL_M**2:.0f} m2 seen  "
+            + max(running, key=lambda task: task[0], default=(0, ""))[1]
+        )

@@ -1,0 +1,77 @@
+"""Reads and checks everything that a session needs, before any robot is touched."""
+
+import hashlib
+import platform
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from importlib import metadata
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from config.mission import Mission
+from models.library import Library
+from raps.sources import read_sources
+from robot_app.control.cycle import Setup
+from robot_app.session.log import format as fmt
+from skills.contract import Skill
+from skills.loading import load_skills
+
+if TYPE_CHECKING:
+    from robot_app.control.controller import Controller
+
+RELEASE = "three-tier-robot"
+_DISTRIBUTIONS = (RELEASE, "numpy", "numba", "llvmlite", "scipy", "opencv-python-headless")
+
+
+@dataclass(frozen=True)
+class Additions:
+    """What a user brings beside the mission."""
+
+    rap_paths: Sequence[Path] = ()
+    skill_paths: Sequence[Path] = ()
+    models_path: Path | None = None
+
+    def skills(self) -> tuple[type[Skill], ...]:
+        return tuple(skill for path in self.skill_paths for skill in load_skills(path))
+
+    def skill_files(self) -> tuple[fmt.SkillFile, ...]:
+        return tuple(
+            fmt.SkillFile(path.name, hashlib.sha256(path.read_bytes()).hexdigest())
+            for path in self.skill_paths
+        )
+
+
+def read_setup(mission: Mission, seed: int, additions: Additions) -> Setup:
+    library = Library.load(additions.models_path) if additions.models_path else Library.shipped()
+    return Setup(mission, read_sources(additions.rap_paths), library, additions.skills(), seed)
+
+
+def build_controller(setup: Setup) -> "Controller":
+    from robot_app.control.controller import Controller  # slow, so not before the inputs have been read
+
+    return Controller(setup)
+
+
+def describe_setup(setup: Setup, additions: Additions) -> fmt.Preamble:
+    return fmt.Preamble(
+        format_version=fmt.FORMAT_VERSION,
+        versions=current_versions(),
+        started=datetime.now().astimezone().isoformat(timespec="seconds"),
+        seed=setup.seed,
+        mission=setup.mission.model_dump(mode="json"),
+        rap_sources=setup.rap_sources,
+        skill_files=additions.skill_files(),
+        types=setup.library.types,
+    )
+
+
+def current_versions() -> dict[str, str]:
+    """What exact replay depends on."""
+    versions = {"python": platform.python_version(), "platform": f"{platform.system()} {platform.machine()}"}
+    for name in _DISTRIBUTIONS:
+        try:
+            versions[name] = metadata.version(name)
+        except metadata.PackageNotFoundError:
+            versions[name] = "unknown"
+    return versions

@@ -1,0 +1,166 @@
+"""Compares a cycle's recorded output with its new one, and says where and why they part."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+from raps.printer import show
+from raps.sources import Source
+from robot_app.session.log import format as fmt
+from robot_app.session.review.state import State, describe_change
+
+MAX_LINES = 20
+
+# What makes a trace event a decision. The rest (line numbers, variable names, methods that were
+# tried in vain) changes with any edit to a RAP file, and not with what the robot does.
+_DECISIVE_DETAIL = {"start": "call", "choice": "method", "method-end": "outcome", "end": "outcome"}
+_DEFINITION = re.compile(r"\(\s*(?:define|extend)-rap\s+\(?\s*([^\s()]+)", re.IGNORECASE)
+_HEAD_OF_FORM = re.compile(r"\(\s*([^\s()]+)")
+
+_Event = tuple[float, str, int, dict[str, Any]]
+
+
+class Divergence(NamedTuple):
+    seconds: float
+    cycle: int
+    kind: str  # `decision`, `facts`, `command` or `ending`
+    task: str
+    parents: list[str]  # outermost first
+    recorded: list[str]
+    new: list[str]
+    facts: list[str]  # those behind it
+
+    def lines(self) -> Iterable[str]:
+        yield f"Diverged at {self.seconds:.1f} s (cycle {self.cycle}): the {self.kind} differed."
+        within = f" in {' > '.join(self.parents)}" if self.parents else ""
+        sections = {
+            "task": [self.task + within],
+            "recorded": self.recorded,
+            "new": self.new,
+            "facts": self.facts,
+        }
+        for title, entries in sections.items():
+            for index, entry in enumerate(entries or ["none"]):
+                yield f"  {'' if index else title + ':':<10}{entry}"
+
+
+def differing_part(recorded: fmt.Output, new: fmt.Output) -> str | None:
+    """The earliest cause first: facts lead to decisions, and decisions to commands."""
+    if "fault" in (recorded.ending, new.ending) and recorded.ending != new.ending:
+        return "ending"
+    if list(map(_decision, _decisions(recorded))) != list(map(_decision, _decisions(new))):
+        return "decision"
+    if list(recorded.facts) != list(new.facts):
+        return "facts"
+    if recorded.data != new.data:
+        return "command"
+    return "ending" if recorded.ending != new.ending else None
+
+
+def explain_divergence(
+    before: State,
+    cycle: int,
+    inputs: fmt.Input,
+    outputs: tuple[fmt.Output, fmt.Output],
+    commands: Sequence[tuple[float, float] | None],
+    sources: Sequence[Source],
+) -> Divergence:
+    """`before` is the state one cycle earlier. `outputs` and `commands` are the recorded, then the new."""
+    recorded, new = outputs
+    kind = differing_part(recorded, new) or "ending"
+    changes = [[describe_change(*change) for change in output.facts] for output in outputs]
+    own_changes = [_without(changes[0], changes[1]), _without(changes[1], changes[0])]
+    state = before.copy()
+    if kind == "decision":
+        task, sides = _parting_of_decisions(state, inputs, recorded, new)
+    else:
+        state.advance(inputs, fmt.Output(facts=new.facts))
+        owners = {change[2] for change in (*recorded.facts, *new.facts)} if kind == "facts" else set()
+        task = _task_under_way(state, owners)
+        if kind == "facts":
+            sides = own_changes if any(own_changes) else changes
+        elif kind == "command":
+            sides = [[_describe_command(*pair)] for pair in zip(outputs, commands, strict=True)]
+        else:
+            sides = [[": ".join(filter(None, (out.ending or "goes on", out.reason)))] for out in outputs]
+
+    calls = [node.call for node in state.lineage(task)]
+    facts = _facts_read_by(calls, state, sources)
+    if kind == "decision":
+        facts = [
+            f"{side} only: {line}"
+            for side, own in zip(("recorded", "new"), own_changes, strict=True)
+            for line in own
+        ] + facts
+    task_call = calls[0] if calls else "none"
+    return Divergence(inputs.time_s, cycle, kind, task_call, calls[:0:-1], *map(_capped, (*sides, facts)))
+
+
+def _decisions(output: fmt.Output) -> list[_Event]:
+    return [event for event in output.trace if event[1] in _DECISIVE_DETAIL]
+
+
+def _decision(event: _Event | None) -> tuple[str, int, Any] | None:
+    return event and (event[1], event[2], event[3].get(_DECISIVE_DETAIL[event[1]]))
+
+
+def _parting_of_decisions(
+    state: State, inputs: fmt.Input, recorded: fmt.Output, new: fmt.Output
+) -> tuple[int, list[list[str]]]:
+    """Advances `state` to where the two part. Returns the task there, and what each side does next."""
+    both = _decisions(recorded), _decisions(new)
+    shared = next(i for i, (a, b) in enumerate(zip_longest(*both)) if _decision(a) != _decision(b))
+    quiet = fmt.Input(inputs.time_s)
+    state.advance(quiet, fmt.Output(facts=new.facts, trace=both[1][:shared]))
+    sides = [
+        [happening.text for happening in state.copy().advance(quiet, fmt.Output(trace=events[shared:]))]
+        for events in both
+    ]
+    _, kind, task, details = (both[1][shared:] or both[0][shared:])[0]
+    if kind == "start" and details.get("parent"):
+        task = details["parent"]
+    elif kind == "start":
+        state.advance(quiet, fmt.Output(trace=[(inputs.time_s, kind, task, details)]))
+    return task, [side or ["no decision"] for side in sides]
+
+
+def _task_under_way(state: State, owners: set[str]) -> int:
+    """The running skill that owns some of the facts in question, or else the deepest running task."""
+    running = [
+        (_name(n.call) in owners, depth, n.id) for depth, n in state.tree.walk() if n.state == "running"
+    ]
+    return max(running)[2] if running else 0
+
+
+def _facts_read_by(calls: list[str], state: State, sources: Sequence[Source]) -> list[str]:
+    """The facts of each predicate named in the nearest RAP that names any in memory."""
+    for name in map(_name, calls):
+        predicates = set()
+        for _, text in sources:
+            pieces = _DEFINITION.split(text)
+            for defined, body in zip(pieces[1::2], pieces[2::2], strict=True):
+                if defined.casefold() == name:
+                    predicates |= {word.casefold() for word in _HEAD_OF_FORM.findall(body)}
+        if facts := [show(held.fact) for held in state.facts.values() if held.predicate in predicates]:
+            return facts
+    return []
+
+
+def _name(call: str) -> str:
+    return call.strip("()").partition(" ")[0]
+
+
+def _describe_command(output: fmt.Output, command: tuple[float, float] | None) -> str:
+    speeds = f"{command[0]:.3f} m/s, {command[1]:.3f} rad/s; " if command else ""
+    return f"{speeds}bytes {output.data.hex(' ') or 'none'}"
+
+
+def _without(lines: list[str], others: list[str]) -> list[str]:
+    excluded = set(others)
+    return [line for line in lines if line not in excluded]
+
+
+def _capped(lines: list[str]) -> list[str]:
+    extra = len(lines) - MAX_LINES
+    return lines if extra <= 1 else [*lines[:MAX_LINES], f"and {extra} more"]

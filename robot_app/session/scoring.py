@@ -1,0 +1,97 @@
+"""Who keeps the score: the simulator from its truth, or on a real robot the controller from its beliefs."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, Any, Protocol
+
+from robot_app.control.cycle import CycleOutput
+from robot_app.session.log import format as fmt
+
+if TYPE_CHECKING:
+    from drivers.sim.world import World
+
+SAME_ITEM_M = 0.5
+TRUTH_INTERVAL_CYCLES = 4
+
+Item = dict[str, Any]
+
+
+class Scorer(Protocol):
+    def watch(self, output: CycleOutput) -> fmt.Truth | None:
+        """Called once a cycle. What it returns is logged for the console, and never reaches the controller."""
+
+    def score(self, delivered: list[Item], uncollected: list[Item]) -> dict[str, Any]:
+        """The report's tallies, given what the controller believes that it delivered and left."""
+
+
+class SimulatorScore:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._cycles = 0
+        self._shown: tuple[object, object] = (None, None)
+
+    def watch(self, output: CycleOutput) -> fmt.Truth:
+        self._world.note_estimate(output.telemetry.pose)
+        truth = fmt.Truth(self._world.true_pose)
+        if self._cycles % TRUTH_INTERVAL_CYCLES == 0:
+            now = self._world.things(), self._world.obstacles()
+            if now != self._shown:
+                self._shown = truth.things, truth.obstacles = now
+        self._cycles += 1
+        return truth
+
+    def score(self, delivered: list[Item], uncollected: list[Item]) -> dict[str, Any]:
+        score = self._world.score()
+        for item in score["items"]:
+            if item["result"] != "delivered":
+                item["why"] = _why_left(item, uncollected)
+        return {"scored_by": "simulator", **score}
+
+
+class RobotScore:
+    """It cannot know of a misplaced item or a moved distractor, and counts only the contacts that it felt."""
+
+    def __init__(self) -> None:
+        self._collisions = 0
+        self._touching = False
+
+    def watch(self, output: CycleOutput) -> None:
+        touching = output.telemetry.held_by in ("bump", "stall")
+        self._collisions += touching and not self._touching
+        self._touching = touching
+
+    def score(self, delivered: list[Item], uncollected: list[Item]) -> dict[str, Any]:
+        items = [
+            {
+                "type": item["type"],
+                "start": item.get("start", item["at"]),
+                "end": item["at"],
+                "result": result,
+            }
+            | {key: item[key] for key in ("zone", "why") if key in item}
+            for result, believed in (("delivered", delivered), ("missed", uncollected))
+            for item in believed
+        ]
+        return {
+            "scored_by": "robot",
+            "items": items,
+            "delivered": len(delivered),
+            "misplaced": 0,
+            "missed": len(uncollected),
+            "collisions": self._collisions,
+            "distractors_moved": 0,
+        }
+
+
+def _why_left(item: Item, uncollected: list[Item]) -> str:
+    if item["result"] == "misplaced":
+        return f"put in the wrong zone, {item['zone']}"
+    if item["held"]:
+        return "still in the gripper"
+    nearest = min(uncollected, key=lambda known: math.dist(known["at"], item["end"]), default=None)
+    if nearest and math.dist(nearest["at"], item["end"]) < SAME_ITEM_M:
+        why = str(nearest["why"])
+    else:
+        why = "lost after it was picked up" if item["events"].get("grasped") else "not found"
+    return why if item["reachable"] else f"{why}; out of the gripper's reach"
