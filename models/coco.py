@@ -1,14 +1,21 @@
 """Labelled photographs in the COCO detection format."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
 
 from config.errors import InputError
-from models.images import Image, read_image
+from models.boxes import Box, clipped
+from models.documents import parse_object, validate
+from models.images import Header, Image, read_header, read_image
 
-Box = tuple[float, float, float, float]  # x, y, width, height in pixels, from the top left
+__all__ = ["Box", "Label", "Photo", "PhotoSet", "read_coco"]
+
+MOST_BYTES = 200_000_000
+_LEAST_INSIDE = 0.7  # labelling tools let a box overhang a little; more is a mistake
 
 
 class Label(NamedTuple):
@@ -20,9 +27,25 @@ class Label(NamedTuple):
 class Photo(NamedTuple):
     path: Path
     labels: tuple[Label, ...]
+    labelled_size: tuple[int, int] | None = None  # the width and height that its COCO file gives
+    source: Path | None = None  # that file
 
-    def read(self) -> Image:
-        return read_image(self.path)
+    def read(self, detail_px: int | None = None) -> Image:
+        """As `read_image`, once the labels are known to fit the picture."""
+        width, height, _ = read_header(self.path)
+        if self.labels and self.labelled_size not in (None, (width, height)):
+            raise InputError(
+                f"{self.path}: it is {width}x{height}, but {self.source} has it as "
+                f"{'x'.join(map(str, self.labelled_size or ()))}; was it resized or turned since?"
+            )
+        for kind, box, _ in self.labels:
+            if fault := _box_fault(box, width, height):
+                numbers = ", ".join(f"{value:g}" for value in box)
+                raise InputError(
+                    f"{self.source}: the {kind} box [{numbers}] of {self.path} {fault}; "
+                    "a bbox is [left, top, width, height] in pixels"
+                )
+        return read_image(self.path, detail_px)
 
 
 class PhotoSet(NamedTuple):
@@ -31,24 +54,30 @@ class PhotoSet(NamedTuple):
 
 
 class _Entry(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+    model_config = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+
+_Id = Annotated[str, AfterValidator(lambda text: text.removesuffix(".0"))]  # spreadsheets write 1 as 1.0
+_Name = Annotated[str, StringConstraints(min_length=1)]
 
 
 class _Category(_Entry):
-    id: str
-    name: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+    id: _Id
+    name: _Name
 
 
 class _Image(_Entry):
-    id: str
-    file_name: str
+    id: _Id
+    file_name: _Name
+    width: int | None = None
+    height: int | None = None
 
 
 class _Annotation(_Entry):
-    image_id: str
-    category_id: str
+    image_id: _Id
+    category_id: _Id
     bbox: Box
-    iscrowd: bool = False
+    iscrowd: bool | None = None
 
 
 class _File(_Entry):
@@ -58,13 +87,70 @@ class _File(_Entry):
 
 
 def read_coco(path: Path) -> PhotoSet:
+    """Faults in one photograph or its boxes surface in `Photo.read`, so as not to lose the others."""
     try:
-        file = _File.model_validate_json(path.read_text(encoding="utf-8-sig"))
-    except ValidationError as error:
-        raise InputError(f"{path}: {error}") from None
+        if path.stat().st_size > MOST_BYTES:
+            raise InputError(f"{path}: larger than the limit of {MOST_BYTES // 10**6} MB")
+        file = validate(_File, parse_object(path.read_bytes(), str(path)), str(path))
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    _require_unique(file.categories, f"{path}: categories")
+    _require_unique(file.images, f"{path}: images")
     names = {category.id: category.name for category in file.categories}
     labels: dict[str, list[Label]] = {image.id: [] for image in file.images}
-    for entry in file.annotations:
-        labels[entry.image_id].append(Label(names[entry.category_id], entry.bbox, entry.iscrowd))
-    photos = (Photo(path.parent / image.file_name, tuple(labels[image.id])) for image in file.images)
-    return PhotoSet(tuple(names.values()), tuple(photos))
+    for index, entry in enumerate(file.annotations):
+        if entry.image_id not in labels:
+            raise InputError(f"{path}: annotations[{index}].image_id: no image has the id {entry.image_id}")
+        if entry.category_id not in names:
+            raise InputError(
+                f"{path}: annotations[{index}].category_id: no category has the id {entry.category_id}"
+            )
+        labels[entry.image_id].append(Label(names[entry.category_id], entry.bbox, bool(entry.iscrowd)))
+    photos = tuple(_photo(path, image, labels[image.id]) for image in file.images)
+    return PhotoSet(tuple(dict.fromkeys(names.values())), photos)
+
+
+def _require_unique(entries: Sequence[_Category | _Image], place: str) -> None:
+    seen = set()
+    for index, entry in enumerate(entries):
+        if entry.id in seen:
+            raise InputError(f"{place}[{index}].id: {entry.id} is used twice")
+        seen.add(entry.id)
+
+
+def _photo(source: Path, entry: _Image, labels: list[Label]) -> Photo:
+    name, folder = entry.file_name.replace("\\", "/"), source.parent
+    # Labelling tools export the pictures beside the file, or in `images` next to it or to its folder.
+    places = [folder / name, folder / "images" / name, folder / ".." / name, folder / "../images" / name]
+    path = next(filter(_exists, places), places[0])
+    size = (entry.width, entry.height) if entry.width and entry.height else None
+    with suppress(InputError):
+        header = read_header(path)
+        if header.orientation >= 5 and size == (header.height, header.width) != header[:2]:
+            # The tool ignored the EXIF tag, and showed the picture on its side.
+            labels, size = [each._replace(box=_upright(each.box, header)) for each in labels], header[:2]
+    return Photo(path, tuple(labels), size, source)
+
+
+def _exists(path: Path) -> bool:
+    with suppress(OSError):
+        return path.is_file()
+    return False
+
+
+def _upright(stored: Box, header: Header) -> Box:
+    y, x, height, width = stored
+    if header.orientation in (6, 7):
+        x = header.width - x - width
+    if header.orientation in (7, 8):
+        y = header.height - y - height
+    return x, y, width, height
+
+
+def _box_fault(box: Box, image_width: int, image_height: int) -> str | None:
+    _, _, width, height = clipped(box, image_width, image_height)
+    if min(box[2:]) <= 0 or max(box[2:]) <= 1:
+        return "is empty or under a pixel in size"
+    if width * height <= _LEAST_INSIDE * box[2] * box[3]:
+        return f"lies outside that {image_width}x{image_height} image"
+    return None

@@ -1,36 +1,103 @@
 """Image files in, 8-bit BGR arrays out."""
 
-from collections.abc import Iterable
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import ExifTags, ImageOps, UnidentifiedImageError
+from PIL import Image as Pillow
 
 from config.errors import InputError
 
 Image = NDArray[np.uint8]  # [row, column, blue green red]
-SUFFIXES = (".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
+MOST_PIXELS = 150_000_000
+SUFFIXES = (".avif", ".bmp", ".gif", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
+_FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM", "TIFF", "WEBP", "AVIF")
 
 
-def read_image(path: Path) -> Image:
-    """The picture as a viewer shows it: upright by its EXIF tag, whatever its depth and channels."""
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    return decode_image(data, str(path))
+class Header(NamedTuple):
+    width: int  # as a viewer shows it
+    height: int
+    orientation: int  # the EXIF tag: 1 is upright, and from 5 on rows are stored as columns
+
+
+def read_header(path: Path) -> Header:
+    with _opened(path, str(path)) as picture:
+        return _header(picture)
+
+
+def read_image(path: Path, detail_px: int | None = None) -> Image:
+    """The picture as a viewer shows it: upright by its EXIF tag, whatever its depth. Alpha is dropped.
+
+    With `detail_px`, a large JPEG comes quicker and smaller, its longer side still at least that.
+    """
+    with _opened(path, str(path)) as picture:
+        if detail_px is not None:
+            width, height = (max(1, side * detail_px // max(picture.size)) for side in picture.size)
+            picture.draft(None, (width, height))
+        return _pixels(picture)
 
 
 def decode_image(data: bytes, name: str) -> Image:
-    image = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR) if data else None
-    if image is None:
-        raise InputError(f"{name}: not an image that can be read")
-    return np.asarray(image, np.uint8)
+    with _opened(io.BytesIO(data), name) as picture:
+        return _pixels(picture)
+
+
+@contextmanager
+def _opened(source: Path | io.BytesIO, name: str) -> Iterator[Pillow.Image]:
+    too_large = InputError(f"{name}: larger than the limit of {MOST_PIXELS // 10**6} megapixels; shrink it")
+    try:
+        with warnings.catch_warnings(action="ignore"), Pillow.open(source, formats=_FORMATS) as picture:
+            if picture.width * picture.height > MOST_PIXELS:
+                raise too_large
+            yield picture
+    except Pillow.DecompressionBombError:
+        raise too_large from None
+    except UnidentifiedImageError:
+        raise InputError(f"{name}: not an image that can be read ({', '.join(_FORMATS)})") from None
+    except (OSError, SyntaxError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or f"the image is damaged: {error}"
+        raise InputError(f"{name}: {cause}") from None
+
+
+def _header(picture: Pillow.Image) -> Header:
+    orientation = picture.getexif().get(ExifTags.Base.Orientation, 1)
+    if orientation not in range(2, 9) or picture.format == "TIFF":  # Pillow has turned a TIFF already
+        return Header(*picture.size, 1)
+    return Header(*(picture.size[::-1] if orientation >= 5 else picture.size), orientation)
+
+
+def _pixels(picture: Pillow.Image) -> Image:
+    ImageOps.exif_transpose(picture, in_place=True)
+    if picture.mode[0] in "IF":  # deep grey, which converting would clip rather than scale
+        deep = np.nan_to_num(np.asarray(picture))
+        white = 65535 if picture.mode != "F" else 1 if deep.max() <= 1 else 255
+        picture = Pillow.fromarray(np.clip(deep * np.float32(255 / white) + 0.5, 0, 255).astype(np.uint8))
+    colour = picture if picture.mode == "RGB" else picture.convert("RGB")
+    return np.asarray(cv2.cvtColor(np.asarray(colour), cv2.COLOR_RGB2BGR), np.uint8)
 
 
 def encode_png(image: Image) -> bytes:
     return cv2.imencode(".png", image)[1].tobytes()
+
+
+def write_image(image: Image, path: Path) -> None:
+    if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
+        raise InputError(f"{path}: the picture's name must end in .png or .jpg")
+    is_encoded, data = cv2.imencode(path.suffix, image)
+    if not is_encoded:
+        raise InputError(f"{path}: the picture is too large for this format")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data.tobytes())
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
 
 
 def resized(image: Image, width: int, height: int) -> Image:
@@ -47,12 +114,12 @@ def shrunk(image: Image, longer_side_px: int) -> Image:
     return resized(image, max(1, round(width * factor)), max(1, round(height * factor)))
 
 
-def image_files(paths: Iterable[Path]) -> list[Path]:
-    """`paths`, with each folder replaced by the images beneath it, in order of name."""
-    files = []
-    for path in paths:
-        if path.is_dir():
-            files += sorted(file for file in path.rglob("*") if file.suffix.lower() in SUFFIXES)
-        else:
-            files.append(path)
-    return files
+def images_in(folder: Path) -> list[Path]:
+    """The image files beneath `folder`, in order of name, but for hidden ones."""
+    return sorted(
+        file
+        for file in folder.rglob("*")
+        if file.suffix.lower() in SUFFIXES
+        and not file.is_dir()
+        and not any(part.startswith(".") for part in file.relative_to(folder).parts)
+    )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import os
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -61,8 +62,8 @@ class Library:
             raise InputError(f"the log's models are damaged: {error}") from None
 
     def save(self, folder: Path) -> None:
-        """Writes into a new or empty folder; the manifest goes last, so a part is never taken for the whole."""
-        require_empty(folder)
+        """Writes into a new or empty folder; the manifest goes last, so a part is never taken for all."""
+        require_writable(folder)
         for name, data in self._files().items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
@@ -116,9 +117,13 @@ class Library:
         return cls(manifest.types, tuple(models), manifest.working_side_px, Cascade(search, screen, verifier))
 
 
-def require_empty(folder: Path) -> None:
+def require_writable(folder: Path) -> None:
+    """Finds out, before a library is made, whether it could be saved there without replacing anything."""
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder}: already exists and is not an empty folder; name a new one, or remove it")
+        raise InputError(f"{folder}: exists and is not an empty folder; name a new one, or remove it")
+    nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        raise InputError(f"{folder}: cannot be written, since {nearest} is not a writable folder")
 
 
 def _model(read: Reader, place: str, index: int, view: View) -> Model:

@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from config.errors import InputError
 from config.strict import Settings
 from models.cascade.network import Design, Layer
-from models.cascade.proposals import OUTLINE_PX
+from models.cascade.sheets import OUTLINE_PX
 from models.documents import parse_object, validate
 
 FORMAT = 1
@@ -70,7 +70,7 @@ def read_manifest(data: bytes, name: str) -> Manifest:
     document = parse_object(data, name)
     if document.get("format", FORMAT) != FORMAT:
         raise InputError(
-            f"{name}: the library is in format {document['format']!r}, and this program reads format {FORMAT}: "
-            "upgrade the program, or build the library again"
+            f"{name}: the library is in format {document['format']!r}, and this program reads "
+            f"format {FORMAT}: upgrade the program, or build the library again"
         )
     return validate(Manifest, document, name)

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView
+from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point
 from config.robot import CameraSettings
+from models.boxes import clipped, scaled
 from models.cascade.patches import Pyramids
 from models.cascade.ranging import sighting, size_doubt
 from models.cascade.stages import judge
@@ -28,7 +29,11 @@ class Recogniser:
         sizes_m = library.cascade.search.sizes_m
         self._sizes_m: list[list[float]] | None = None if sizes_m is None else sizes_m.tolist()
         self._views = {
-            kind: [(model.name, *model.edges.shape) for model in library.models if model.type == kind]
+            kind: [
+                (model.name, len(model.edges), len(model.edges[0]))
+                for model in library.models
+                if model.type == kind
+            ]
             for kind in library.types
         }
 
@@ -71,30 +76,29 @@ class Recogniser:
         if working is image:
             return found[:top]
         across, down = image.shape[1] / working.shape[1], image.shape[0] / working.shape[0]
-        return [
-            each._replace(box=(x * across, y * down, width * across, height * down))
-            for each in found[:top]
-            for x, y, width, height in (each.box,)
-        ]
+        return [each._replace(box=scaled(each.box, across, down)) for each in found[:top]]
 
     def _by_cascade(self, image: Image, view: CameraView | None, threshold: float) -> list[Detection]:
         places, all_odds = self.library.cascade.find(Pyramids([image]), view)
         detections = []
         for (x, y, width, height, *foot), odds in zip(places.tolist(), all_odds.tolist(), strict=True):
-            left, right = max(x - width / 2, 0.0), min(x + width / 2, image.shape[1])
-            top, bottom = max(y - height / 2, 0.0), min(y + height / 2, image.shape[0])
-            if left >= right or top >= bottom:
+            box = clipped((x - width / 2, y - height / 2, width, height), image.shape[1], image.shape[0])
+            if not box[2] * box[3]:
                 continue
-            box, ranging = (left, top, right - left, bottom - top), (None, None)
+            ranging: tuple[float | None, Point | None] = None, None
             if view is not None:
                 # Without calibrated examples, the point of contact can only be guessed from the box.
-                contact = (foot[0], foot[1]) if self._sizes_m else (x, bottom - min(width, height) / 8)
+                contact = (
+                    (foot[0], foot[1]) if self._sizes_m else (x, y + height / 2 - min(width, height) / 8)
+                )
                 if (seen := sighting(view, contact, max(width, height))) is None:
                     continue
                 ranging = (seen.distance_m, seen.floor_position)
                 if self._sizes_m:
-                    is_whole = min(left, top, FRAME_WIDTH - right, FRAME_HEIGHT - bottom) > 1.5
-                    doubts = [size_doubt(seen.size_m, *sizes_m, is_whole) for sizes_m in self._sizes_m]
+                    is_whole = (
+                        min(*box[:2], FRAME_WIDTH - box[0] - box[2], FRAME_HEIGHT - box[1] - box[3]) > 1.5
+                    )
+                    doubts = [size_doubt(seen.size_m, least, most, is_whole) for least, most in self._sizes_m]
                     odds = [each - doubt for each, doubt in zip(odds, doubts, strict=True)]
             for kind, score in zip(self.library.types, _chances(odds), strict=True):
                 if score >= threshold:

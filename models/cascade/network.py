@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from models.cascade.kernels import float_kernel
 from models.cascade.windows import Floats
 
 # The outputs: a box and a floor-contact point relative to the window, then background, then each type.
@@ -75,7 +75,7 @@ class Network(NamedTuple):
 
 def located(outputs: Floats, windows: Floats) -> Floats:
     """Rows of (centre x, centre y, width, height, foot x, foot y) in the image's pixels."""
-    found = np.clip(outputs[:, :BACKGROUND], -2, 1)
+    found = np.maximum(np.minimum(outputs[:, :BACKGROUND], 1), -2)
     np.exp(found[:, LOG_SIDES], out=found[:, LOG_SIDES])
     found *= windows[:, 2:3]
     found[:, CENTRE] += windows[:, :2]
@@ -88,7 +88,7 @@ def log_odds(outputs: Floats) -> Floats:
     return outputs[:, BACKGROUND + 1 :] - outputs[:, BACKGROUND : BACKGROUND + 1]
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@float_kernel
 def _unfold(
     values: Floats, count: int, side: int, channels: int, kernel: int, stride: int, floor: float, out: Floats
 ) -> None:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 import cv2
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from models.cascade.kernels import float_kernel
 from models.cascade.windows import Floats
 from models.images import Image
 
@@ -65,7 +65,7 @@ def standardise(patches: Floats) -> Floats:
     return patches
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@float_kernel
 def _cut(pixels: Image, layout: NDArray[np.int64], placements: Floats, side: int, out: Floats) -> None:
     # Unsigned indices spare numba's check for negative ones, which would double the time.
     unsigned, real = np.uint64, np.float32
@@ -108,7 +108,7 @@ def _cut(pixels: Image, layout: NDArray[np.int64], placements: Floats, side: int
                 at += three
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@float_kernel
 def _standardise(patches: Floats) -> None:
     real, count = np.float32, patches.shape[1]
     for patch in range(len(patches)):

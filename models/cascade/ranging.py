@@ -1,12 +1,12 @@
 """What a calibrated camera adds: where objects of a known size can appear, and how far away they are."""
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
-from config.geometry import FRAME_HEIGHT, CameraView, Point
-from models.cascade.proposals import Band, sizes_between
+from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point
+from models.cascade.sheets import SMALLEST_PX, Band, Sheet, sizes_between
 
-SMALLEST_PX = 5.0  # of the first band; it also finds objects a little smaller
 _SIZE_TOLERANCE = 0.2  # of its logarithm: about what a degree of error in the tilt does at 2.5 m
 _DOUBT_PER_LOG_SIZE = 25.0
 
@@ -17,18 +17,25 @@ class Sighting(NamedTuple):
     size_m: float  # the box's longer side at that distance
 
 
-def floor_bands(view: CameraView, smallest_m: float, largest_m: float) -> list[Band]:
+def floor_sheets(view: CameraView, smallest_m: float, largest_m: float) -> tuple[Sheet, ...]:
     """An object on the floor looks larger the further below the horizon it is, in proportion."""
     _, down, ahead = view.axes
-    horizon = FRAME_HEIGHT / 2 - view.focal_px[1] * ahead[2] / down[2]
-    lens_m, slant = view.camera.lens_height_m, -down[2]
-    highest, lowest = ((lens_m / size_m - 0.5) / slant for size_m in (largest_m, smallest_m))
+    slant = max(-down[2], 0.01)
+    horizon = FRAME_HEIGHT / 2 + view.focal_px[1] * ahead[2] / slant
+    highest, lowest = (
+        (view.camera.lens_height_m / size_m - 0.5) / slant for size_m in (largest_m, smallest_m)
+    )
+    return _floor_sheets(2 * round(horizon / 2), round(highest, 1), round(lowest, 1))
+
+
+@lru_cache(maxsize=128)
+def _floor_sheets(horizon: int, highest: float, lowest: float) -> tuple[Sheet, ...]:
     bands = []
     for size_px in sizes_between(SMALLEST_PX, FRAME_HEIGHT):
         top, bottom = max(horizon + highest * size_px, 0.0), min(horizon + lowest * size_px, FRAME_HEIGHT)
-        if top < bottom:
+        if top <= bottom:
             bands.append(Band(size_px, top, bottom))
-    return bands
+    return (Sheet(bands, FRAME_WIDTH),) if bands else ()
 
 
 def sighting(view: CameraView, foot: Point, size_px: float) -> Sighting | None:

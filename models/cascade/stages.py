@@ -1,6 +1,7 @@
 """The cascade from pixels to judged boxes: propose, screen, verify."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +9,12 @@ import numpy as np
 from config.geometry import CameraView
 from models.cascade.network import BACKGROUND, Network, located, log_odds
 from models.cascade.patches import Pyramids, standardise, upright
-from models.cascade.proposals import Band, Bits, propose, sizes_between
-from models.cascade.ranging import SMALLEST_PX, floor_bands
-from models.cascade.windows import Floats, areas, overlaps, shared_areas, squared, unrivalled
+from models.cascade.proposals import Bits, propose
+from models.cascade.ranging import floor_sheets
+from models.cascade.sheets import whole_sheets
+from models.cascade.windows import Floats, distinct, squared
 
 _PATCHES_AT_ONCE = 64  # more would fall out of the processor's cache
-_SAME_WINDOW = 0.5  # intersection over union
-_SAME_OBJECT = 0.6  # intersection over the smaller box
 
 
 class Effort(NamedTuple):
@@ -36,20 +36,8 @@ class Judged(NamedTuple):
 
     def best(self, least_odds: float, limit: int, *, nested: bool = False) -> "Judged":
         """The likeliest places, best first, without repeats; `nested` boxes count as repeats too."""
-        likeliest = self.odds.max(axis=1)
-        order = np.argsort(-likeliest, kind="stable")[
-            : min(np.count_nonzero(likeliest > least_odds), 4 * limit)
-        ]
-        if len(order) > 1:
-            boxes = self.places[order]
-            if nested:
-                rivals = shared_areas(boxes, boxes) > _SAME_OBJECT * np.minimum.outer(
-                    areas(boxes), areas(boxes)
-                )
-            else:
-                rivals = overlaps(boxes, boxes) > _SAME_WINDOW
-            order = order[unrivalled(rivals, limit)]
-        return Judged(self.places[order], self.odds[order])
+        rows = distinct(self.places, self.odds.max(axis=1), least_odds, limit, nested)
+        return Judged(self.places.take(rows, axis=0), self.odds.take(rows, axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,16 +48,20 @@ class Search:
     smallest_share: float  # the smallest object's size over the image's longer side
     sizes_m: Floats | None  # [type, (least, most)] for a box's longer side; None without calibration
 
+    @cached_property
+    def _size_range_m(self) -> tuple[float, float]:
+        assert self.sizes_m is not None
+        return float(self.sizes_m.min()), float(self.sizes_m.max())
+
     def effort(self, view: CameraView | None) -> Effort:
         return ANYWHERE if view is None or self.sizes_m is None else ON_THE_FLOOR
 
     def windows(self, pyramids: Pyramids, image: int, view: CameraView | None, limit: int) -> Floats:
         if view is not None and self.sizes_m is not None:
-            sheets = [floor_bands(view, float(self.sizes_m.min()), float(self.sizes_m.max()))]
+            sheets = floor_sheets(view, *self._size_range_m)
         else:
             height, width = pyramids.level(image, 0).shape[:2]
-            smallest_px = max(SMALLEST_PX, self.smallest_share * max(width, height))
-            sheets = [[Band(size, 0, height)] for size in sizes_between(smallest_px, max(width, height))]
+            sheets = whole_sheets(width, height, self.smallest_share * max(width, height))
         return propose(pyramids, image, sheets, self.outline, limit)
 
 

@@ -3,8 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from models.ehd.lanes import kernel
+
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
+_SAME_BOX = 0.45  # intersection over union
+_INSIDE = 0.65  # intersection over the smaller box
 
 
 def centred(corner_boxes: ArrayLike) -> Floats:
@@ -40,17 +44,34 @@ def areas(boxes: Floats) -> Floats:
 def overlaps(first: Floats, second: Floats) -> Floats:
     """[i, j]: the intersection over union of first[i] and second[j]."""
     shared = shared_areas(first, second)
-    return shared / (areas(first)[:, None] + areas(second) - shared)
+    return np.divide(shared, areas(first)[:, None] + areas(second) - shared, dtype=np.float32)
 
 
-def unrivalled(rivals: NDArray[np.bool_], limit: int) -> list[int]:
-    """Greedy suppression: up to `limit` rows, in order, of which no two are `rivals`."""
-    kept: list[int] = []
-    beaten = np.zeros(len(rivals), np.bool_)
-    for index in range(len(rivals)):
-        if not beaten[index]:
-            kept.append(index)
-            if len(kept) == limit:
-                break
-            beaten |= rivals[index]
-    return kept
+def distinct(boxes: Floats, merits: Floats, least_merit: float, limit: int, nested: bool) -> Indices:
+    """The best boxes' rows, best first, without repeats; one `nested` in a better box is a repeat too."""
+    rows = np.empty(limit, np.intp)
+    return rows[: _suppress(boxes, merits.copy(), least_merit, nested, rows)]
+
+
+@kernel
+def _suppress(boxes: Floats, merits: Floats, least_merit: float, nested: bool, rows: Indices) -> int:
+    for count in range(len(rows)):
+        best, most = -1, least_merit
+        for row in range(len(merits)):
+            if merits[row] > most:
+                best, most = row, merits[row]
+        if best < 0:
+            return count
+        rows[count] = best
+        for row in range(len(merits)):
+            shared = 1.0
+            for axis in range(2):
+                one, other = boxes[best, axis + 2], boxes[row, axis + 2]
+                reach = (one + other) / 2 - abs(boxes[best, axis] - boxes[row, axis])
+                shared *= max(min(reach, one, other), 0.0)
+            one, other = boxes[best, 2] * boxes[best, 3], boxes[row, 2] * boxes[row, 3]
+            if shared >= _SAME_BOX * (one + other - shared) or (
+                nested and shared > _INSIDE * min(one, other)
+            ):
+                merits[row] = -np.inf
+    return len(rows)

@@ -2,30 +2,39 @@
 
 import math
 from collections.abc import Sequence
+from pathlib import Path
 
 from config.errors import InputError
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH
-from models.coco import Box, Photo, PhotoSet
+from models.boxes import clipped, scaled
+from models.coco import Photo, read_coco
 from models.edges import edge_bitmap
 from models.fitting.fit import Progress, Schedule, fit_cascade
 from models.fitting.scenes import Example, Scene
-from models.images import shrunk
+from models.images import read_header, shrunk
 from models.library import Library, Model
 
+MOST_PHOTOS, MOST_TYPES = 1000, 100
 VIEWS_PER_TYPE = 10
+_FAULTS_LISTED = 10
 _WORKING_SIDES_PX = (320, 960)
 _SMALL_OBJECT_PX = 14  # the working size keeps all but the smallest examples at least this large
 _BASE_ROW_SPREAD = 2
 
 
-def from_photos(photos: PhotoSet, effort: float, progress: Progress, seed: int = 0) -> Library:
-    """A library of the types that have boxes. `effort` scales the time spent fitting."""
-    labelled = {label.type for photo in photos.photos for label in photo.labels if not label.crowd}
-    types = tuple(kind for kind in photos.types if kind in labelled)
-    scenes = []
-    for photo in photos.photos:
-        scenes.append(_scene(photo))
-        progress("Reading photographs", len(scenes) / len(photos.photos))
+def from_photos(coco: Path, effort: float, progress: Progress, seed: int = 0) -> Library:
+    """A library of the categories that have boxes. `effort` scales the time spent fitting."""
+    categories, photos = read_coco(coco)
+    labelled = {label.type for photo in photos for label in photo.labels if not label.crowd}
+    types = tuple(kind for kind in categories if kind in labelled)
+    if not types:
+        raise InputError(f"{coco}: it has no boxes, so there is nothing to learn from")
+    if len(photos) > MOST_PHOTOS or len(types) > MOST_TYPES:
+        raise InputError(
+            f"{coco}: {len(photos)} photographs of {len(types)} classes; "
+            f"the limits are {MOST_PHOTOS} and {MOST_TYPES}"
+        )
+    scenes = _scenes(photos, progress)
     side_px = _working_side_px(scenes)
     scenes = [_shrunk(scene, side_px) for scene in scenes]
     models = []
@@ -48,23 +57,25 @@ def from_frames(
     )
 
 
-def _scene(photo: Photo) -> Scene:
-    image = photo.read()
-    height, width = image.shape[:2]
-    examples, crowds = [], []
-    for label in photo.labels:
-        x, y, box_width, box_height = label.box
-        left, top = max(x, 0), max(y, 0)
-        box = (left, top, min(x + box_width, width) - left, min(y + box_height, height) - top)
-        if min(box[2:]) < 1 and not label.crowd:
-            raise InputError(
-                f"{photo.path}: less than a pixel of the {label.type} box {list(label.box)} shows"
-            )
-        if label.crowd:
-            crowds.append(box)
-        else:
-            examples.append(Example(label.type, box))
-    return _shrunk(Scene(image, tuple(examples), crowds=tuple(crowds)), _WORKING_SIDES_PX[1])
+def _scenes(photos: Sequence[Photo], progress: Progress) -> list[Scene]:
+    """All the faults are reported together, so that one round of mending is enough."""
+    scenes, faults = [], []
+    for index, photo in enumerate(photos):
+        try:
+            image = shrunk(photo.read(_WORKING_SIDES_PX[1]), _WORKING_SIDES_PX[1])
+            width, height, _ = read_header(photo.path)
+        except InputError as error:
+            faults.append(str(error))
+            continue
+        boxes = [(label, clipped(label.box, width, height)) for label in photo.labels]
+        examples = tuple(Example(label.type, box) for label, box in boxes if not label.crowd)
+        crowds = tuple(box for label, box in boxes if label.crowd)
+        scenes.append(_rescaled(Scene(image, examples, crowds=crowds), width, height))
+        progress("Reading photographs", (index + 1) / len(photos))
+    if faults:
+        unlisted = len(faults) - _FAULTS_LISTED
+        raise InputError("\n".join(faults[:_FAULTS_LISTED] + [f"and {unlisted} more"] * (unlisted > 0)))
+    return scenes
 
 
 def _working_side_px(scenes: Sequence[Scene]) -> int:
@@ -74,14 +85,15 @@ def _working_side_px(scenes: Sequence[Scene]) -> int:
 
 
 def _shrunk(scene: Scene, side_px: int) -> Scene:
-    image = shrunk(scene.image, side_px)
-    across, down = image.shape[1] / scene.image.shape[1], image.shape[0] / scene.image.shape[0]
+    height, width = scene.image.shape[:2]
+    return _rescaled(scene._replace(image=shrunk(scene.image, side_px)), width, height)
 
-    def scaled(box: Box) -> Box:
-        return box[0] * across, box[1] * down, box[2] * across, box[3] * down
 
-    examples = tuple(each._replace(box=scaled(each.box)) for each in scene.examples)
-    return Scene(image, examples, crowds=tuple(map(scaled, scene.crowds)))
+def _rescaled(scene: Scene, width: int, height: int) -> Scene:
+    """`scene`, whose boxes were drawn on a picture of that size, with boxes for the picture that it has."""
+    across, down = scene.image.shape[1] / width, scene.image.shape[0] / height
+    examples = tuple(each._replace(box=scaled(each.box, across, down)) for each in scene.examples)
+    return Scene(scene.image, examples, crowds=tuple(scaled(box, across, down) for box in scene.crowds))
 
 
 def _model(name: str, scene: Scene, example: Example) -> Model:

@@ -2,16 +2,16 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from models.cascade.kernels import float_kernel
 from models.cascade.network import BACKGROUND, Design, Network, Step
 from models.cascade.windows import Floats, Indices
 
 UNSURE = -1  # the class of a patch that teaches position only
 _MOMENTUM = 0.9
-_DECAY = 0.05
-_POSITION_WEIGHT = 2.0
+_DECAY = 0.03
+_POSITION_WEIGHT = 1.0
 _POSITION_TOLERANCE = 0.04  # in windows: larger errors all pull equally hard
 
 
@@ -45,9 +45,9 @@ class Descent:
             if weights is self.network.weights[-1]:
                 # The outputs have unlike units, so each weight is scaled alone, as in Adam.
                 self._head_power += max(0.02, 1 / self._steps) * (slope * slope - self._head_power)
-                change = 0.1 * (1 - _MOMENTUM) * momentum / (np.sqrt(self._head_power) + 1e-8)
+                change: Floats = 0.1 * (1 - _MOMENTUM) * momentum / (np.sqrt(self._head_power) + 1e-8)
             else:
-                change = _orthogonalised(slope + _MOMENTUM * momentum)
+                change = _orthogonalised(slope + np.float32(_MOMENTUM) * momentum)
             weights *= 1 - rate * _DECAY
             weights -= rate * change
         return mistakes
@@ -63,7 +63,7 @@ def loss_slope(outputs: Floats, batch: Batch) -> tuple[Floats, Floats]:
     chances[batch.classes == UNSURE] = 0
     slope[:, BACKGROUND:] = chances
     errors = np.nan_to_num(outputs[:, :BACKGROUND] - batch.positions)
-    slope[:, :BACKGROUND] = _POSITION_WEIGHT * np.clip(errors / _POSITION_TOLERANCE, -1, 1) / 4
+    slope[:, :BACKGROUND] = _POSITION_WEIGHT * np.clip(errors / _POSITION_TOLERANCE, -1, 1)
     return slope / np.float32(len(outputs)), -chances[rows, batch.classes]
 
 
@@ -100,7 +100,7 @@ def _orthogonalised(matrix: Floats) -> Floats:
     return matrix
 
 
-@numba.njit(cache=True, fastmath=True, error_model="numpy")
+@float_kernel
 def _fold(
     spread: Floats,
     inputs: Floats,

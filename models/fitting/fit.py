@@ -8,8 +8,9 @@ import numpy as np
 
 from models.cascade.network import SCREEN, VERIFIER, Design, Network
 from models.cascade.patches import upright
-from models.cascade.proposals import OBJECT_PX, OUTLINE_PX, Bits, salient_edges
+from models.cascade.proposals import Bits, salient_edges
 from models.cascade.ranging import sighting
+from models.cascade.sheets import OBJECT_PX, OUTLINE_PX
 from models.cascade.stages import Cascade, Search, judge
 from models.cascade.windows import Floats, sizes, squared
 from models.fitting.clutter import clutter
@@ -106,12 +107,12 @@ def _sizes_m(lessons: Lessons) -> Floats | None:
 def _candidates(lessons: Lessons, search: Search, progress: Progress) -> list[Floats]:
     """For each scene, the windows that the search proposes and others that just miss its examples."""
     images, misses = lessons.near_misses(max(4, 2000 // len(lessons.boxes)))
-    budget = 200_000 // len(lessons.scenes)
+    budget = max(300, 200_000 // len(lessons.scenes))
     windows = []
     for index, scene in enumerate(lessons.scenes):
         # Some calibrated frames are searched all over, as they will be when their tilt is unknown.
         view = scene.view if index % 5 else None
-        limit = min(2 * search.effort(view).proposed, budget * (1 if view else 5))
+        limit = min(2 * search.effort(view).proposed, budget)
         proposed = search.windows(lessons.pyramids, index, view, limit)
         windows.append(np.concatenate((proposed, misses[images == index])))
         progress("Proposing windows", (index + 1) / len(lessons.scenes))
@@ -151,8 +152,9 @@ def _descend(
     """Backgrounds come up again in proportion to how wrong they were last time."""
     descent, rng = Descent(design, len(lessons.types), lessons.rng), lessons.rng
     examples, priorities = batch_size * 3 // 8, backgrounds.priorities
+    renewal = max(16, len(priorities) // 10_000)
     for step in range(steps):
-        if step % 16 == 0:
+        if step % renewal == 0:
             cumulative = np.cumsum(priorities + 0.003, dtype=np.float64)
             progress("Fitting the screen" if design is SCREEN else "Fitting the verifier", step / steps)
         chosen = np.searchsorted(cumulative, rng.uniform(0, cumulative[-1], batch_size - examples))

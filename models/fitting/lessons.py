@@ -156,7 +156,7 @@ class Lessons:
         relit = patches.reshape(count, -1, 3) @ mixes
         grain = rng.standard_normal(relit.shape[1:], np.float32)
         relit += grain * rng.uniform(-variety.noise, variety.noise, (count, 1, 1)).astype(np.float32)
-        return np.clip(relit, 0, 255, out=relit).reshape(patches.shape)
+        return np.asarray(np.clip(relit, 0, 255, out=relit)).reshape(patches.shape)
 
     def near_misses(self, count: int) -> tuple[Indices, Floats]:
         """`count` windows scattered round each example, at all sizes, with their images."""

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from config.geometry import CameraView, Point
-from models.coco import Box
+from models.boxes import Box
 from models.images import Image
 
 

@@ -11,7 +11,7 @@ RIM_POINTS = 16
 _SIDE_PX, _MARGIN_PX = 48, 10
 _ANGLES = np.arange(RIM_POINTS) * 2 * np.pi / RIM_POINTS
 _DIRECTIONS = np.stack((np.cos(_ANGLES), np.sin(_ANGLES)), axis=1).astype(np.float32)
-ELLIPSE = _DIRECTIONS / 2
+ELLIPSE: Floats = _DIRECTIONS * np.float32(0.5)
 
 
 def silhouette(image: Image, box: Floats) -> Floats:

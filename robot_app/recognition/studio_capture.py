@@ -1,4 +1,4 @@
-"""Labelled frames of the simulator's litter, as the robot meets it, and the papers' five views of each type."""
+"""Labelled frames of the simulator's litter, as the robot meets it, and the papers' five views of it."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,10 @@ import numpy as np
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Pose
 from config.robot import RobotSettings
 from drivers.sim.studio import DISTRACTOR_TYPES, LITTER_TYPES, Label, Placement, Still, shoot
+from models.fitting.building import from_frames
+from models.fitting.fit import Progress, Schedule
 from models.fitting.scenes import Example, Scene
+from models.library import Library
 
 CAPTURE_STREAM = 0xCA97  # first in every seed here, which keeps these frames apart from all others
 PAPER_VIEWS = ((0.5, -10.0), (0.5, 0.0), (1.0, 0.0), (1.5, 0.0), (2.0, 0.0))  # distance, tilt in degrees
@@ -18,6 +21,16 @@ _LEAST_SHOWING = 0.6  # of an object's pixels, for it to be an example
 class _Spot(NamedTuple):
     range_m: float  # from the lens
     bearing_rad: float
+
+
+def capture_simulated(robot: RobotSettings, frames: int, seed: int, progress: Progress) -> Library:
+    """The more `frames`, the longer the fitting too."""
+    scenes = []
+    for index in range(frames):
+        scenes.append(as_scene(random_still((CAPTURE_STREAM, seed, 1 + index), robot)))
+        progress("Rendering frames", (index + 1) / frames)
+    schedule = Schedule(screen_steps=frames, verifier_steps=2 * frames, clutter_scenes=frames // 100)
+    return from_frames(paper_views(seed, robot), scenes, schedule, progress, seed)
 
 
 def random_still(seed: tuple[int, ...], robot: RobotSettings) -> Still:

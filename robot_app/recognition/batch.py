@@ -1,0 +1,93 @@
+"""Recognition on image files."""
+
+import json
+from collections.abc import Callable, Sequence
+from itertools import count
+from pathlib import Path
+
+from config.errors import InputError
+from models.boxes import scaled
+from models.detection import Detection
+from models.images import Image, images_in, read_header, read_image, write_image
+from models.library import Library
+from robot_app.recognition.drawing import with_detections
+
+_DRAWN = ".detections"
+
+
+def detect_files(
+    arguments: Sequence[str],
+    library: Library,
+    detect: Callable[[Image], list[Detection]],
+    as_json: bool,
+    draw: Path | None,
+) -> None:
+    """Prints each image's result as it comes. Files that cannot be used are reported after the rest."""
+    names, faults = _image_names(arguments)
+    drawings: set[Path] = set()
+    for name in names:
+        path = Path(name)
+        try:
+            image = read_image(path, 2 * library.working_side_px)
+            width, height, _ = read_header(path)
+            across, down = width / image.shape[1], height / image.shape[0]
+            found = [each._replace(box=scaled(each.box, across, down)) for each in detect(image)]
+            print(_json_line(name, found) if as_json else _text(name, found), flush=True)
+            if draw is not None:
+                drawn = with_detections(read_image(path), found, library.types)
+                write_image(drawn, _drawing_path(path, draw, drawings))
+        except InputError as error:
+            faults.append(str(error))
+    if faults:
+        raise InputError("\n".join(faults))
+
+
+def _image_names(arguments: Sequence[str]) -> tuple[list[str], list[str]]:
+    """Files as they were typed, and the images in folders; and what is wrong with any folder."""
+    names, faults = [], []
+    for argument in arguments:
+        if not Path(argument).is_dir():
+            names.append(argument)
+        elif inside := [str(path) for path in images_in(Path(argument)) if not path.stem.endswith(_DRAWN)]:
+            names += inside
+        else:
+            faults.append(f"{argument}: this folder holds no images")
+    return names, faults
+
+
+def _json_line(name: str, found: Sequence[Detection]) -> str:
+    detections = [
+        {
+            "type": each.type,
+            "score": each.score,
+            "box": _rounded(*each.box),
+            "model": each.model,
+            "distance": None if each.distance_m is None else round(each.distance_m, 3),
+        }
+        for each in found
+    ]
+    return json.dumps({"image": name, "detections": detections})
+
+
+def _rounded(x: float, y: float, width: float, height: float) -> list[float]:
+    """To an eighth of a pixel, which floats hold exactly: a box at the image's edge stays inside it."""
+    left, top, right, bottom = (round(value * 8) / 8 for value in (x, y, x + width, y + height))
+    return [left, top, right - left, bottom - top]
+
+
+def _text(name: str, found: Sequence[Detection]) -> str:
+    lines = [name if found else f"{name}: nothing found"]
+    type_width = max((len(each.type) for each in found), default=0)
+    for each in found:
+        x, y, width, height = map(round, each.box)
+        distance = "" if each.distance_m is None else f", {each.distance_m:.2f} m away"
+        lines.append(f"  {each.type:{type_width}}  {each.score:.2f}  {width}x{height} at {x}, {y}{distance}")
+    return "\n".join(lines)
+
+
+def _drawing_path(source: Path, folder: Path, taken: set[Path]) -> Path:
+    """Never a photograph's own name, and different for photographs of one name in different folders."""
+    suffix = ".jpg" if source.suffix.lower() in (".jpg", ".jpeg") else ".png"
+    paths = (folder / f"{source.stem}{f'-{n}' * (n > 1)}{_DRAWN}{suffix}" for n in count(1))
+    taken.add(path := next(path for path in paths if path not in taken))
+    return path
