@@ -42,10 +42,12 @@ class _MissionFile(Section):
         return home
 
 
-def load_mission(path: Path | str | None, overrides: Sequence[str] = ()) -> tuple[Mission, Simulation]:
+def load_mission(
+    path: Path | str | None, overrides: Sequence[str] = (), task: str | None = None
+) -> tuple[Mission, Simulation]:
     """None is the shipped mission. Each override is `key=value` for the `simulation:` section.
 
-    Raises InputError for anything unusable, an unreachable zone included.
+    `task` replaces the file's. Raises InputError for anything unusable, an unreachable zone included.
     """
     file = YamlFile(SHIPPED_MISSION if path is None else Path(path))
     for override in overrides:
@@ -66,7 +68,7 @@ def load_mission(path: Path | str | None, overrides: Sequence[str] = ()) -> tupl
         home=home,
         zones=written.zones,
         robot=_robot(file, written.robot),
-        task=written.task,
+        task=task or written.task,
         time_limit_s=written.time_limit,
     )
     for place, cause in find_problems(mission, written.simulation):

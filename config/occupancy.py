@@ -1,7 +1,7 @@
 """Floor plans as grids of cells, and grids as outlines."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -41,6 +41,26 @@ class Grid(NamedTuple):
         """From each cell to the nearest occupied one."""
         cells = cv2.distanceTransform((~self.occupied).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
         return np.asarray(cells * self.cell_m, np.float32)
+
+    def lattice(
+        self, nodes: NDArray[np.bool_], steps: Sequence[tuple[int, int]]
+    ) -> tuple[NDArray[np.float64], Any]:
+        """The centres of the `nodes` cells, and a sparse graph of the metres between those a step apart.
+
+        Each step is in rows and columns, and is taken both ways.
+        """
+        from scipy.sparse import coo_array  # slow to import, and reading a mission does not need it
+
+        rows, columns = np.nonzero(nodes)
+        spots, pad = self.centres(rows, columns), np.abs(steps).max()
+        numbers = np.pad(
+            np.where(nodes, nodes.cumsum().reshape(nodes.shape) - 1, -1), pad, constant_values=-1
+        )
+        moves = [*steps, *np.negative(steps)]
+        targets = np.concatenate([numbers[rows + pad + up, columns + pad + across] for up, across in moves])
+        sources, targets = np.tile(np.arange(len(spots)), len(moves))[targets >= 0], targets[targets >= 0]
+        lengths_m = np.hypot(*(spots[sources] - spots[targets]).T)
+        return spots, coo_array((lengths_m, (sources, targets)), (len(spots),) * 2).tocsr()
 
     def outlines(self) -> list[Segment]:
         """Few straight segments that follow the edges of the occupied cells to within a cell."""

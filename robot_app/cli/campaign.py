@@ -1,3 +1,88 @@
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
 
+from config.errors import InputError
+from robot_app.cli.outputs import prepare_output, write_report
+from robot_app.cli.run import Models, Raps, Report, Skills
+
 app = typer.Typer()
+
+Size = Annotated[
+    float | None,
+    typer.Option(min=0.5, max=30, metavar="X", help="Area and litter, as multiples of the shipped office's."),
+]
+Layout = Annotated[Literal["open", "rooms", "corridor"] | None, typer.Option(help="Default: by the seed.")]
+
+
+@app.command()
+def campaign(
+    missions: Annotated[
+        list[Path] | None, typer.Argument(metavar="[MISSION.yaml]...", help="Default: the shipped office.")
+    ] = None,
+    seeds: Annotated[int, typer.Option(min=1, max=100_000, metavar="N", help="Runs of each mission.")] = 10,
+    first_seed: Annotated[
+        int, typer.Option(min=0, max=2**31, metavar="N", help="Seeds count up from it.")
+    ] = 1,
+    generated: Annotated[bool, typer.Option("--generated", help="A new office for each seed.")] = False,
+    size: Size = None,
+    layout: Layout = None,
+    overrides: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the `simulation:` section."),
+    ] = None,
+    task: Annotated[
+        str | None, typer.Option(metavar="CALL", help="A RAP call instead of the mission's.")
+    ] = None,
+    raps: Raps = None,
+    skills: Skills = None,
+    models: Models = None,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, max=4096, metavar="N", help="Missions at once. Default: one a core.")
+    ] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="For results and failed logs. Default: under ./logs/.")
+    ] = None,
+    report: Report = None,
+) -> None:
+    """Run many simulated missions and report statistics. The same command resumes after an interruption."""
+    if (size or layout) and not generated:
+        raise InputError("--size and --layout describe generated offices; add --generated")
+    prepare_output(report, "--report", missions or ())
+
+    from robot_app.campaign.plan import Offices, Plan
+    from robot_app.campaign.running import run_campaign
+    from robot_app.campaign.summary import describe_campaign
+    from robot_app.session.preparing import Additions
+    from robot_app.session.terminal import printable
+
+    additions = Additions(
+        [path.absolute() for path in raps or ()],
+        [path.absolute() for path in skills or ()],
+        models and models.absolute(),
+    )
+    offices = Offices(size or 1.0, layout) if generated else None
+    plan = Plan(missions or (), offices, additions, task, overrides or ())
+    result = run_campaign(plan, range(first_seed, first_seed + seeds), out, jobs, scheduler)
+    if result is None:
+        raise typer.Exit(1)
+    print(printable(f"{describe_campaign(result)}\nReports and the logs of failed runs: {result['folder']}"))
+    write_report(report, result)
+    raise typer.Exit(0 if set(result["outcomes"]) == {"completed"} else 1)
+
+
+@app.command()
+def office(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Draws the plan.")] = 1,
+    size: Size = None,
+    layout: Layout = None,
+) -> None:
+    """Generate an office, as a map and a mission file."""
+    from drivers.sim.office.generator import write_office
+
+    print(write_office(folder, seed, size or 1.0, layout))

@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 from config.floor_map import Segment, sides
 from config.footprint import Footprint
 from config.geometry import Point, Pose
+from config.occupancy import Grid
 from drivers.sim.office.staging import Stage
 from drivers.sim.optics import meshes
 from drivers.sim.optics.decor import draw_colour
@@ -41,17 +41,8 @@ class Walkways:
     def __init__(self, stage: Stage, footprint: Footprint) -> None:
         self._footprint = footprint
         walkable = (stage.standable & (stage.clearance_m > _OFF_WALLS_M))[::_NODE_CELLS, ::_NODE_CELLS]
-        rows, columns = np.nonzero(walkable)
-        self.spots = stage.grid.centres(rows * _NODE_CELLS, columns * _NODE_CELLS)
-        numbers = np.pad(
-            np.where(walkable, walkable.cumsum().reshape(walkable.shape) - 1, -1), 1, constant_values=-1
-        )
-        steps = [(up, across) for up in (-1, 0, 1) for across in (-1, 0, 1) if up or across]
-        targets = np.concatenate([numbers[rows + 1 + up, columns + 1 + across] for up, across in steps])
-        sources = np.tile(np.arange(len(rows)), len(steps))[targets >= 0]
-        targets = targets[targets >= 0]
-        lengths_m = np.hypot(*(self.spots[sources] - self.spots[targets]).T)
-        self._graph = coo_array((lengths_m, (sources, targets)), (len(rows),) * 2).tocsr()
+        coarse = Grid(~walkable, stage.grid.origin, stage.grid.cell_m * _NODE_CELLS)
+        self.spots, self._graph = coarse.lattice(walkable, ((0, 1), (1, 0), (1, 1), (1, -1)))
 
     def gap_m(self, robot: Pose, at: Point) -> float:
         far_m = math.dist(robot[:2], at) - self._footprint.radius_m

@@ -1,0 +1,1 @@
+"""Many simulated missions, and what they show together."""

@@ -1,0 +1,127 @@
+"""Which missions a campaign runs, and the folder that lets it resume."""
+
+import hashlib
+import json
+import shutil
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from config.errors import InputError
+from config.mission_file import SHIPPED_MISSION, load_mission
+from drivers.sim.office.generator import write_office
+from robot_app.campaign.causes import Report
+from robot_app.campaign.trial import Result, Trial
+from robot_app.session.preparing import Additions
+
+_PACKAGES = ("config", "drivers", "memory", "models", "raps", "robot_app", "skills")
+_MARKER = "campaign.txt"
+
+
+@dataclass(frozen=True)
+class Offices:
+    """One generated office for each seed."""
+
+    size: float = 1.0
+    layout: str | None = None
+
+
+@dataclass
+class Plan:
+    """Reads the mission files at once, so that an unusable one is refused before anything is written."""
+
+    missions: Sequence[Path]
+    offices: Offices | None = None
+    additions: Additions = field(default_factory=Additions)
+    task: str | None = None
+    overrides: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        paths = self.missions or ([] if self.offices else [SHIPPED_MISSION])
+        stems = Counter(path.stem.casefold() for path in paths)
+        self._loaded = {
+            f"{path.stem}-{number}" if stems[path.stem.casefold()] > 1 else path.stem: load_mission(
+                path, self.overrides, self.task
+            )
+            for number, path in enumerate(paths, 1)
+        }
+
+    def names(self, seeds: range) -> list[str]:
+        return [name for name, _, _ in self._runs(seeds)]
+
+    def trials(self, seeds: range, folder: Path, skip: Container[str] = ()) -> Iterator[Trial]:
+        """Generated offices are written under `folder` as they are needed."""
+        for name, stem, seed in self._runs(seeds):
+            if name in skip:
+                continue
+            if self.offices and stem is None:
+                path = write_office(folder / "offices", seed, self.offices.size, self.offices.layout)
+                mission, simulation = load_mission(path, self.overrides, self.task)
+            else:
+                mission, simulation = self._loaded[str(stem)]
+            yield Trial(name, mission, simulation, seed, self.additions)
+
+    def first_trial(self, seeds: range) -> Trial:
+        with TemporaryDirectory() as folder:
+            return next(self.trials(seeds, Path(folder)))
+
+    def _runs(self, seeds: range) -> Iterator[tuple[str, str | None, int]]:
+        """Each run's name, mission (None: generated) and seed."""
+        for seed in seeds:
+            yield from ((f"{stem}-seed{seed}", stem, seed) for stem in self._loaded)
+            if self.offices:
+                yield f"generated-office{seed}", None, seed
+
+    def fingerprint(self) -> str:
+        """Changes with anything that a result depends on, the program included, but not with the seeds."""
+        digest = hashlib.sha256(repr((self._loaded, self.offices, self.task, list(self.overrides))).encode())
+        additions = self.additions
+        own = [Path(str(files(package))) for package in _PACKAGES]
+        for root in filter(None, (*own, *additions.rap_paths, *additions.skill_paths, additions.models_path)):
+            for path in sorted(root.rglob("*")) if root.is_dir() else [root]:
+                is_input = root not in additions.rap_paths or path == root or path.suffix.casefold() == ".rap"
+                if is_input and path.is_file() and "__pycache__" not in path.parts:
+                    digest.update(path.read_bytes())
+        return digest.hexdigest()[:12]
+
+
+class Folder:
+    """Holds a report for each finished run, and a log for each failed one."""
+
+    def __init__(self, path: Path | None, fingerprint: str) -> None:
+        self.path = path or Path("logs", f"campaign-{fingerprint}")
+        self.scratch = self.path / "running"
+        marker = self.path / _MARKER
+        if marker.is_file():
+            if marker.read_bytes().strip() != fingerprint.encode():
+                cause = "holds a campaign with other missions, options or code; choose another --out"
+                raise InputError(f"{self.path}: {cause}")
+        elif self.path.exists() and (not self.path.is_dir() or any(self.path.iterdir())):
+            raise InputError(f"{self.path}: is in use and holds no campaign; choose a new or empty folder")
+        self.path.mkdir(parents=True, exist_ok=True)
+        marker.write_text(fingerprint + "\n", encoding="utf-8")
+        for name in ("running", "reports", "failed"):
+            (self.path / name).mkdir(exist_ok=True)
+
+    def finished(self, name: str) -> Report | None:
+        """None also for a report that an interruption cut short."""
+        try:
+            report: Report = json.loads((self.path / "reports" / f"{name}.json").read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None
+        return report
+
+    def keep(self, result: Result) -> Report:
+        report, name = result.report, result.report["name"]
+        if result.log is not None:
+            log = self.path / "failed" / f"{name}.mcap"
+            log.write_bytes(result.log)
+            report["log"] = str(log)
+        (self.path / "reports" / f"{name}.json").write_text(json.dumps(report), encoding="utf-8")
+        return report
+
+    def clear_scratch(self) -> None:
+        shutil.rmtree(self.scratch, ignore_errors=True)
