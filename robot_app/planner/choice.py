@@ -51,12 +51,18 @@ class Planner:
             SPOT_PITCH * each for each in np.nonzero(free[::SPOT_PITCH, ::SPOT_PITCH] > NARROW_M)
         )
         self._spots = np.column_stack([self._columns, self._rows]) * CELL_M + (origin_x, origin_y)
+        self._unused = np.ones(len(self._spots), bool)
         self._to_zones: CostField | None = None
+
+    def retire(self, viewpoint: Point, share: float) -> None:
+        """Never offer it again, and write off this share of what it promised, so that every patrol ends."""
+        self._unused &= np.hypot(*(self._spots - viewpoint).T) > CELL_M
+        self._robot.coverage.write_off(*viewpoint, share)
 
     def plan(self, items: list[Item], last_resorts: list[Item]) -> Generator[None, None, Plan]:
         robot = self._robot
         here = robot.pose[:2]
-        promising = robot.coverage.owed_area_m2(self._spots, LOOK_M) > 0
+        promising = self._unused & (robot.coverage.owed_area_m2(self._spots, LOOK_M) > 0)
         # What is cut off for now, by a closed door perhaps, comes after all that is not.
         for field in (robot.obstacles.field, robot.obstacles.off_limits):
             costs = CostField(field, [(*here, 0.0)], here)

@@ -15,12 +15,12 @@ if TYPE_CHECKING:
 class PlanNext(Skill):
     """Say which item to fetch, or where to look, next. It says nothing while it thinks or the robot holds a load.
 
-    It skips litter noted as `(gave-up ?id ?why)`, leaves `(set-aside ?id ?why)` until last, and stops counting on
-    a viewpoint noted as `(unreached ?x ?y)`.
+    It skips litter noted as `(gave-up ?id ?why)`, leaves `(set-aside ?id ?why)` until last, and moves on from
+    a viewpoint noted as `(searched-from ?x ?y)` or `(unreached ?x ?y)`.
     """
 
     predicates = ("(next-item ?id)", "(next-viewpoint ?x ?y)", "(floor-covered)")
-    types: tuple[str, ...] | str = "any"
+    types: tuple[str, ...] = ("any",)
 
     def start(self) -> None:
         from robot_app.planner.choice import Planner  # heavy, and not needed to check RAPs
@@ -63,8 +63,8 @@ class PlanNext(Skill):
         types = {
             kind for name, zone in robot.zones.by_name.items() if name not in full for kind in zone.takes
         }
-        if self.types != "any":
-            types &= {self.types} if isinstance(self.types, str) else set(self.types)
+        if "any" not in self.types:
+            types &= set(self.types)
         finished = {fact[1] for fact in (*facts("gave-up"), *facts("in-zone"))}
         set_aside = {fact[1] for fact in facts("set-aside")}
         items = [
@@ -82,9 +82,10 @@ class PlanNext(Skill):
                 plan.item in group for group in self._planned_for
             ]
         if plan.viewpoint:
-            if ("unreached", *plan.viewpoint) in self.memory.facts("unreached"):
-                self.robot.coverage.write_off(*plan.viewpoint, 1.0)
-                return True
+            for note, share in (("searched-from", 0.5), ("unreached", 1.0)):
+                if (note, *plan.viewpoint) in self.memory.facts(note):
+                    self._planner.retire(plan.viewpoint, share)
+                    return True
             if self.robot.has_new_sight and not self.robot.coverage.has_gain(*plan.viewpoint):
                 return True
         return candidates != self._planned_for

@@ -68,10 +68,7 @@ class LookAround(Routine):
                     break
             else:
                 break
-        if robot.camera_is_live:
-            robot.coverage.write_off(robot.pose.x, robot.pose.y, 0.5)
-            return None
-        return "camera-frozen"
+        return None if robot.camera_is_live else "camera-frozen"
 
 
 class AimCamera(Skill):
