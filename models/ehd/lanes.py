@@ -180,3 +180,43 @@ def add_bytes(typing: Any, totals: Any, digits: Any, exponent: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(totals, _lanes, types.int32), emit
+
+
+def _load_wide(builder: Any, data: Any, start: Any) -> Any:
+    return builder.load(builder.bitcast(builder.gep(data, [start]), _WIDE.as_pointer()), align=4)
+
+
+@_instruction
+def subtract_corners(typing: Any, counts: Any, sums: Any, across: Any, down: Any) -> Any:
+    """counts[i] = sums[i] - sums[i + across] - sums[i + down] + sums[i + across + down], for 32 int32."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        corners = args[2].type(0), builder.add(args[2], args[3]), args[2], args[3]
+        first, last, right, below = (_load_wide(builder, args[1], corner) for corner in corners)
+        inside = builder.sub(builder.add(first, last), builder.add(right, below))
+        builder.store(inside, builder.bitcast(args[0], _WIDE.as_pointer()), align=4)
+        return context.get_dummy_value()
+
+    return types.none(counts, sums, types.intp, types.intp), emit
+
+
+@_instruction
+def on_or_above(typing: Any, heights: Any, places: Any, base: Any, slope: Any) -> Any:
+    """Bit i is whether heights[i] >= base + slope x places[i], for 32 int32, in float32 arithmetic."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        floats, start = ir.VectorType(ir.FloatType(), LANE_BYTES), ir.IntType(32)(0)
+        ys, xs = (builder.sitofp(_load_wide(builder, data, start), floats) for data in args[:2])
+        bases, slopes = (_repeat(builder, value, LANE_BYTES) for value in args[2:])
+        is_above = builder.fcmp_ordered(">=", ys, builder.fadd(bases, builder.fmul(slopes, xs)))
+        return builder.zext(builder.bitcast(is_above, ir.IntType(LANE_BYTES)), ir.IntType(64))
+
+    return types.int64(heights, places, types.float32, types.float32), emit
+
+
+@_instruction
+def trailing_zeros(typing: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], ir.IntType(1)(0))
+
+    return types.int64(types.int64), emit

@@ -78,8 +78,8 @@ def ehd_map(
     width = model.shape[1]
     if callable(shift):
         costs = float(insert), float(delete), shift_table(insert, delete, shift, width)
-        work = np.empty((2, width), np.int64), np.empty((width + 1, 3)), np.empty(0, np.uint8)
-        _map_by_tableau(image, model, *costs, *steps, *work, distances)
+        positions, cells = np.empty((2, width), np.int64), np.empty((width + 1, 3))
+        _map_by_tableau(image, model, *costs, *steps, positions, cells, np.empty(0, np.uint8), distances)
     else:
         stacks, unpaired = np.empty(4 * width, np.int64), np.empty(width, np.uint8)
         _map_by_windows(

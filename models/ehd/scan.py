@@ -135,7 +135,13 @@ def _scan_reach_four(
     planes: Pointer,
     digits: Pointer,
 ) -> int:
-    """The papers' costs, with all six planes in registers. Returns the number of digits in use."""
+    """The papers' costs, with the planes in registers. Returns the number of digits in use.
+
+    Along a run of equal model bits only one side makes offers, and the other side's are gone after three
+    places. So the first three places of a run each have their own logic, and the rest need none. A name ends
+    with the plane's worth at the next place. An offer that outlives one place counts 2, and goes straight to
+    `carries`; one that was worth 3 for one place only, or starts at 2, is `single`.
+    """
     ones = spread(0)
     waiting = most = zero()
     for line in range(lines):
@@ -144,27 +150,46 @@ def _scan_reach_four(
             _count(planes, waiting, pointer(digits, 1), most)
             waiting = 0
         pixels, line_masks = pointer(packed, line_offsets[line]), pointer(masks, line * length)
-        model3 = model2 = model1 = image3 = image2 = image1 = fresh = spread(0)
-        for place in range(length):
-            model, image = spread(line_masks[place]), load(pixels, bit_offsets[place])
-            model_only, image_only = without(model, image), without(image, model)
-            model_past3, image_past3 = without(model_only, image3), without(image_only, model3)
-            model_past2, image_past2 = without(model_past3, image2), without(image_past3, model2)
-            model3, model2, model1, image3, image2, image1 = (
-                without(model_past2, image1),
-                without(model3, image_only) | (model_past2 & image1),
-                without(model2, image_past3) | (model_past3 & image2),
-                without(image_past2, model1),
-                without(image3, model_only) | (image_past2 & model1),
-                without(image2, model_past3) | (image_past3 & model2),
-            )
-            fresh, aged = model3 | image3, model2 | image2
-            either = fresh ^ aged
-            planes[waiting + place] = (fresh & aged) | (either & ones)
-            ones = ones ^ either
-        # An offer made at the last place would have been counted once more.
-        planes[waiting + length] = ones & fresh
-        ones = ones ^ fresh
+        carries, place = pointer(planes, waiting), 0
+        other3 = other2 = other1 = own2 = spread(0)
+        while place < length:
+            mask = line_masks[place]
+            model = spread(mask)
+
+            seeking = load(pixels, bit_offsets[place]) ^ model
+            past3 = without(seeking, other3)
+            past2 = without(past3, other2)
+            first3, first2, kept2 = without(past2, other1), past2 & other1, without(other3, seeking)
+            single = first2 | (other3 & seeking)
+            carries[place], ones = kept2 | (ones & single), ones ^ single
+            place += 1
+            if place == length or line_masks[place] != mask:
+                other3, other2, other1, own2 = first3, first2, own2 | (past3 & other2), kept2
+                continue
+
+            kept1, own2 = without(other2, past3), spread(0)
+            seeking = load(pixels, bit_offsets[place]) ^ model
+            past2 = without(seeking, kept2)
+            second3, single = without(past2, kept1), past2 & kept1
+            second2 = first3 | single
+            carries[place], ones = first3 | (ones & single), ones ^ single
+            place += 1
+            if place == length or line_masks[place] != mask:
+                other3, other2, other1 = second3, second2, first2 | (seeking & kept2)
+                continue
+
+            kept1 = without(kept2, seeking)
+            seeking = load(pixels, bit_offsets[place]) ^ model
+            single = seeking & kept1
+            other3, other2, other1 = without(seeking, kept1), second3 | single, second2
+            carries[place], ones = second3 | (ones & single), ones ^ single
+            place += 1
+
+            while place < length and line_masks[place] == mask:
+                carries[place] = other3
+                other3, other2, other1 = load(pixels, bit_offsets[place]) ^ model, other3, other2
+                place += 1
+        carries[length] = other3  # nothing is left to take this offer
         waiting += length + 1
     digits[0] = ones
     return 1 + _count(planes, waiting, pointer(digits, 1), most + waiting)

@@ -44,7 +44,7 @@ def _slide(
     counts: NDArray[np.int32],
     scores: NDArray[np.float64],
 ) -> None:
-    """`counts` holds each column's histograms over the window's rows, and last the window's less the model's."""
+    """`counts` has each column's histograms over the window's rows; last, the window's less the model's."""
     image_width = bins.shape[1]
     excess = pointer(counts, image_width * _ALL_BINS)
     for bottom in range((len(scores) - 1) * row_step + height):

@@ -36,7 +36,7 @@ def top_rows(model: Model, view: CameraView | None, image_height: int) -> tuple[
     height = len(model.edges)
     if view is None or model.base_rows is None or model.distance_m is None:
         return 0, image_height - height
-    # Base rows belong to the standard camera at the view's tilt. Elsewhere, that spot of floor is in another row.
+    # Base rows are for the standard camera at the view's tilt. Otherwise that floor is in another row.
     now = _floor_row(view.camera, view.tilt_rad, model.distance_m)
     then = _floor_row(_STANDARD_CAMERA, math.radians(model.tilt_deg or 0), model.distance_m)
     if now is None or then is None:

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from models.ehd import ehd_map, ehd_search
-from models.ehd.search import PreparedModels
 from tests.models.ehd.oracle import all_scores, random_bits
 
 
@@ -40,26 +39,21 @@ def test_blank_floor_scores_nothing():
     assert ehd_search(np.ones((5, 5)), []) == []
 
 
-@pytest.mark.parametrize("shift", [0.5, lambda places: places / 2])
-def test_peaks_are_the_best_local_maxima_within_each_models_rows(shift):
+def test_narrow_images_and_shifts_too_cheap_to_scan_stay_exact():
     random = np.random.default_rng(8)
-    for _ in range(12):
-        image, models = patchy_scene(random)
-        rows = random.integers(-3, 12, (4, 1)) + random.integers((0, -1), (1, 9), (4, 2))
-        scores = {
-            (model, x, y): score
-            for (model, x, y), score in all_scores(image, models, ehd_map).items()
-            if rows[model, 0] <= y <= rows[model, 1] and score >= 0.3
-        }
-        order, expected = {place: rank for rank, place in enumerate(scores)}, []
-        for (model, x, y), score in scores.items():
-            around = [order.get((model, x + dx, y + dy), math.inf) for dx in (-1, 0, 1) for dy in (-1, 0, 1)]
-            if order[model, x, y] == min(around) and sum(kept[0] == model for kept in expected) < 3:
-                expected.append((model, x, y, score))
-        found = PreparedModels(models).search(
-            image, top=8, threshold=0.3, rows=rows, peaks=True, per_model=3, shift=shift
+    for shape, model_shape, shift in [
+        ((50, 1), (3, 1), 0.5),
+        ((1, 40), (1, 7), 0.5),
+        ((4, 170), (2, 150), 1 / 128),
+    ]:
+        image, models = (
+            random_bits(random, *shape, density=0.5),
+            [random_bits(random, *model_shape, density=0.5)],
         )
-        assert list(zip(*found, strict=True)) == expected[:8]
+        expected = [
+            (*place, score) for place, score in all_scores(image, models, ehd_map, shift=shift).items()
+        ]
+        assert ehd_search(image, models, None, 0, shift=shift) == expected
 
 
 @pytest.mark.parametrize("options", [{"top": -1}, {"top": 1.5}, {"threshold": math.nan}, {"shift": -1}])
