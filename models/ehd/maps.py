@@ -1,7 +1,7 @@
 """The distance from a model to every window of an image."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -86,27 +86,6 @@ def ehd_map(
             image, model, linear_tariff(insert, delete, shift, width), *steps, stacks, unpaired, distances
         )
     return distances
-
-
-def dice_map(
-    image: Bits, model: Bits, insert: float = 1, delete: float = 1, shift: Shift = 0.5, **layout: Any
-) -> Floats:
-    """The dice score of each placement of `ehd_map`, whose keywords `layout` holds."""
-    distances = ehd_map(image, model, insert, delete, shift, **layout)
-    image_bits = window_sums(image, model.shape, layout.get("row_step", 1), layout.get("column_step", 1))
-    worst = float(delete) * int(model.sum()) + float(insert) * image_bits
-    shares: Floats = np.divide(distances, worst, out=np.ones_like(distances), where=worst > 0)
-    return np.maximum(1 - shares, 0)
-
-
-def window_sums(image: Bits, shape: tuple[int, ...], row_step: int = 1, column_step: int = 1) -> Integers:
-    """The number of bits in each window of that shape."""
-    height, width = shape
-    sums = np.zeros((image.shape[0] + 1, image.shape[1] + 1), np.int64)
-    np.cumsum(image.cumsum(axis=1, dtype=np.int64), axis=0, out=sums[1:, 1:])
-    bands = (sums[height:] - sums[:-height])[::row_step]
-    windows: Integers = bands[:, width:] - bands[:, :-width]
-    return windows[:, ::column_step]
 
 
 @lru_cache(maxsize=4096, typed=True)

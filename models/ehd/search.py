@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models.ehd.dice import bits_in_windows, dice_scores, summed_areas
 from models.ehd.inputs import Bits, BitsLike, Shift, as_bits, as_count, as_model, linear_tariff
-from models.ehd.maps import dice_map
+from models.ehd.maps import ehd_map
 from models.ehd.matching import Floats
 from models.ehd.pruning import search_tiles
 from models.ehd.scan import can_scan
@@ -61,9 +62,11 @@ def _search_maps(
     image: Bits, models: list[Bits], costs: tuple[float, float, Shift], threshold: float, top: int
 ) -> Floats:
     """As `search_tiles`, for the costs that cannot be scanned in blocks."""
-    best = np.empty((0, 2))
+    best, sums = np.empty((0, 2)), summed_areas(image)
     for index, model in enumerate(models):
-        scores = dice_map(image, model, *costs)
+        scores = dice_scores(
+            ehd_map(image, model, *costs), model, bits_in_windows(sums, model.shape), *costs[:2]
+        )
         y, x = np.nonzero(scores >= threshold)
         found = np.column_stack((scores[y, x], index * image.size + y * image.shape[1] + x))
         best = _best_first(np.concatenate((best, found)))[:top]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from config.geometry import FRAME_HEIGHT, CameraView
 from config.robot import CameraSettings
-from models.ehd.maps import window_sums
+from models.edges import floor_line
 from models.library import Model
 
 FLOOR_LINE_FROM_M = 1.0
@@ -45,10 +45,11 @@ def top_rows(model: Model, view: CameraView | None, image_height: int) -> tuple[
     return max(highest, 0), min(lowest, image_height - height)
 
 
-def near_floor_line(line: NDArray[np.intp], base_rows: NDArray[np.intp], width: int) -> NDArray[np.bool_]:
-    """[i, x]: whether the line passes near base_rows[i] in any column of the window that starts at x."""
-    is_near = (np.abs(line - base_rows[:, None]) <= FLOOR_LINE_ROWS) & (line >= 0)
-    return window_sums(is_near.view(np.uint8), (1, width)) > 0
+def near_floor_line(edges: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """1 at each pixel within FLOOR_LINE_ROWS of its column's lowest edge."""
+    line = floor_line(edges).astype(np.int32)
+    is_near = np.abs(line - np.arange(len(edges), dtype=np.int32)[:, None]) <= FLOOR_LINE_ROWS
+    return np.asarray(is_near & (line >= 0), np.uint8)
 
 
 def _floor_row(camera: CameraSettings, tilt_rad: float, distance_m: float) -> float | None:

@@ -1,3 +1,4 @@
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,6 +26,8 @@ class PaperSettings:
     def __post_init__(self) -> None:
         if self.metric not in PAPER_METRICS:
             raise ValueError(f"there is no metric {self.metric!r}; choose from {', '.join(PAPER_METRICS)}")
+        if not math.isfinite(self.threshold):
+            raise ValueError(f"the threshold must be a finite number, not {self.threshold}")
         as_count(self.row_step, "the row step", 1)
         as_count(self.column_step, "the column step", 1)
         as_cost(self.insert, "insert")

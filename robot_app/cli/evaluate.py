@@ -1,4 +1,3 @@
-import json
 import sys
 from collections.abc import Iterable
 from importlib.util import find_spec
@@ -8,6 +7,7 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from config.errors import InputError
+from robot_app.cli.outputs import prepare_output, write_report
 
 app = typer.Typer()
 _Item = TypeVar("_Item")
@@ -56,9 +56,14 @@ def evaluate(
         raise InputError("--judged tallies what was recorded, so it takes no --coco, --models or --metric")
     if coco and len(metrics) > 1:
         raise InputError("--coco measures one --metric at a time")
-    _prepare_outputs(report, plots, [coco] if coco else logs or [])
+    if plots and not find_spec("matplotlib"):
+        raise InputError("--plots needs matplotlib: install the extra, three-tier-robot[plots]")
+    prepare_output(report, "--report", [coco, *(logs or ()), models and models / "library.json"])
+    if plots:
+        plots.mkdir(parents=True, exist_ok=True)
 
     from robot_app.evaluation.tables import describe
+    from robot_app.session.terminal import printable
 
     if logs:
         result = _tally_logs(logs, export)
@@ -79,28 +84,14 @@ def evaluate(
                 with_study=study and not metrics,
                 track=_track,
             )
-    print(describe(result))
-    if report:
-        report.write_text(json.dumps(result, indent=1) + "\n", encoding="utf-8")
+    write_report(report, result)
+    print(printable(describe(result)))
     if plots:
         from robot_app.evaluation.plots import write_plots
 
         print("Plots:", ", ".join(map(str, write_plots(result, plots))))
     if result.get("skipped"):
         raise InputError("\n".join([*result["skipped"], "The figures above leave these photographs out."]))
-
-
-def _prepare_outputs(report: Path | None, plots: Path | None, inputs: list[Path]) -> None:
-    """Whatever would stop them being written is found before the work, not after it."""
-    if plots and not find_spec("matplotlib"):
-        raise InputError("--plots needs matplotlib: install the extra, three-tier-robot[plots]")
-    if report and report.is_dir():
-        raise InputError(f"{report}: a folder; --report needs the name of a file")
-    if report and report.resolve() in [path.resolve() for path in inputs]:
-        raise InputError(f"{report}: the report would overwrite this input; choose another name")
-    for folder in (plots, report and report.parent):
-        if folder:
-            folder.mkdir(parents=True, exist_ok=True)
 
 
 def _tally_logs(logs: list[Path], export: Path | None) -> dict[str, Any]:

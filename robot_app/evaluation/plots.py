@@ -67,16 +67,24 @@ def _study(figure: Figure, report: Report) -> None:
             for axes, key, style, name in (
                 (accuracy, "p1", f"o{line}", "P1"),
                 (accuracy, "false_positive_rate", f"x{line * 2}", "false positives"),
-                (speed, "ms_per_frame", f"o{line}", ""),
             ):
                 values = [case["value"] for case in cases]
                 axes.plot(
                     values, [case[key] for case in cases], style, color=colour, label=f"{name}, {score} score"
                 )
+        for key, name in (("ms_per_frame", "recogniser"), ("whole_frame_ms", "whole-frame distances")):
+            speed.plot(
+                values,
+                [case[key] for case in cases],
+                f"s{line}",
+                color="k" if name == "recogniser" else "0.6",
+                label=name,
+            )
         speed.set_xlabel(varied)
     figure.axes[0].set(ylabel="Mean over the cells at N = 1", ylim=_SHARES)
     figure.axes[0].legend()
     figure.axes[len(settings)].set(ylabel="Milliseconds per frame", ylim=(0, None))
+    figure.axes[len(settings)].legend()
     figure.suptitle("The EHD with one setting changed (simulated)")
 
 

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 from config.errors import InputError
 from config.geometry import CameraView
 from models.detection import Detection
+from models.edges import edge_bitmap
+from models.ehd import ehd_map
 from models.images import Image
 from models.library import Library
 from models.paper import PaperDetector, PaperSettings
@@ -83,7 +85,16 @@ def evaluate_simulated(
             each: _measure("", with_settings(each), table)
             for each in track(distinct, "Studying", len(distinct))
         }
-        kept = ("p1", "p1_top5", "false_positive_rate", "litter_free_with_detection", "ms_per_frame")
+        for settings, result in results.items():
+            result["whole_frame_ms"] = _whole_frame_ms(library, settings, table[:: len(table) // 20 + 1])
+        kept = (
+            "p1",
+            "p1_top5",
+            "false_positive_rate",
+            "litter_free_with_detection",
+            "ms_per_frame",
+            "whole_frame_ms",
+        )
         report["study"] = [case | {key: results[settings][key] for key in kept} for case, settings in cases]
     return report
 
@@ -95,6 +106,23 @@ def _measure(metric: str, detect: Detect, table: Sequence[frames.TableFrame]) ->
         found.append(detect(frame.still.image, frame.still.view))
         seconds.append(time.perf_counter() - start)
     return summarise(metric, table, found) | {"ms_per_frame": 1000 * median(seconds)}
+
+
+def _whole_frame_ms(library: Library, settings: PaperSettings, table: Sequence[frames.TableFrame]) -> float:
+    """The distances alone, of every view at every row. Within base rows, fixed costs hide their share."""
+    costs, seconds = (settings.insert, settings.delete, settings.shift), []
+    scan = partial(
+        ehd_map,
+        row_step=settings.row_step,
+        column_step=settings.column_step,
+        by_columns=settings.metric == "ehd-columns",
+    )
+    for frame in table:
+        edges, start = edge_bitmap(frame.still.image), time.perf_counter()
+        for model in library.models:
+            scan(edges, model.edges, *costs)
+        seconds.append(time.perf_counter() - start)
+    return 1000 * median(seconds)
 
 
 def _sweep(detect: Detect, seed: int, track: Track) -> Report:

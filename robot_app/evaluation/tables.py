@@ -95,18 +95,14 @@ def _sweep(sweep: Report) -> Iterator[str]:
 
 
 def _study(study: Sequence[Report]) -> str:
-    rows: dict[str, list[str]] = {}
-    for case in study:
-        figures = (case[key] for key in ("p1", "p1_top5", "false_positive_rate", "ms_per_frame"))
-        rows.setdefault(f"{case['varied']}: {case['value']}", []).extend(
-            f"{figure:.2f}" for figure in figures
-        )
-    header = [
-        "Setting",
-        *(name for score in ("paper", "dice") for name in (f"P1, {score}", "N=5", "FP", "ms")),
-    ]
+    rows = []
+    for paper, dice in zip(study[::2], study[1::2], strict=True):
+        figures = [case[key] for case in (paper, dice) for key in ("p1", "p1_top5", "false_positive_rate")]
+        figures += paper["ms_per_frame"], paper["whole_frame_ms"]
+        rows.append([f"{paper['varied']}: {paper['value']}", *(f"{figure:.2f}" for figure in figures)])
+    header = ["Setting", "P1, paper", "N=5", "FP", "P1, dice", "N=5", "FP", "ms", "Scan ms"]
     title = "The EHD with one setting changed, by the paper's score and by dice (simulated)"
-    return _table(title, header, [[setting, *figures] for setting, figures in rows.items()])
+    return _table(title, header, rows) + "\nScan ms: the distances alone, of every view over the whole frame."
 
 
 def _photographs(report: Report) -> str:
