@@ -145,8 +145,6 @@ def _network(read: Reader, place: str, stage: str, design: Design, type_count: i
         except Exception:  # a damaged header can raise nearly anything
             weights = np.empty(0, np.float32)
         if weights.shape != shape or not np.isfinite(weights).all():
-            raise InputError(
-                f"{place}/{name}: the model library is damaged: expected {shape[0]} by {shape[1]} finite numbers"
-            )
+            raise InputError(f"{place}/{name}: the model library is damaged: expected {shape} finite numbers")
         layers.append(weights)
     return Network(design, layers)

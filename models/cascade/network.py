@@ -59,14 +59,9 @@ class Network(NamedTuple):
         for layer, weights in zip(self.layers, self.weights, strict=True):
             side = (values.shape[1] - layer.kernel) // layer.stride + 1
             unfolded = np.empty((count * side * side, len(weights)), np.float32)
-            _unfold(
-                values.reshape(-1),
-                *values.shape[:2],
-                values.shape[3],
-                *layer[:2],
-                floor,
-                unfolded.reshape(-1),
-            )
+            kernel, stride, _ = layer
+            _, width, _, channels = values.shape
+            _unfold(values.reshape(-1), count, width, channels, kernel, stride, floor, unfolded.reshape(-1))
             if trace is not None:
                 trace.append(Step(values, unfolded))
             values, floor = (unfolded @ weights).reshape(count, side, side, layer.channels), np.float32(0)
@@ -90,7 +85,14 @@ def log_odds(outputs: Floats) -> Floats:
 
 @float_kernel
 def _unfold(
-    values: Floats, count: int, side: int, channels: int, kernel: int, stride: int, floor: float, out: Floats
+    values: Floats,
+    count: int,
+    side: int,
+    channels: int,
+    kernel: int,
+    stride: int,
+    floor: np.float32,
+    out: Floats,
 ) -> None:
     """One row per kernel position, rectified at `floor` and ended by a 1, so that a layer is one product."""
     unsigned = np.uint64

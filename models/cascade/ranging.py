@@ -46,7 +46,7 @@ def sighting(view: CameraView, foot: Point, size_px: float) -> Sighting | None:
     camera, ahead = view.camera, view.axes[2]
     forward_m, left_m = position[0] - camera.lens_forward_m, position[1]
     depth_m = forward_m * ahead[0] + left_m * ahead[1] - camera.lens_height_m * ahead[2]
-    distance_m = math.hypot(forward_m, left_m) - camera.lens_behind_tips_m
+    distance_m = math.hypot(forward_m - camera.lens_behind_tips_m, left_m)
     return Sighting(position, distance_m, size_px * depth_m / view.focal_px[1])
 
 

@@ -13,7 +13,7 @@ def clutter(photos: list[Image], rng: np.random.Generator) -> Image:
     size = np.array([2 * _WIDTH, 2 * _HEIGHT])
     canvas = np.full((*size[::-1], 3), _colour(photos, rng), np.uint8)
     slant = rng.normal(0, 8)
-    spans = np.sort(10 / rng.uniform(0.02, 1, rng.integers(40, 500)))[::-1]
+    spans = np.sort(10 / rng.uniform(0.02, 1, round(500 ** rng.uniform(0.3, 1))))[::-1]
     for span in spans:
         centre, colour = rng.uniform(0, size), _colour(photos, rng)
         angle = slant + 90 * rng.integers(2) if rng.random() < 0.6 else rng.uniform(0, 180)
@@ -27,8 +27,11 @@ def clutter(photos: list[Image], rng: np.random.Generator) -> Image:
         else:
             cv2.ellipse(canvas, shape, colour, cv2.FILLED)
     image = resized(canvas, _WIDTH, _HEIGHT).astype(np.float32)
-    for cells in (4, 16, 64, 200):
-        shade = rng.normal(1, rng.uniform(0, 0.35) / cells**0.25, (cells * 3 // 4, cells)).astype(np.float32)
+    grain = rng.uniform(0.4, 1.5)
+    for cells in (4, 16, 40, 100, 240):
+        shade = rng.normal(1, rng.uniform(0, 0.4) / cells**0.25, (round(cells * grain), cells)).astype(
+            np.float32
+        )
         image *= cv2.resize(shade, (_WIDTH, _HEIGHT), interpolation=cv2.INTER_CUBIC)[..., None]
     return np.clip(cv2.GaussianBlur(image, (0, 0), rng.uniform(0.3, 0.9)), 0, 255).astype(np.uint8)
 

@@ -1,8 +1,9 @@
 """Fits a network by gradient descent with orthogonalised momentum (Muon), which needs few steps."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models.cascade.kernels import float_kernel
 from models.cascade.network import BACKGROUND, Design, Network, Step
@@ -45,9 +46,9 @@ class Descent:
             if weights is self.network.weights[-1]:
                 # The outputs have unlike units, so each weight is scaled alone, as in Adam.
                 self._head_power += max(0.02, 1 / self._steps) * (slope * slope - self._head_power)
-                change: Floats = 0.1 * (1 - _MOMENTUM) * momentum / (np.sqrt(self._head_power) + 1e-8)
+                change = 0.1 * (1 - _MOMENTUM) * momentum / (np.sqrt(self._head_power) + 1e-8)
             else:
-                change = _orthogonalised(slope + np.float32(_MOMENTUM) * momentum)
+                change = _orthogonalised(slope + _MOMENTUM * momentum)
             weights *= 1 - rate * _DECAY
             weights -= rate * change
         return mistakes
@@ -91,7 +92,7 @@ def weight_slopes(network: Network, trace: list[Step], slope: Floats) -> list[Fl
     return slopes[::-1]
 
 
-def _orthogonalised(matrix: Floats) -> Floats:
+def _orthogonalised(matrix: NDArray[Any]) -> NDArray[Any]:
     """The tall `matrix` with its singular values brought near 1, by Newton-Schulz iteration."""
     matrix = matrix / (np.linalg.norm(matrix) + np.float32(1e-12))
     for _ in range(4):

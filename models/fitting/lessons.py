@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from models.cascade.network import BACKGROUND, CENTRE, FOOT, LOG_SIDES, Design
-from models.cascade.patches import Pyramids, standardise
+from models.cascade.patches import Pyramids, standardise, upright
 from models.cascade.windows import Floats, Indices, centred, overlaps, shared_areas, sizes, squared
 from models.fitting.descent import Batch
 from models.fitting.scenes import Scene
@@ -16,20 +16,33 @@ from models.fitting.silhouettes import ELLIPSE, paint, silhouette
 class Variety(NamedTuple):
     """How far patches stray from the pictures. Spreads are of logarithms, but for angles."""
 
-    lean_rad: float
-    tumbled_share: float  # turned through any angle
-    stretch: float
-    blurred_share: float
-    pasted_share: float  # on another background
-    brightness: float
-    cast: float
-    saturation: float
-    recoloured_share: float  # of backgrounds, given other colours altogether
-    noise: float
+    lean_rad: float = 0.0
+    tumbled_share: float = 0.0  # turned through any angle
+    stretch: float = 0.0
+    blurred_share: float = 0.0
+    pasted_share: float = 0.0  # on another background
+    brightness: float = 0.0
+    cast: float = 0.0
+    saturation: float = 0.0
+    recoloured_share: float = 0.0  # of backgrounds, given other colours altogether
+    grey_share: float = 0.0
+    noise: float = 0.0
 
 
-FEW_PICTURES = Variety(0.15, 0.3, 0.1, 0.35, 0.5, 0.25, 0.05, 0.25, 0.25, 4.0)
-MANY_PICTURES = Variety(0.0, 0.0, 0.0, 0.0, 0.0, 0.12, 0.025, 0.08, 0.0, 1.0)
+FEW_PICTURES = Variety(
+    lean_rad=0.15,
+    tumbled_share=0.3,
+    stretch=0.1,
+    blurred_share=0.35,
+    pasted_share=0.5,
+    brightness=0.3,
+    cast=0.06,
+    saturation=0.25,
+    recoloured_share=0.25,
+    grey_share=0.04,
+    noise=4.0,
+)
+MANY_PICTURES = Variety(brightness=0.12, cast=0.025, saturation=0.08, noise=1.0)
 
 
 class Tolerance(NamedTuple):
@@ -63,9 +76,25 @@ class Lessons:
                 rims[row] = silhouette(scenes[index].image, box)
                 paint(masks[index], box, rims[row])
             self._masks = Pyramids(masks)
+            self._any_hue_shares = self._hue_disagreement()
         # Stretched to fill their boxes, so that a turned example's box is as loose as its label.
         rims -= (rims.min(axis=1, keepdims=True) + rims.max(axis=1, keepdims=True)) / 2
         self._rims = rims / np.ptp(rims, axis=1, keepdims=True) * self.boxes[:, None, 2:]
+
+    def _hue_disagreement(self) -> Floats:
+        """For each example, up to 0.6 as its type's examples differ in hue: then hue does not make the type."""
+        middles = upright(self.boxes, 1)
+        middles[:, 0] = self.images
+        middles[:, 3], middles[:, 6] = self.boxes[:, 2] / 2, self.boxes[:, 3] / 2
+        colours = self.pyramids.cut(middles, 8).mean(axis=(1, 2))
+        tints = colours / (colours.mean(axis=1, keepdims=True) + 20)
+        tints -= tints.mean(axis=1, keepdims=True)
+        shares = np.zeros(len(tints), np.float32)
+        for kind in np.unique(self.classes):
+            own = tints[self.classes == kind]
+            unshared = np.linalg.norm(own, axis=1).mean() - np.linalg.norm(own.mean(axis=0))
+            shares[self.classes == kind] = np.clip(3 * (unshared - 0.08), 0, 0.6)
+        return shares
 
     def is_background(self, image: int, windows: Floats, tolerance: Tolerance) -> Indices:
         """Which of the windows hold no example, as indices."""
@@ -94,6 +123,8 @@ class Lessons:
 
         patches = self.pyramids.cut(placements, design.side)
         if variety.pasted_share:
+            for index in np.flatnonzero(rng.random(count) < self._any_hue_shares[chosen]):
+                patches[index] = patches[index][..., rng.permutation(3)]
             self._paste(patches, placements[:count])
         classes = np.zeros(len(patches), np.intp)
         classes[:count] = self.classes[chosen]
@@ -152,9 +183,11 @@ class Lessons:
             rng.normal(0, variety.brightness, (count, 1, 1)) + rng.normal(0, variety.cast, (count, 1, 3))
         )
         saturations = np.exp(rng.normal(0, variety.saturation, (count, 1, 1)))
+        is_grey = rng.random(count) < variety.grey_share
+        saturations[is_grey], gains[is_grey] = 0, gains[is_grey, :, :1]
         mixes = ((saturations * np.eye(3) + (1 - saturations) / 3) * gains).astype(np.float32)
         relit = patches.reshape(count, -1, 3) @ mixes
-        grain = rng.standard_normal(relit.shape[1:], np.float32)
+        grain = rng.standard_normal((relit.shape[1], 1), np.float32).repeat(3, axis=1)
         relit += grain * rng.uniform(-variety.noise, variety.noise, (count, 1, 1)).astype(np.float32)
         return np.asarray(np.clip(relit, 0, 255, out=relit)).reshape(patches.shape)
 

@@ -35,7 +35,7 @@ def detect(
     threshold: Annotated[
         float | None,
         typer.Option(
-            metavar="T", help="The least score, from 0 to 1. [default: 0.5; the papers' metrics: 0.6]"
+            metavar="T", help="The least score, 0 to 1. [default: 0.5; photo libraries: 0.3; the papers: 0.6]"
         ),
     ] = None,
     as_json: Annotated[

@@ -1,0 +1,115 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from config.errors import InputError
+from drivers.sim.studio import LITTER_TYPES, Placement, shoot
+from models.images import read_image
+from models.library import Library
+from robot_app.cli.recognition import app
+from tests.models.pictures import TYPES, coco_document, overlap, picture, save, write_coco
+from tests.models.test_library import FORMAT_1
+
+
+def run(*arguments):
+    result = CliRunner().invoke(app, [str(each) for each in arguments])
+    if result.exception and not isinstance(result.exception, InputError):
+        raise result.exception
+    return result
+
+
+def lines(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def test_detect_reports_boxes_in_a_large_files_own_pixels(tmp_path):
+    image, boxes = picture(100, (2000, 1500))
+    (line,) = lines(
+        run("detect", save(image, tmp_path / "a.jpg"), "--models", FORMAT_1, "--json", "--top", 2)
+    )
+    assert line["image"] == str(tmp_path / "a.jpg")
+    assert {each["type"] for each in line["detections"]} == set(TYPES)
+    for each in line["detections"]:
+        assert list(each) == ["type", "score", "box", "model", "distance"]
+        assert overlap(each["box"], boxes[each["type"]]) > 0.5
+        assert each["distance"] is None
+
+
+def test_a_known_tilt_gives_distances(tmp_path):
+    path = save(
+        shoot((0x7E57, 9), [Placement("rootbeercan", 0.8)], tilt_rad=-0.1745).image, tmp_path / "a.png"
+    )
+    (best,) = lines(run("detect", path, "--tilt", -10, "--json"))[0]["detections"]
+    assert (best["type"], best["distance"]) == ("rootbeercan", pytest.approx(0.8, abs=0.05))
+    assert "rootbeercan" in run("detect", path).stdout
+    assert (
+        len(
+            lines(run("detect", path, "--json", "--metric", "ehd", "--shift", 1, "--threshold", 0))[0][
+                "detections"
+            ]
+        )
+        == 5
+    )
+
+
+def test_bad_files_lose_no_other_result_and_drawings_replace_no_photograph(tmp_path):
+    good = [save(picture(seed)[0], tmp_path / name) for seed, name in enumerate(("a/x.png", "c/x.png"))]
+    (tmp_path / "b.jpg").write_text("not a picture")
+    before = good[0].read_bytes()
+    for _ in range(2):
+        result = run(
+            "detect",
+            tmp_path / "gone.png",
+            tmp_path,
+            "--models",
+            FORMAT_1,
+            "--json",
+            "--draw",
+            tmp_path / "a",
+        )
+        assert [line["image"] for line in lines(result)] == list(map(str, good))
+    assert "gone.png: No such file" in str(result.exception)
+    assert "b.jpg: not an image" in str(result.exception)
+    assert good[0].read_bytes() == before
+    assert (read_image(tmp_path / "a/x-2.detections.png") != read_image(good[1])).any()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--metric", "edh"], "choose from default, ehd"),
+        (["--threshold", "nan"], "not between 0 and 1"),
+        (["--type", "pepsi"], "it has pepsican"),
+        (["--shift", "2"], "add --metric"),
+        (["--models", "nowhere"], "nowhere: not a model library"),
+    ],
+)
+def test_bad_options_are_explained(options, message):
+    assert message in str(run("detect", "a.png", *options).exception)
+
+
+def test_build_then_show(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    build = (
+        "models",
+        "build",
+        "--coco",
+        write_coco(tmp_path, coco_document(tmp_path, 2)),
+        "--out",
+        "new/lib",
+    )
+    assert "red ball: 2 views" in run(*build, "--effort", 0.01).stdout
+    assert "not an empty folder" in str(run(*build).exception)
+    assert "contact-sheet.png" in run("models", "show", "--models", "new/lib").stdout
+    assert "contact-sheet-2.png" in run("models", "show").stdout
+    assert len(read_image(tmp_path / "contact-sheet-2.png")) == 2 * len(
+        read_image(tmp_path / "contact-sheet.png")
+    )
+
+
+def test_capture_makes_a_calibrated_library(tmp_path):
+    assert run("models", "capture", "--out", tmp_path, "--frames", 10).exit_code == 0
+    library = Library.load(tmp_path)
+    assert library.types == LITTER_TYPES
+    assert library.cascade.search.sizes_m[0, 1] == pytest.approx(0.13, abs=0.02)
