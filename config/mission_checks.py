@@ -30,6 +30,7 @@ def find_problems(mission: Mission, simulation: Simulation) -> Problems:
 
 def _outside_map(mission: Mission, simulation: Simulation) -> Problems:
     west, south, east, north = bounds = mission.floor_map.bounds()
+    extent = f"x {west:g} to {east:g} and y {south:g} to {north:g} m"
     whole = Zone(area=bounds, takes=())
     coordinates: dict[Place, Sequence[float]] = {("home",): mission.home[:2]}
     coordinates |= {("zones", name): zone.area for name, zone in mission.zones.items()}
@@ -46,7 +47,7 @@ def _outside_map(mission: Mission, simulation: Simulation) -> Problems:
         points = [corners.mean(0)] if place[0] == "simulation" else corners
         if not all(whole.contains(point, _OVERHANG_M) for point in points):
             written = ", ".join(f"{value:g}" for value in values)
-            cause = f"[{written}] is outside the map, which spans x {west:g} to {east:g} and y {south:g} to {north:g} m"
+            cause = f"[{written}] is outside the map, which spans {extent}"
             if np.abs(corners).max() >= 200 and all(whole.contains(corner / 1000) for corner in corners):
                 cause += "; these look like millimetres, and a mission is in metres"
             yield place, cause

@@ -117,15 +117,15 @@ class YamlFile:
         gaps = [(a, b, b.start_mark.index - a.end_mark.index) for a, b in pairwise(nodes)]
         if any(gap > 1 for _, _, gap in gaps):
             for a, b, gap in gaps:
-                if gap == 1 and a.id == b.id == "scalar" and (hint := _decimal_comma(f"{a.value},{b.value}")):
+                are_scalars = isinstance(a, yaml.ScalarNode) and isinstance(b, yaml.ScalarNode)
+                if gap == 1 and are_scalars and (hint := _decimal_comma(f"{a.value},{b.value}")):
                     raise self.error(place, f"{hint}, or put a space after the comma")
 
 
 def _compose(text: str, source: str) -> yaml.Node | None:
+    text = "\n".join(line.rstrip() for line in text.splitlines())  # PyYAML refuses a trailing tab
     try:
-        node: yaml.Node | None = yaml.compose(
-            re.sub(r"[ \t]+(?=\r?$)", "", text, flags=re.M), yaml.BaseLoader
-        )
+        node: yaml.Node | None = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""

@@ -81,7 +81,7 @@ def _read_shades(path: Path) -> tuple[np.typing.NDArray[np.uint8], np.typing.NDA
         raise InputError(f"{path}: not a readable PNG, PGM, BMP, JPEG or TIFF image")
     if image.shape[0] * image.shape[1] > _MOST_PIXELS:
         raise InputError(f"{path}: larger than the limit of {_MOST_PIXELS:,} pixels")
-    channels = np.atleast_3d(image >> 8 * (image.itemsize - 1)).astype(np.uint8)
+    channels = np.atleast_3d(image // 256 ** (image.itemsize - 1)).astype(np.uint8)
     colours = channels[..., :3]
     shade = (colours.sum(2, np.uint16) // colours.shape[2]).astype(np.uint8)
     return shade, np.asarray((channels[..., 3:] > 127).all(2))

@@ -23,7 +23,7 @@ _BLOCKAGE_HEIGHT_M = 0.9
 
 
 class Camera:
-    """The scene's parts are the floor, the loose things, the paddles, people, blockages, then all that is fixed."""
+    """The scene's parts are in this order: floor, loose things, paddles, people, blockages, fixtures."""
 
     def __init__(
         self, mission: Mission, simulation: Simulation, stage: Stage, people: int, rng: np.random.Generator

@@ -16,7 +16,7 @@ class Simulator:
         self.world = World(mission, simulation, seed)
         self.firmware = Firmware(self.world, mission.robot)
         self._frame_period_s = 1 / mission.robot.camera.frame_rate_hz
-        self._next_frame_s = 0.0
+        self._next_frame_s = _CYCLE_STEPS * STEP_S
 
     def exchange(self, outgoing: bytes) -> Senses:
         """Run for 100 ms, which ends as the firmware sends its status packet."""

@@ -18,12 +18,11 @@ from numpy.typing import NDArray
 from config.floor_map import Segment, outline
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point, Pose
 from config.robot import RobotSettings
+from config.simulation import DISTRACTOR_TYPES, LITTER_TYPES
 from drivers.jpeg import decode_jpeg, encode_jpeg
 from drivers.sim.optics.decor import BIN_HEIGHT_M, DESK_HEIGHT_M, FLOORS, Decor
 from drivers.sim.optics.scene import Part, Scene
 from drivers.sim.things import (
-    DISTRACTOR_TYPES,
-    LITTER_TYPES,
     Thing,
     make_distractor,
     make_thing,

@@ -10,6 +10,7 @@ import numpy as np
 
 from config.geometry import Point
 from config.robot import GripperSettings
+from config.simulation import DISTRACTOR_TYPES, LITTER_TYPES
 from drivers.sim.optics import meshes
 from drivers.sim.optics.decor import draw_colour
 from drivers.sim.optics.meshes import WHITE, Colour, Mesh
@@ -31,7 +32,7 @@ class Thing:
 
     @property
     def is_litter(self) -> bool:
-        return self.type in _LITTER
+        return self.type in LITTER_TYPES
 
     @property
     def can_lie(self) -> bool:
@@ -43,7 +44,7 @@ class Thing:
         return math.hypot(x, z) if lying and self.can_lie else math.hypot(x, y) if self.shape == "box" else x
 
     def resting(self, at: Point, rotation_rad: float, lying: bool, roll_rad: float = 0.0) -> Part:
-        """At rest on the floor. Lying, its top points along `rotation_rad`, and `roll_rad` turns its design."""
+        """At rest on the floor. Lying, its top points along `rotation_rad`; `roll_rad` turns its design."""
         radius, _, half_height = self.half_size
         shadow = (0.0 if self.shape == "sphere" else half_height, sum(self.half_size[:2]) / 2)
         if not (lying and self.can_lie):
@@ -117,25 +118,21 @@ def _tape(rng: np.random.Generator) -> Thing:
     return Thing("tape", np.concatenate([roll, core]), "cylinder", (radius, radius, half), 0.12)
 
 
-_Maker = Callable[[np.random.Generator], Thing]
-_LITTER: dict[str, _Maker] = {
+_MAKERS: dict[str, Callable[[np.random.Generator], Thing]] = {
     "pepsican": lambda _: _can("pepsican", Texture.PEPSI),
     "rootbeercan": lambda _: _can("rootbeercan", Texture.ROOT_BEER),
     "coffeecup": lambda _: _cup(),
     "paper": _paper,
-}
-_DISTRACTORS: dict[str, _Maker] = {
     "ball": _ball,
     "carton": _carton,
     "bottle": _bottle,
     "stapler": _stapler,
     "tape": _tape,
 }
-LITTER_TYPES, DISTRACTOR_TYPES = tuple(_LITTER), tuple(_DISTRACTORS)
 
 
 def make_thing(type_name: str, rng: np.random.Generator) -> Thing:
-    return (_LITTER | _DISTRACTORS)[type_name](rng)
+    return _MAKERS[type_name](rng)
 
 
 def make_distractor(rng: np.random.Generator) -> Thing:

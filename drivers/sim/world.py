@@ -1,4 +1,4 @@
-"""The simulated office and the robot in it: the `Body` that the firmware drives, and the truth that scores it."""
+"""The simulated office and the robot in it: the `Body` that the firmware drives, and the truth."""
 
 import math
 from typing import Any
@@ -146,7 +146,7 @@ class World:
     def _closing_speed_m_s(self, touch: Touch) -> float:
         """How fast the wheels were told to carry that spot of the robot into what it touches."""
         robot = self._physics.pose
-        left_m_s, right_m_s = self._physics.controls[: parts.LIFT_SERVO].tolist()
+        left_m_s, right_m_s = map(float, self._physics.controls[: parts.LIFT_SERVO])
         speed_m_s, turn_rad_s = (left_m_s + right_m_s) / 2, (right_m_s - left_m_s) / parts.TRACK_M
         forward_m, left_m = robot.to_local(*touch.at)
         ahead, aside = Pose(0.0, 0.0, robot.heading_rad).to_local(*touch.outward)

@@ -46,7 +46,7 @@ def rate(count: int, missions: int) -> Estimate:
 
 
 def ratio(pairs: Sequence[tuple[float, float]]) -> Estimate:
-    """The sum of each mission's first number over the sum of its second, with a t interval across missions."""
+    """The sum of each mission's first number over the sum of its second, with a t interval."""
     above, below = np.reshape(pairs, (-1, 2)).T
     if not below.sum():
         return {"value": None, "interval": None}

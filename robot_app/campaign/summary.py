@@ -30,9 +30,8 @@ def describe_run(run: Report) -> str:
 
 def describe_campaign(report: Report) -> str:
     lines = [
-        f"Simulated missions: {report['missions']}. Items: {report['items']}, {report['reachable']} reachable; "
-        f"{report['delivered']} delivered, {report['misplaced']} misplaced, {report['missed']} missed. "
-        f"Collisions: {report['collisions']}.",
+        "Simulated missions: {missions}. Items: {items}, {reachable} reachable; {delivered} delivered, "
+        "{misplaced} misplaced, {missed} missed. Collisions: {collisions}.".format(**report),
         "",
         f"{'':40}  95% interval",
         *(f"{label:32}{_figure(report['statistics'][key], style)}" for key, (label, style) in _ROWS.items()),

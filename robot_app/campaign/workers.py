@@ -24,7 +24,7 @@ class Workers(NamedTuple):
     scratch: Path | None  # None: each worker's own temporary folder
 
     def run(self, trials: Iterable[Trial]) -> Iterator[Result]:
-        """Results as they come. Only a few trials are out at once, so memory does not grow with the campaign."""
+        """Results as they come. Only `jobs` trials are out at once, which bounds the memory."""
         waiting = iter(trials)
         running: set[Future[Result]] = set()
         while True:
@@ -52,7 +52,7 @@ def local_workers(jobs: int | None, scratch: Path) -> Iterator[Workers]:
 
 
 def _end_with_campaign(listener: Connection) -> None:
-    """The pipe closes when the campaign is interrupted or killed. A mission cut short must not count as run."""
+    """The pipe closes when the campaign is interrupted or killed. A mission cut short must not count."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def watch() -> None:

@@ -1,4 +1,4 @@
-"""The paddles and the lift. Friction alone lets a can creep out, so a thing that both paddles touch is welded."""
+"""The paddles and the lift. Friction alone lets a can creep out, so what both paddles touch is welded."""
 
 import math
 from collections.abc import Callable
@@ -23,7 +23,7 @@ _DROP_AFTER_S = (3.0, 20.0)
 
 
 class Gripper:
-    """A failed grasp or a drop squeezes the thing out past the tips. `on_event` hears what befalls each thing."""
+    """A failed grasp or a drop squeezes the thing out past the tips. `on_event` hears each thing's fate."""
 
     def __init__(
         self,

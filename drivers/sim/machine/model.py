@@ -1,4 +1,4 @@
-"""The MuJoCo model: a robot that slides and turns on the floor, its gripper, the office and the loose things."""
+"""The MuJoCo model: a robot that moves in the plane, its gripper, the office and the loose things."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -45,10 +45,10 @@ def build_model(stage: Stage, robot: RobotSettings, people: int) -> mujoco.MjMod
         for number, solid in enumerate(stage.solids)
         for index, face in enumerate(solid.faces)
     ]
-    movers = [(f"person {number}", "cylinder", (RADIUS_M, 0.5)) for number in range(people)]
+    movers = [(f"person {number}", "cylinder", [RADIUS_M, 0.5]) for number in range(people)]
     for number, blockage in enumerate(stage.blockages):
         west, south, east, north = blockage.area
-        movers.append((f"obstacle {number}", "box", ((east - west) / 2, (north - south) / 2, 0.5)))  # type: ignore[arg-type]
+        movers.append((f"obstacle {number}", "box", [(east - west) / 2, (north - south) / 2, 0.5]))
     mover_bodies = [
         f'<body mocap="true" pos="{_numbers(AWAY)}">'
         f'<geom name="{name}" type="{shape}" size="{_numbers(size)}" contype="0" conaffinity="1"/></body>'
@@ -100,13 +100,14 @@ def _robot(robot: RobotSettings, start: Pose) -> str:
     """Each wheel is a force-limited servo along the floor, and a third one is the tyres' sideways grip."""
     body, gripper = robot.body, robot.gripper
     solid = 'type="box" contype="1" conaffinity="2" friction="0.3"'
+    paddle = gripper.paddle_length_m, gripper.paddle_thickness_m, PADDLE_HEIGHT_M
     paddles = [
         f"""<body gravcomp="1" pos="{gripper.tip_m - gripper.paddle_length_m / 2}
                   {side * (gripper.opening_m + gripper.paddle_thickness_m) / 2} {PADDLE_CENTRE_M}">
               <joint name="{name}" type="slide" axis="0 {-side} 0" range="0 {paddle_travel_m(robot)}"
                      armature="4" damping="160"/>
               <geom name="{name}" {solid} mass="0.05"
-                    size="{gripper.paddle_length_m / 2} {gripper.paddle_thickness_m / 2} {PADDLE_HEIGHT_M / 2}"/>
+                    size="{_numbers(length / 2 for length in paddle)}"/>
             </body>"""
         for name, side in (("left paddle", 1), ("right paddle", -1))
     ]
@@ -132,9 +133,10 @@ def _robot(robot: RobotSettings, start: Pose) -> str:
 def _thing(number: int, prop: Prop) -> str:
     thing, (x, _, z) = prop.thing, prop.thing.half_size
     size = {"box": thing.half_size, "cylinder": (x, z), "sphere": (x,)}[thing.shape]
-    return (
-        f'<body name="thing {number}" pos="{_numbers(prop.part.position)}" quat="{_numbers(prop.part.orientation)}">'
-        f'<freejoint/><geom name="thing {number}" type="{thing.shape}" size="{_numbers(size)}" mass="{thing.mass_kg}" '
-        f'contype="2" conaffinity="2" condim="6" friction="0.6 0.005 {_ROLLING_FRICTION_M.get(thing.type, 0.002)}"/>'
-        "</body>"
-    )
+    return f"""
+    <body name="thing {number}" pos="{_numbers(prop.part.position)}" quat="{_numbers(prop.part.orientation)}">
+      <freejoint/>
+      <geom name="thing {number}" type="{thing.shape}" size="{_numbers(size)}" mass="{thing.mass_kg}"
+            contype="2" conaffinity="2" condim="6"
+            friction="0.6 0.005 {_ROLLING_FRICTION_M.get(thing.type, 0.002)}"/>
+    </body>"""

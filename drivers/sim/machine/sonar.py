@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from config.geometry import Pose
+from drivers.sim.kernels import kernel
 
 _HALF_CONE_RAD = math.radians(12.5)
 _NEAREST_M, _FURTHEST_M = 0.1, 5.0
@@ -17,14 +17,20 @@ _NOISE_M, _NOISE_SHARE = 0.008, 0.005
 _RAYS = 11
 
 
-@njit(cache=True, error_model="numpy")
+@kernel
 def _first_echo(
-    faces: NDArray[np.float64], x: float, y: float, heading_rad: float, glancing_rad: float
+    faces: NDArray[np.float64],
+    x: float,
+    y: float,
+    heading_rad: float,
+    glancing_rad: float,
+    rays: NDArray[np.float64],
 ) -> float:
+    """`rays` is room for each ray's first hit, and for the range that it reports."""
     cos, sin, spread = math.cos(heading_rad), math.sin(heading_rad), math.tan(_HALF_CONE_RAD)
-    ranges_m, echoes = np.empty(_RAYS), np.empty(_RAYS, np.bool_)
-    ranges_m[:], echoes[:] = _FURTHEST_M, False
     squarest = math.cos(glancing_rad)
+    for ray in range(_RAYS):
+        rays[ray, 0] = rays[ray, 1] = _FURTHEST_M
     for index in range(len(faces)):
         east, north = faces[index, 0] - x, faces[index, 1] - y
         a_x, a_y = cos * east + sin * north, cos * north - sin * east
@@ -43,20 +49,20 @@ def _first_echo(
             ahead_m = a_x + share * (b_x - a_x)
             # Each ray stands for a thin wedge, so that a table leg between two of them is not missed.
             is_edge = min(abs(off_a), abs(off_b)) < ahead_m * spread / (_RAYS - 1)
-            if (is_edge or 0 < share < 1) and 0 < ahead_m * stretch < ranges_m[ray]:
-                ranges_m[ray] = ahead_m * stretch
+            if (is_edge or 0 < share < 1) and 0 < ahead_m * stretch < rays[ray, 0]:
                 is_square = abs(off_a - off_b) > squarest * length_m * stretch
-                echoes[ray] = is_square or (is_edge and ahead_m < _EDGE_ECHO_M)
+                echoes = is_square or (is_edge and ahead_m < _EDGE_ECHO_M)
+                rays[ray, 0], rays[ray, 1] = ahead_m * stretch, ahead_m * stretch if echoes else _FURTHEST_M
     nearest_m = _FURTHEST_M
     for ray in range(_RAYS):
-        nearest_m = min(nearest_m, ranges_m[ray] if echoes[ray] else _FURTHEST_M)
+        nearest_m = min(nearest_m, rays[ray, 1])
     return nearest_m
 
 
 def ping(faces: NDArray[np.float64], transducer: Pose, rng: np.random.Generator) -> float | None:
     """The range in metres, or None without an echo."""
     glancing_rad = _GLANCING_RAD[0] + (_GLANCING_RAD[1] - _GLANCING_RAD[0]) * rng.random()
-    range_m: float = _first_echo(faces, *transducer, glancing_rad)
+    range_m = _first_echo(faces, *transducer, glancing_rad, np.empty((_RAYS, 2)))
     if range_m >= _FURTHEST_M or rng.random() < _SILENT_SHARE:
         return None
     return max(_NEAREST_M, range_m + (_NOISE_M + _NOISE_SHARE * range_m) * rng.standard_normal())

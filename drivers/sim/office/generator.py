@@ -208,7 +208,7 @@ class _Office:
 def generate_office(
     seed: int, size: float = 1.0, layout: str | None = None
 ) -> tuple[FloorMap, dict[str, object]]:
-    """A map, and the rest of its mission file. Area, litter and clutter are `size` times the shipped office's."""
+    """A map, and the rest of its mission file. Area and litter are `size` times the shipped office's."""
     rng = np.random.default_rng([seed, round(100 * size)])
     while True:
         office = _Office(rng, size, layout)

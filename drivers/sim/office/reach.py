@@ -53,7 +53,7 @@ class Reach:
         regions, firsts = [], [0]
         for index in range(_HEADINGS):
             blocked = cv2.dilate(self._grid.occupied.view(np.uint8), self._stamp(index))
-            count, labels = cv2.connectedComponents(blocked ^ 1, connectivity=4)
+            count, labels = cv2.connectedComponents((blocked == 0).view(np.uint8), connectivity=4)
             regions.append(labels.astype(np.min_scalar_type(count)).ravel())
             firsts.append(firsts[-1] + count)
         turns = []

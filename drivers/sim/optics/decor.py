@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from config.floor_map import Segment
 from config.geometry import Point
@@ -81,7 +81,7 @@ class Decor:
         sides = meshes.panels(np.hstack([path[:-1], path[1:]]), (0, 0.008), (shade,) * 3, Texture.PLAIN, 1)
         return Part(sides.reshape(-1, meshes.FACE_WIDTH), (*start, 0.0))
 
-    def light(self, bounds: Sequence[float], solids: Sequence[Segment], brightness: float) -> Light:
+    def light(self, bounds: Sequence[float], solids: ArrayLike, brightness: float) -> Light:
         """Pools of lamplight over (x_min, y_min, x_max, y_max), dimmer in the lee of walls and furniture."""
         rng = self._rng
         azimuth, elevation = rng.uniform(0, math.tau), rng.uniform(0.85, 1.25)

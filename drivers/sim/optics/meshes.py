@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull
 
 from drivers.sim.optics.textures import Texture
 
-# A face has four corners (a triangle repeats its last), and texture coordinates and normals for the first three.
+# A face has four corners (a triangle repeats its last), then uvs and normals for the first three.
 CORNERS, UVS, NORMALS, COLOUR, TEXTURE, GLOSS, FACE_WIDTH = 0, 12, 18, 27, 30, 31, 32
 Mesh = NDArray[np.float64]
 Colour = tuple[float, float, float]  # red, green and blue factors on the texture
@@ -50,7 +50,7 @@ def lathe(
     texture: Texture = Texture.PLAIN,
     gloss: float = 0.0,
 ) -> Mesh:
-    """A surface turned about z. `profile` lists (radius, z) with the outside on its right: upwards, for a wall."""
+    """A surface turned about z. `profile` lists (radius, z) points, with the outside on its right."""
     turns = np.linspace(0, 1, _ROUND_SIDES + 1)
     turns = np.column_stack([turns[:-1], turns[1:], turns[1:], turns[:-1]])
     cos, sin = np.cos(turns * 2 * np.pi), np.sin(turns * 2 * np.pi)

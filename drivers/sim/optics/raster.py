@@ -7,10 +7,10 @@ A pixel's ray is (across, below, 1) in the camera's (right, down, forward) axes.
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, Point, Vector
+from drivers.sim.kernels import helper, kernel
 from drivers.sim.optics.meshes import COLOUR, GLOSS, NORMALS, TEXTURE, UVS
 from drivers.sim.optics.textures import LEVELS, SIZE
 
@@ -27,21 +27,20 @@ _U, _V, _BRIGHTNESS, _TINT, _PATTERN, _BLUR, PART, SHADER_WIDTH = 3, 7, 11, 15, 
 _LEVEL_STARTS = np.cumsum([0] + [(SIZE >> level) ** 2 for level in range(LEVELS - 1)])
 _SMALLEST_PX = 0.35
 SIGHT_LINES = 96
+UNOBSTRUCTED_M = 1e3
 
-kernel = njit(cache=True, fastmath=True, error_model="numpy")
 
-
-@kernel
+@helper
 def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@kernel
+@helper
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@kernel
+@helper
 def _mix(a: Vector, weight_a: float, b: Vector, weight_b: float) -> Vector:
     return (
         a[0] * weight_a + b[0] * weight_b,
@@ -50,30 +49,30 @@ def _mix(a: Vector, weight_a: float, b: Vector, weight_b: float) -> Vector:
     )
 
 
-@kernel
+@helper
 def _onto(axes: Axes, a: Vector) -> Vector:
     return _dot(axes[0], a), _dot(axes[1], a), _dot(axes[2], a)
 
 
-@kernel
+@helper
 def _read(table: Doubles, row: int, column: int) -> Vector:
     return table[row, column], table[row, column + 1], table[row, column + 2]
 
 
-@kernel
+@helper
 def _turn(axis: Vector, w: float, a: Vector) -> Vector:
     """Rotate by the quaternion (w, axis)."""
     return _mix(a, 1.0, _cross(axis, _mix(_cross(axis, a), 1.0, a, w)), 2.0)
 
 
-@kernel
+@helper
 def _brightness(normal: Vector, sun: Vector, up: Vector, gloss: float) -> float:
     lit = _dot(normal, sun)
     glint = max(0.0, -0.9 * normal[2] + 0.44 * math.copysign(1.0, sun[0]) * normal[0]) ** 12
     return 0.66 + 0.3 * max(lit, -0.25) + 0.1 * _dot(normal, up) - 0.14 * normal[2] + gloss * glint
 
 
-@kernel
+@helper
 def _scan(
     corners: tuple[Vector, Vector, Vector, Vector],
     plane: Vector,
@@ -122,12 +121,11 @@ def _scan(
     return covered
 
 
-@kernel
+@helper
 def _sight_lines(
     faces: Doubles, parts: Doubles, poses: Doubles, eye: Vector, right: Vector, reach: Doubles
 ) -> None:
     """How far ahead each of a fan of level lines gets before a wall that hides everything behind it."""
-    reach[:] = 1e3
     for part in range(len(parts)):
         if parts[part, OPAQUE_WALL]:
             origin, face = _mix(_read(poses, part, 0), 1.0, eye, -1.0), int(parts[part, FIRST])
@@ -143,10 +141,12 @@ def _sight_lines(
                 slope = (line + 0.5) * (2 / SIGHT_LINES) - 1
                 off_a, off_b = a_x - slope * a_y, b_x - slope * b_y
                 ahead = a_y + (b_y - a_y) * off_a / (off_a - off_b + 1e-12)
-                reach[line] = min(reach[line], ahead if (off_a * off_b <= 0) & (ahead > 0) else 1e3)
+                reach[line] = min(
+                    reach[line], ahead if (off_a * off_b <= 0) & (ahead > 0) else UNOBSTRUCTED_M
+                )
 
 
-@kernel
+@helper
 def _hidden(offset: Vector, radius: float, right: Vector, reach: Doubles) -> bool:
     x, y = offset[0] * right[0] + offset[1] * right[1], offset[1] * right[0] - offset[0] * right[1]
     if y < radius + 0.3:
@@ -162,7 +162,7 @@ def _hidden(offset: Vector, radius: float, right: Vector, reach: Doubles) -> boo
     return furthest < y - radius - 0.3
 
 
-@kernel
+@helper
 def _cast_shadow(
     a: Vector, b: Vector, radius: float, up: Vector, height: float, focal: Point, shadow: Floats
 ) -> None:
@@ -202,10 +202,9 @@ def resolve_visibility(
 ) -> None:
     """Fill `owners` with the shader of the nearest face at each sample (0: none), and the floor's `shadow`.
 
-    `poses` holds each part's position and quaternion.
+    `poses` holds each part's position and quaternion. The caller has cleared the buffers.
     """
     edges, reach, nearness = scratch
-    nearness[:], owners[:], shadow[:] = 0, 0, 1
     sun, up = _onto(axes, towards_sun), _onto(axes, (0.0, 0.0, 1.0))
     wide, tall = FRAME_WIDTH / 2 / focal[0], FRAME_HEIGHT / 2 / focal[1]
     _sight_lines(faces, parts, poses, eye, axes[0], reach)

@@ -71,20 +71,20 @@ class Scene:
     def photograph(self, robot: Pose, view: CameraView, rng: np.random.Generator) -> NDArray[np.uint8]:
         """A BGR frame from the camera of a robot at that pose."""
         light, focal = self._light, view.focal_px
-        cos, sin = math.cos(robot.heading_rad), math.sin(robot.heading_rad)
-        right, down, ahead = ((cos * x - sin * y, sin * x + cos * y, z) for x, y, z in view.axes)
         eye = (*robot.to_world(view.camera.lens_forward_m, 0.0), view.camera.lens_height_m)
+        axes = _turned(view.axes, robot.heading_rad, 1.0)
+        _, reach, nearness = self._scratch
+        reach[:], nearness[:], self._owners[:], self._shadow[:] = raster.UNOBSTRUCTED_M, 0, 0, 1
         buffers = self._owners, self._shaders, self._shadow
         raster.resolve_visibility(
-            *(self._faces, self._parts, self.poses),
-            *(eye, (right, down, ahead), focal, light.towards_sun),
-            *(self._scratch, *buffers),
+            self._faces, self._parts, self.poses, eye, axes, focal, light.towards_sun, self._scratch, *buffers
         )
-        cell_m = light.cell_m
+
+        cell_m, (blue, green, red) = light.cell_m, light.gains
         grid_eye = (eye[0] - light.origin[0]) / cell_m, (eye[1] - light.origin[1]) / cell_m, 0.0
-        grid_axes = tuple((x / cell_m, y / cell_m, 0.0) for x, y, _ in (right, down, ahead))
+        grid_axes = _turned(view.axes, robot.heading_rad, 1 / cell_m)
         exposure = 1 + _EXPOSURE_FLICKER * rng.standard_normal()
-        gains = tuple(gain * exposure for gain in light.gains)
+        gains = blue * exposure, green * exposure, red * exposure
         noise = _noise()[int(rng.random() * 3 * _VALUES) :]
         image = np.empty(_VALUES, np.uint8)
         raster.expose(*buffers, grid_eye, grid_axes, focal, atlas(), light.field, gains, noise, image)
@@ -94,3 +94,9 @@ class Scene:
         """Which part the last photograph showed at each of its 240x320 samples; -1 for none."""
         parts = self._shaders[:, raster.PART].astype(np.int16)
         return parts.take(self._owners).reshape(raster.SAMPLES_DOWN, raster.SAMPLES_ACROSS)
+
+
+def _turned(axes: raster.Axes, heading_rad: float, scale: float) -> raster.Axes:
+    cos, sin = scale * math.cos(heading_rad), scale * math.sin(heading_rad)
+    right, down, ahead = ((cos * x - sin * y, sin * x + cos * y, scale * z) for x, y, z in axes)
+    return right, down, ahead

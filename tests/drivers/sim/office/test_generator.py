@@ -1,0 +1,31 @@
+import numpy as np
+import pytest
+
+from config.errors import InputError
+from config.mission_file import load_mission
+from drivers.sim.office.generator import LAYOUTS, generate_office, write_office
+from drivers.sim.office.staging import Stage
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize(("seed", "size"), [(1, 1), (2, 1), (3, 0.5), (4, 3)])
+def test_every_door_and_zone_of_a_generated_office_is_reachable(tmp_path, seed, size, layout):
+    mission, simulation = load_mission(write_office(tmp_path, seed, size, layout))
+    stage = Stage(mission, simulation, np.random.default_rng(seed))
+    doors = [pose[:2] for pose in mission.floor_map.places.values()]
+    zones = [np.reshape(zone.area, (2, 2)).mean(0) for zone in mission.zones.values()]
+    assert stage.standable[stage.grid.cells(doors + zones)].all()
+    assert np.prod(mission.floor_map.bounds()[2:]) == pytest.approx(150 * size, rel=0.02)
+    assert sum(prop.reachable for prop in stage.props) == 8 * size
+
+
+def test_a_seed_fixes_the_office():
+    assert generate_office(7) == generate_office(7) != generate_office(8)
+
+
+def test_an_edited_office_is_not_overwritten(tmp_path):
+    path = write_office(tmp_path, 1)
+    path.write_text("mine")
+    with pytest.raises(InputError, match="already exists"):
+        write_office(tmp_path, 1)
+    assert path.read_text() == "mine"
