@@ -129,7 +129,12 @@ def _compose(text: str, source: str) -> yaml.Node | None:
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
         began = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-        cause = "indent with spaces, not tabs" if "'\\t'" in str(error.problem) else f"{error.problem}{began}"
+        cause = f"{error.problem}{began}"
+        if "'\\t'" in cause:
+            cause = "indent with spaces, not tabs"
+        elif found := re.search("(^ *|[:,-])\xa0", text, re.MULTILINE):
+            line = f":{len(text[: found.end()].splitlines())}"
+            cause = "it has a no-break space, as text pasted from a web page does; type a plain one"
         raise InputError(f"{source}{line}: not valid YAML: {cause}") from None
     except yaml.reader.ReaderError as error:
         line_number = text.count("\n", 0, error.position) + 1

@@ -1,4 +1,4 @@
-"""The simulator's cost for each 100 ms cycle, with a client that keeps the robot turning, and its start-up."""
+"""The simulator's start-up, and its cost for each 100 ms cycle while a client keeps the robot turning."""
 
 import time
 from pathlib import Path
