@@ -1,11 +1,12 @@
 """Labelled photographs in the COCO detection format."""
 
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints
+from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, field_validator
 
 from config.errors import InputError
 from models.boxes import Box, clipped
@@ -64,6 +65,15 @@ _Name = Annotated[str, StringConstraints(min_length=1)]
 class _Category(_Entry):
     id: _Id
     name: _Name
+
+    @field_validator("name")
+    @classmethod
+    def _as_typed(cls, name: str) -> str:
+        """One spelling of each accent and space, so that the name can be typed again."""
+        name = " ".join(unicodedata.normalize("NFC", name).split())
+        if any(unicodedata.category(letter) == "Cc" for letter in name):
+            raise ValueError(f"{name!r} holds a control character")
+        return name
 
 
 class _Image(_Entry):

@@ -48,7 +48,7 @@ class Manifest(Settings):
     format: int
     types: tuple[str, ...] = Field(min_length=1)
     working_side_px: int = Field(ge=1, le=4096)
-    smallest_share: float = Field(gt=0, le=1)
+    smallest_share: float = Field(ge=0.005, le=1)
     sizes_m: list[tuple[_Metres, _Metres]] | None
     outline: list[_OutlineRow] = Field(min_length=OUTLINE_PX, max_length=OUTLINE_PX)
     screen: Stage

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from models.cascade.patches import Pyramids
 from models.cascade.sheets import OUTLINE_PX, STEP_PX, Sheet
 from models.cascade.windows import Floats
-from models.ehd.maps import ehd_map
+from models.ehd import ehd_map
 from models.images import Image
 
 Bits = NDArray[np.uint8]

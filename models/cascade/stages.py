@@ -27,7 +27,8 @@ class Effort(NamedTuple):
 
 
 ON_THE_FLOOR = Effort(40, 10, 8, -2.5)
-ANYWHERE = Effort(1500, 120, 40, -6.0)
+ANYWHERE = Effort(1000, 70, 20, -6.0)
+_USUAL_SHARE = 0.03
 
 
 class Judged(NamedTuple):
@@ -54,7 +55,10 @@ class Search:
         return float(self.sizes_m.min()), float(self.sizes_m.max())
 
     def effort(self, view: CameraView | None) -> Effort:
-        return ANYWHERE if view is None or self.sizes_m is None else ON_THE_FLOOR
+        if view is not None and self.sizes_m is not None:
+            return ON_THE_FLOOR
+        # A search for smaller objects has more places to look.
+        return ANYWHERE._replace(proposed=round(ANYWHERE.proposed * max(1, _USUAL_SHARE / self.smallest_share)))
 
     def windows(self, pyramids: Pyramids, image: int, view: CameraView | None, limit: int) -> Floats:
         if view is not None and self.sizes_m is not None:

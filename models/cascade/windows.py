@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from models.ehd.lanes import kernel
+from models.cascade.kernels import float_kernel
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
@@ -53,7 +53,7 @@ def distinct(boxes: Floats, merits: Floats, least_merit: float, limit: int, nest
     return rows[: _suppress(boxes, merits.copy(), least_merit, nested, rows)]
 
 
-@kernel
+@float_kernel
 def _suppress(boxes: Floats, merits: Floats, least_merit: float, nested: bool, rows: Indices) -> int:
     for count in range(len(rows)):
         best, most = -1, least_merit
@@ -73,5 +73,5 @@ def _suppress(boxes: Floats, merits: Floats, least_merit: float, nested: bool, r
             if shared >= _SAME_BOX * (one + other - shared) or (
                 nested and shared > _INSIDE * min(one, other)
             ):
-                merits[row] = -np.inf
+                merits[row] = least_merit
     return len(rows)

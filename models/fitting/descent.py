@@ -98,7 +98,7 @@ def _orthogonalised(matrix: NDArray[Any]) -> NDArray[Any]:
     for _ in range(4):
         gram = matrix.T @ matrix
         matrix = 3.4445 * matrix + matrix @ (2.0315 * gram @ gram - 4.775 * gram)
-    return matrix
+    return np.asarray(matrix)
 
 
 @float_kernel

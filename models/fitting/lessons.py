@@ -82,7 +82,7 @@ class Lessons:
         self._rims = rims / np.ptp(rims, axis=1, keepdims=True) * self.boxes[:, None, 2:]
 
     def _hue_disagreement(self) -> Floats:
-        """For each example, up to 0.6 as its type's examples differ in hue: then hue does not make the type."""
+        """For each example, up to 0.6 as those of its type differ in hue, which then is no clue."""
         middles = upright(self.boxes, 1)
         middles[:, 0] = self.images
         middles[:, 3], middles[:, 6] = self.boxes[:, 2] / 2, self.boxes[:, 3] / 2

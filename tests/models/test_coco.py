@@ -21,7 +21,7 @@ def test_files_as_tools_save_them_read_the_same(tmp_path, document):
             bbox=[str(value) for value in entry["bbox"]], image_id=float(entry["image_id"]), iscrowd=0
         )
         entry["category_id"] = str(entry["category_id"])
-    document["categories"][0]["name"] += " "
+    document["categories"][0]["name"] = "red\u00a0ball "
     text = json.dumps(document | {"info": {}}, indent=1, ensure_ascii=False).replace("\n", "\r\n")
     (tmp_path / "labels.json").write_bytes(text.encode("utf-8-sig"))
     assert read_coco(tmp_path / "labels.json") == clean
