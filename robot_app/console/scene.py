@@ -49,7 +49,7 @@ class Scene:
             self._frame, self._changed["matches"] = cycle, []
         if seen := self._reader.telemetry(cycle):
             self.seen, truth = seen, seen.truth
-            news = {"path": seen.path, "matches": seen.detections}
+            news: Json = {"path": seen.path, "matches": seen.detections}
             if truth:
                 news |= {"things": truth.things, "obstacles": truth.obstacles}
             self._changed |= {key: value for key, value in news.items() if value is not None}

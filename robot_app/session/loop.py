@@ -10,7 +10,7 @@ from typing import Protocol
 
 from config.errors import InputError
 from drivers.source import RobotSource
-from robot_app.control.cycle import CycleInput, CycleOutput, Ending
+from robot_app.control.cycle import CycleInput, CycleOutput, Ending, OperatorEvent
 from robot_app.session.log import format as fmt
 from robot_app.session.log.writer import LogWriteError, LogWriter
 from robot_app.session.operators.base import Operator
@@ -51,8 +51,7 @@ def run_loop(
             while True:
                 senses = source.exchange(outgoing)
                 result.mission_s = senses.time_s
-                events = tuple([event for operator in operators for event in operator.events()])
-                inputs = unanswered = CycleInput(senses, events)
+                inputs = unanswered = CycleInput(senses, _gather_events(operators))
                 before_s = time.perf_counter()
                 output = controller.step(inputs)
                 result.controller_times.add(time.perf_counter() - before_s)
@@ -91,6 +90,12 @@ def crash_as_logged(reason: str) -> fmt.Output:
 
 def describe_crash(error: Exception) -> str:
     return f"{type(error).__name__}: {error}"
+
+
+def _gather_events(operators: Sequence[Operator]) -> tuple[OperatorEvent, ...]:
+    """An emergency stop goes last, so that no `resume` of the same cycle can lift it."""
+    events = [event for operator in operators for event in operator.events()]
+    return tuple(sorted(events, key=lambda event: event.kind == "emergency-stop"))
 
 
 def _log_crash(log: LogWriter, inputs: CycleInput, result: LoopResult) -> None:

@@ -19,7 +19,7 @@ Item = dict[str, Any]
 
 class Scorer(Protocol):
     def watch(self, output: CycleOutput) -> fmt.Truth | None:
-        """Called once a cycle. What it returns is logged for the console, and never reaches the controller."""
+        """Called once a cycle. Its result is logged for the console, and never reaches the controller."""
 
     def score(self, delivered: list[Item], uncollected: list[Item]) -> dict[str, Any]:
         """The report's tallies, given what the controller believes that it delivered and left."""

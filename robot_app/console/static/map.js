@@ -54,7 +54,7 @@ class MapView {
     if (scene.pose) this.#drawRobot(scene);
     for (const [, type, x, y] of scene.litter ?? []) this.#fill(this.#dot(x, y, 4), typeColour(type));
     for (const [name, { area, takes }] of this.zones) {
-      this.#label(name, (area[0] + area[2]) / 2, area[3] - 9 * this.#pixel, typeColour(takes[0]));
+      this.#label(name, (area[0] + area[2]) / 2, area[3] + 7 * this.#pixel, typeColour(takes[0]));
     }
   }
 

@@ -53,6 +53,7 @@ function drawMemory(scene) {
 function drawStory(scene, seek) {
   showList("story", [...scene.story].reverse(), ([time, kind, , text, failed]) => {
     const row = element("li", failed ? "failed" : kind, element("time", "", clockText(time)), element("span", "", text));
+    row.title = text;
     row.onclick = () => seek(time);
     return row;
   });

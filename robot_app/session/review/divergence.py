@@ -46,7 +46,7 @@ class Divergence(NamedTuple):
 
 
 def differing_part(recorded: fmt.Output, new: fmt.Output) -> str | None:
-    """The earliest cause first: facts lead to decisions, and decisions to commands."""
+    """A decision says the most, so it comes first; any facts that led to it are shown with it."""
     if "fault" in (recorded.ending, new.ending) and recorded.ending != new.ending:
         return "ending"
     if list(map(_decision, _decisions(recorded))) != list(map(_decision, _decisions(new))):

@@ -62,7 +62,7 @@ class State:
         story = [Happening(time_s, "operator", 0, describe_event(*event)) for event in inputs.events]
         for event in output.trace:
             with suppress(KeyError, TypeError, ValueError, AttributeError):  # another release's events
-                story.append(self._apply(TraceEvent(*event)))
+                story.append(self._apply(TraceEvent(time_s, *event[1:])))  # its own clock stops in a pause
         if output.ending:
             text = f"the session ends: {output.ending}" + (f": {output.reason}" if output.reason else "")
             story.append(Happening(time_s, "ending", 0, text, output.ending != "completed"))

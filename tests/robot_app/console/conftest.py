@@ -1,0 +1,68 @@
+import shutil
+import threading
+
+import pytest
+
+from robot_app.console.live import ConsoleOperator
+from robot_app.console.process import Console
+from robot_app.control.cycle import OperatorEvent
+from robot_app.session.operators.base import Operator
+from robot_app.session.operators.judge import Judge
+from robot_app.session.operators.pacing import Pacer
+from tests.robot_app.session.scripted import ScriptedSource, record
+
+OFFLINE = (
+    "--disable-gpu --disable-quic --no-first-run --disable-background-networking "
+    "--disable-component-update --disable-sync"
+)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not on the PATH")
+    with playwright.sync_playwright() as driver:
+        playwright.expect.set_options(timeout=30_000)
+        yield driver.chromium.launch(executable_path=chromium, args=OFFLINE.split())
+
+
+@pytest.fixture
+def page(browser):
+    """A page that must raise no error, and ask nothing of any other server."""
+    page, errors, urls = browser.new_page(viewport={"width": 1280, "height": 800}), [], []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("request", lambda request: urls.append(request.url))
+    yield page
+    page.close()
+    assert not errors
+    assert all(url.startswith(("http://127.0.0.1:", "file:")) for url in urls)
+
+
+class LiveSession(Operator):
+    """A scripted session with a console, on a thread, until the `with` block ends."""
+
+    def __init__(self, path, sees=()):
+        self.path, self.source, self.pacer, self.console = path, ScriptedSource(), Pacer(4.0), Console()
+        judge = Judge()
+        operators = [self, ConsoleOperator(self.console, self.pacer, judge), judge, self.pacer]
+        script = {"cycles": 10**6, "sees": sees}
+        self._thread = threading.Thread(target=record, args=(path, operators, self.source), kwargs=script)
+        self._over = False
+
+    def events(self):
+        return (OperatorEvent("stop"),) if self._over else ()
+
+    def __enter__(self):
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        self._over = True
+        self._thread.join()
+        self.console.__exit__()
+
+
+@pytest.fixture(scope="session")
+def live_session():
+    return LiveSession

@@ -1,0 +1,58 @@
+import pytest
+
+from robot_app.console import recording as module
+from robot_app.console.recording import Recording
+from robot_app.session.log.reader import LogReader
+from tests.robot_app.session.scripted import At, record
+
+
+@pytest.fixture(scope="module")
+def reader(tmp_path_factory):
+    path = tmp_path_factory.mktemp("logs") / "a.mcap"
+    record(path, cycles=500)
+    with LogReader(path) as reader:
+        yield reader
+
+
+def test_a_seek_from_a_checkpoint_equals_one_from_the_start(reader, monkeypatch):
+    quick = Recording(reader)
+    monkeypatch.setattr(module, "CHECKPOINT_INTERVAL_S", 1e9)
+    slow = Recording(reader)
+    assert all(quick.segment(index) == slow.segment(index) for index in (9, 0, 3, 4, 10, 1))
+
+
+def test_a_seek_reads_only_the_seconds_near_it(reader, monkeypatch):
+    recording, read, chunk = Recording(reader), [], reader.chunk
+    monkeypatch.setattr(reader, "chunk", lambda index: read.append(index) or chunk(index))
+    recording.segment(8)
+    assert 30 < min(read) <= max(read) < 46
+
+
+def test_the_segments_hold_every_cycle_once(reader):
+    recording = Recording(reader)
+    times = [moment["t"] for index in range(11) for moment in recording.segment(index)[bool(index) :]]
+    assert times == [(number + 1) / 10 for number in range(500)]
+
+
+def test_frames_can_be_thinned_and_take_their_matches_with_them(reader):
+    moments = Recording(reader).segment(2, frame_gap_s=1.0)
+    assert len(moments) == 51 and sum("frame" in moment for moment in moments) == 5
+    assert all(("frame" in moment) == ("matches" in moment) for moment in moments)
+
+
+def test_the_overview_marks_what_was_carried_and_can_be_had_in_parts(reader):
+    recording = Recording(reader)
+    assert recording.overview()["marks"][:2] == [(3.1, "grasp", "pepsican"), (7.1, "release", "pepsican")]
+    assert [mark[1] for mark in recording.overview(after_s=3.1)["marks"]] == ["release", "ending"]
+
+
+def test_it_follows_a_log_that_is_still_being_written(tmp_path):
+    path, opened, ends = tmp_path / "a.mcap", [], []
+
+    def look():
+        opened[0].catch_up()
+        ends.append(opened[0].overview()["end"])
+
+    record(path, [At({0: lambda: opened.append(Recording(LogReader(path))), 1: look, 15: look, 45: look})])
+    look()
+    assert ends == [None, 1.0, 4.0, 10.0] and opened[0].overview()["report"]["outcome"] == "completed"
