@@ -14,6 +14,9 @@ Ints = Annotated[NDArray[np.int64], numba.int64[::1]]
 Layers = Annotated[NDArray[np.int8], numba.int8[:, :, ::1]]
 Pixels = Annotated[NDArray[np.uint8], numba.uint8[:, :, ::1]]
 
+# Kernels allocate nothing, so they can do without reference counts, which would cost more than their sums.
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "forceinline": True}
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -29,10 +32,9 @@ def kernel(function: Function) -> Function:
     """For what Python calls."""
     hints = get_type_hints(function, include_extras=True)
     signature = tuple(_numba_type(hint) for name, hint in hints.items() if name != "return")
-    compile_ = numba.njit([signature], cache=True, error_model="numpy", no_cfunc_wrapper=True)
-    return cast(Function, compile_(function))
+    return cast(Function, numba.njit([signature], cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function))
 
 
 def inner(function: Function) -> Function:
     """For what only kernels call. Without a Python wrapper it compiles in half the time."""
-    return cast(Function, numba.extending.register_jitable(error_model="numpy")(function))
+    return cast(Function, numba.extending.register_jitable(**_OPTIONS)(function))

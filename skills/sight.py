@@ -13,6 +13,7 @@ from drivers.jpeg import decode_jpeg
 from drivers.source import Frame
 from models.detection import Detection
 from skills.kernel import Series
+from skills.litter.gripper import CARRY_HEIGHT_M
 from skills.litter.tracker import Sighting
 from skills.mapping.field import distance_at, in_sight
 from skills.mapping.floor_view import FloorView, floor_homography
@@ -20,9 +21,9 @@ from skills.mapping.floor_view import FloorView, floor_homography
 if TYPE_CHECKING:
     from skills.robot import Robot
 
-FURTHEST_M = 3.2
-LOAD_HEIGHT_M = 0.16
-PADDLE_HEIGHT_M = 0.085
+FURTHEST_M = 3.5
+LOAD_TOP_M = 0.128
+PADDLE_TOP_M = 0.06
 DOUBTS = 6  # how often a glimpse may send the robot back for another look
 
 
@@ -40,12 +41,8 @@ def examine(robot: Robot, frame: Frame) -> Sight:
     image = decode_jpeg(frame.jpeg)
     hidden_from_row = _hidden_from_row(robot, view)
     lens = pose.to_world(view.camera.lens_forward_m, 0)
-    floor = FloorView(
-        lens,
-        floor_homography(pose, view),
-        robot.floor_line.rows(image, view, hidden_from_row),
-        hidden_from_row,
-    )
+    homography, floor_line = floor_homography(pose, view), robot.floor_line.rows(image, view, hidden_from_row)
+    floor = FloorView(lens, homography, np.linalg.inv(homography), floor_line, hidden_from_row)
     sight = Sight(image, view, frame.time_s, robot.recogniser.detect(image, view))
     if robot.localiser.lost:
         return sight
@@ -54,7 +51,8 @@ def examine(robot: Robot, frame: Frame) -> Sight:
         return floor.shows(*spot, inset_px=14) and in_sight(robot.obstacles.solid, *lens, *spot)
 
     steady = moment.head_settled and abs(robot.state.turn_rad_s) < 0.3
-    sightings = [each for detection in sight.detections if (each := _locate(robot, pose, detection, steady))]
+    whole = [each for each in sight.detections if _shows_its_base(each, hidden_from_row)]
+    sightings = [each for detection in whole if (each := _locate(robot, pose, detection, steady))]
     robot.litter.observe(lens, sightings, in_plain_view)
     robot.obstacles.see(floor, frame.time_s)
     robot.newly_covered = robot.coverage.search(floor)
@@ -64,16 +62,19 @@ def examine(robot: Robot, frame: Frame) -> Sight:
     return sight
 
 
+def _shows_its_base(detection: Detection, hidden_from_row: Series) -> bool:
+    """Range comes from where a thing meets the floor. The robot's own load never shows that."""
+    x, y, width, height = detection.box
+    return bool(y + height < hidden_from_row[min(max(int(x + width / 2), 0), FRAME_WIDTH - 1)] - 1)
+
+
 def _locate(robot: Robot, pose: Pose, detection: Detection, steady: bool) -> Sighting | None:
     if detection.floor_position is None:
         return None
     forward_m, left_m = detection.floor_position
     range_m = math.hypot(forward_m - robot.settings.camera.lens_forward_m, left_m)
     position = pose.to_world(forward_m, left_m)
-    in_gripper = math.hypot(forward_m, left_m) < robot.settings.gripper.tip_m + (
-        0.25 if robot.gripper.load else 0.05
-    )
-    if range_m > FURTHEST_M or in_gripper or distance_at(robot.obstacles.solid, *position) <= 0:
+    if range_m > FURTHEST_M or distance_at(robot.obstacles.solid, *position) <= 0:
         return None
     error_m = 0.012 + 0.018 * range_m**2 + (0 if steady else 0.04 * range_m)
     return Sighting(detection.type, detection.score, position, range_m, error_m)
@@ -83,9 +84,10 @@ def _hidden_from_row(robot: Robot, view: CameraView) -> Series:
     """The robot's own paddles and load are no obstacle, and hide the floor behind them."""
     gripper = robot.settings.gripper
     rows = np.full(FRAME_WIDTH, float(FRAME_HEIGHT))
-    boxes = [(gripper.tip_m + 0.01, gripper.opening_m / 2 + 0.03, PADDLE_HEIGHT_M)]
+    lift_m = CARRY_HEIGHT_M if robot.gripper.load else 0.0
+    boxes = [(gripper.tip_m + 0.005, gripper.opening_m / 2 + 0.03, PADDLE_TOP_M + lift_m)]
     if robot.gripper.load:
-        boxes.append((gripper.tip_m + 0.04, 0.08, LOAD_HEIGHT_M))
+        boxes.append((gripper.tip_m + 0.01, 0.07, LOAD_TOP_M + lift_m))
     for forward_m, half_m, up_m in boxes:
         corners = [
             view.pixel(ahead_m, side * half_m, up_m)

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from skills.litter.tracker import Item
     from skills.robot import Robot
 
-CARRY_HEIGHT_M = 0.025  # clear of the floor, yet low enough for the camera to see over the load
+CARRY_HEIGHT_M = 0.015  # clear of the floor, yet low enough for the camera to see over the load
 SLIP_S = 0.25
 
 

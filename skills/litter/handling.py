@@ -137,7 +137,7 @@ class Pickup(Routine):
         yield from self.pause(0.2)
         if gripper.grips_something:
             robot.client.move_lift_for(gripper.lift_s)
-            yield from self.pause(gripper.lift_s / 2)
+            yield from self.pause(0.7 * gripper.lift_s)
         if not gripper.grips_something:
             item.place(robot.pose.to_world(gripper.reach_m, 0))
             return "slipped"

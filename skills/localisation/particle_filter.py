@@ -9,7 +9,7 @@ from skills.kernel import Floats, Series, kernel
 from skills.localisation.sonar_model import weigh
 from skills.mapping.field import Field
 
-FEW, MANY = 200, 2000  # particles when sure, and when searching
+FEW, MANY = 150, 2000  # particles when sure, and when searching
 START_SPREAD = (0.2, math.radians(7))  # metres and radians: a robot is set down only roughly at its home
 MAX_RANGE_M = 4.5
 ECHOES_AT_REST = 64  # the same echoes again say nothing new

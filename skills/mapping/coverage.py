@@ -9,7 +9,7 @@ from scipy import ndimage
 from config.geometry import FRAME_WIDTH, Point
 from skills.kernel import Floats, Grid, Series, inner, kernel
 from skills.mapping.field import CELL_M, Field, distance_at, in_sight
-from skills.mapping.floor_view import FloorView, project
+from skills.mapping.floor_view import FloorView, PlainView, project
 from skills.navigation.cost_field import NODE_M, CostField
 
 COVERAGE_CELL_M = 0.2
@@ -30,10 +30,9 @@ def _span(field: Field, owed: Grid, x: float, y: float, radius_m: float) -> tupl
 
 
 @kernel
-def _search(solid: Field, owed: Grid, view: tuple[Point, Floats, Series, Series], to_floor: Floats) -> Floats:
-    (lens_x, lens_y), homography, clear_from_row, hidden_from_row = view
+def _search(solid: Field, owed: Grid, view: PlainView, finished: Floats) -> int:
+    (lens_x, lens_y), homography, to_floor, clear_from_row, hidden_from_row = view
     first_row, end_row, first_column, end_column = _span(solid, owed, lens_x, lens_y, SEARCH_M)
-    finished = np.empty((max(end_row - first_row, 0) * max(end_column - first_column, 0), 2))
     count = 0
     for row in range(first_row, end_row):
         for column in range(first_column, end_column):
@@ -55,7 +54,7 @@ def _search(solid: Field, owed: Grid, view: tuple[Point, Floats, Series, Series]
                 if owed[row, column] <= 0:
                     finished[count, 0], finished[count, 1] = x, y
                     count += 1
-    return finished[:count]
+    return count
 
 
 @kernel
@@ -82,11 +81,9 @@ def _unseen(
 
 
 @kernel
-def _gains(field: Field, owed: Grid, spots: Floats) -> Series:
-    gains, no_bearings = np.empty(len(spots)), np.empty(0)
+def _gains(field: Field, owed: Grid, spots: Floats, no_bearings: Series, gains: Series) -> None:
     for index in range(len(spots)):
         gains[index] = _unseen(field, owed, spots[index, 0], spots[index, 1], LOOK_M - 0.2, 0.0, no_bearings)
-    return gains
 
 
 class Coverage:
@@ -99,12 +96,13 @@ class Coverage:
         # Grown from where the robot fits to where its gripper reaches, without crossing walls.
         reachable = ndimage.binary_dilation(np.isfinite(from_home.costs), iterations=4, mask=open_floor)
         self.owed: Grid = np.ascontiguousarray(reachable[::coarse, ::coarse], np.float32)
+        self._finished = np.empty((int(2 * SEARCH_M / COVERAGE_CELL_M + 3) ** 2, 2))
         self._reachable = self.owed > 0
 
     def search(self, view: FloorView) -> list[Point]:
         """Credit one frame. Returns the cells that it finished."""
-        finished = _search(self._solid, self.owed, (*view,), np.linalg.inv(view.homography))
-        return [(round(x, 2), round(y, 2)) for x, y in finished.tolist()]
+        count = _search(self._solid, self.owed, (*view,), self._finished)
+        return [(round(x, 2), round(y, 2)) for x, y in self._finished[:count].tolist()]
 
     def doubt(self, x: float, y: float) -> bool:
         """Something was glimpsed here, so look again. False if that was owed already."""
@@ -145,7 +143,9 @@ class Coverage:
 
     def gains(self, spots: Floats) -> Series:
         """How many unsearched cells would surely show from each spot."""
-        return _gains(self._field, self.owed, spots)
+        gains = np.empty(len(spots))
+        _gains(self._field, self.owed, spots, np.empty(0), gains)
+        return gains
 
     def has_gain(self, x: float, y: float) -> bool:
         return bool(self.gains(np.array([(x, y)]))[0])

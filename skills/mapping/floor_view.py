@@ -8,11 +8,13 @@ from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point, Pose
 from skills.kernel import Floats, Series, kernel
 
 NOWHERE = -1e6
+PlainView = tuple[Point, Floats, Floats, Series, Series]  # a `FloorView` as kernels take it
 
 
 class FloorView(NamedTuple):
     lens: Point
     homography: Floats  # from x, y, 1 on the floor to column, row, 1, times depth
+    to_floor: Floats  # its inverse
     clear_from_row: Series  # in each column, bare floor shows from this row down ...
     hidden_from_row: Series  # ... to this one, where the frame ends or the gripper and its load begin
 

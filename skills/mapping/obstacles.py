@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from config.geometry import FRAME_WIDTH, Point, Pose
-from skills.kernel import Floats, Grid, Layers, Series, kernel
+from skills.kernel import Floats, Grid, Layers, kernel
 from skills.localisation.sonar_model import HALF_CONE_RAD, expected_ranges
 from skills.mapping.field import CAP_M, CELL_M, Field, Window, discs, distance_at, stamp, window_round
-from skills.mapping.floor_view import NOWHERE, FloorView, project
+from skills.mapping.floor_view import NOWHERE, FloorView, PlainView, project
 
 SIGHT_M = 1.6  # beyond this, one row of pixels spans more floor than a cell does
+NEARBY_M = SIGHT_M + 0.3
 HEARING_M = 1.3
 LITTER_RADIUS_M = 0.06
 CELL_RADIUS_M = 0.03
@@ -38,12 +39,11 @@ def _see(
     solid: Field,
     layers: Layers,
     inspected_s: Grid,
-    view: tuple[Point, Floats, Series, Series],
-    to_floor: Floats,
+    view: PlainView,
     window: Window,
     now_s: float,
 ) -> None:
-    (lens_x, lens_y), homography, clear_from_row, hidden_from_row = view
+    (lens_x, lens_y), homography, to_floor, clear_from_row, hidden_from_row = view
     stamp_s = np.float32(now_s)
     for pixel in range(FRAME_WIDTH):
         x, y = project(to_floor, pixel + 0.5, clear_from_row[pixel])
@@ -94,9 +94,8 @@ def _hear(
 
 
 @kernel
-def _settle(field: Field, layers: Layers, window: Window, target: Point) -> tuple[Floats, int]:
-    """Bring the STAMPED layer up to date. Returns rows of x, y and the new state of the cells that changed."""
-    changes = np.empty(((window[1] - window[0]) * (window[3] - window[2]), 3))
+def _settle(field: Field, layers: Layers, window: Window, target: Point, changes: Floats) -> int:
+    """Bring the STAMPED layer up to date. Lists x, y and the new state of each cell that changed, and counts them."""
     count = 0
     for row in range(window[0], window[1]):
         for column in range(window[2], window[3]):
@@ -108,7 +107,7 @@ def _settle(field: Field, layers: Layers, window: Window, target: Point) -> tupl
                     layers[STAMPED, row, column] = blocked
                     changes[count, 0], changes[count, 1], changes[count, 2] = x, y, blocked
                     count += 1
-    return changes, count
+    return count
 
 
 class Obstacles:
@@ -121,6 +120,7 @@ class Obstacles:
         self._layers = np.zeros((3, *solid[0].shape), np.int8)
         self._inspected_s = np.full(solid[0].shape, NEVER_S, np.float32)
         self._litter: set[Point] = set()
+        self._changes = np.empty((int(2 * NEARBY_M / CELL_M + 4) ** 2, 3))
         self._faded_s = 0.0
 
     def see(self, view: FloorView, now_s: float) -> None:
@@ -130,7 +130,6 @@ class Obstacles:
             self._layers,
             self._inspected_s,
             (*view,),
-            np.linalg.inv(view.homography),
             window,
             now_s,
         )
@@ -161,15 +160,15 @@ class Obstacles:
 
     def refresh(self, robot: Point, litter: set[Point], target: Point | None, now_s: float) -> None:
         """Apply the evidence round the robot. What it is about to grasp, at `target`, is no obstacle."""
-        window = window_round(self.field, *robot, SIGHT_M + 0.3)
+        window = window_round(self.field, *robot, NEARBY_M)
         if now_s - self._faded_s >= FADE_PERIOD_S:
             self._faded_s = now_s
             heard = self._layers[HEARD][self._slices(window)]
             heard -= heard > 0
-        changes, count = _settle(self.field, self._layers, window, target or (math.inf, math.inf))
+        count = _settle(self.field, self._layers, window, target or (math.inf, math.inf), self._changes)
         if not count and litter == self._litter:
             return
-        changes = changes[:count]
+        changes = self._changes[:count]
         gone = [*changes[changes[:, 2] == 0, :2].tolist(), *sorted(self._litter - litter)]
         added = np.array(sorted(litter - self._litter)).reshape(-1, 2)
         self._litter = litter

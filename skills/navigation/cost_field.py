@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from config.geometry import Point
 from skills.kernel import Floats, Grid, Ints, inner, kernel
@@ -55,14 +56,15 @@ def _spread(free: Grid, costs: Grid, towards: Ints, heap: Floats, robot: int, sl
 class CostField:
     """For each node, the cost in metres to the cheapest seed (infinite if none), and the next node on the way."""
 
-    def __init__(self, field: Field, seeds: list[tuple[float, float, float]], robot: Point) -> None:
+    def __init__(self, field: Field, seeds: ArrayLike, robot: Point) -> None:
         """Seeds are x, y and a cost to start from."""
         self.field = field
+        rows = np.reshape(seeds, (-1, 3)).tolist()
         self.costs = np.full(field[0][::STRIDE, ::STRIDE].shape, np.inf, np.float32)
         self.towards = np.full(self.costs.size, -1, np.int64)
-        self._heap = new_heap(2 * self.costs.size + len(seeds))
+        self._heap = new_heap(2 * self.costs.size + len(rows))
         self._robot = self._node(*robot)
-        for x, y, cost_m in seeds:
+        for x, y, cost_m in rows:
             node = self._node(x, y)
             self.costs.flat[node] = min(cost_m, self.costs.flat[node])
             push(self._heap, float(self.costs.flat[node]), node)

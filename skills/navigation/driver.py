@@ -12,7 +12,7 @@ import numpy as np
 from config.geometry import Point, Pose, wrap_angle
 from skills.kernel import Floats
 from skills.navigation.cost_field import CostField
-from skills.navigation.footprint import clearances
+from skills.navigation.footprint import is_squeezed
 from skills.navigation.goals import Goal, lined_up, seeds_of, within
 from skills.navigation.search import AT_REST, CLEARANCE, FORWARD, GEAR, HEADING, SPIN, find_route
 
@@ -69,9 +69,7 @@ class Driver:
         robot = self._robot
         circles = robot.grasping_outline if grasping else robot.outline
         goal = lined_up(robot.obstacles.field, circles, *spot, robot.gripper.reach_m, stand_off_m, margin_m)
-        reachable = any(
-            robot.from_home.at(x, y) < math.inf for x, y, _ in seeds_of(goal, robot.obstacles.field)
-        )
+        reachable = np.isfinite(robot.from_home.at_each(seeds_of(goal, robot.obstacles.field)[:, :2])).any()
         return goal if reachable else None
 
     def costs_from_here(self, *, on_map_alone: bool = False) -> Generator[None, None, CostField]:
@@ -137,8 +135,7 @@ class Driver:
             if version != robot.obstacles.version:
                 version = robot.obstacles.version
                 ahead = route[self.passed + 1 : self.passed + CHECKED_POSES]
-                now_m = clearances(robot.obstacles.field, robot.outline, np.ascontiguousarray(ahead))
-                if np.any((now_m < ahead[:, CLEARANCE] - 0.025) & (now_m < 0.12)):
+                if is_squeezed(robot.obstacles.field, robot.outline, ahead):
                     return BLOCKED
             try:
                 next(legs)

@@ -57,8 +57,10 @@ def clearance(field: Field, circles: Floats, x: float, y: float, heading_rad: fl
 
 
 @kernel
-def clearances(field: Field, circles: Floats, poses: Floats) -> Floats:
-    result = np.empty(len(poses))
+def is_squeezed(field: Field, circles: Floats, poses: Floats) -> bool:
+    """Whether a route, in rows of x, y, heading, gear and planned clearance, has since become too tight."""
     for index in range(len(poses)):
-        result[index] = clearance(field, circles, poses[index, 0], poses[index, 1], poses[index, 2])
-    return result
+        clear_m = clearance(field, circles, poses[index, 0], poses[index, 1], poses[index, 2])
+        if clear_m < min(poses[index, 4] - 0.025, 0.12):
+            return True
+    return False

@@ -34,9 +34,7 @@ def ending_cost(costs: Floats, east_m: float, north_m: float) -> float:
 
 
 @kernel
-def _seeds(field: Field, x: float, y: float, costs: Floats) -> Floats:
-    reach = int(costs.shape[1] * RING_M / NODE_M) + 1
-    seeds = np.empty(((2 * reach + 1) ** 2, 3))
+def _seeds(field: Field, x: float, y: float, costs: Floats, reach: int, seeds: Floats) -> int:
     count = 0
     row, column = int((y - field[2]) / NODE_M + 0.5), int((x - field[1]) / NODE_M + 0.5)
     for seed_row in range(row - reach, row + reach + 1):
@@ -46,11 +44,14 @@ def _seeds(field: Field, x: float, y: float, costs: Floats) -> Floats:
             if cost_m < math.inf and distance_at(field, seed_x, seed_y) >= PASSABLE_M - 0.03:
                 seeds[count, 0], seeds[count, 1], seeds[count, 2] = seed_x, seed_y, cost_m
                 count += 1
-    return seeds[:count]
+    return count
 
 
-def seeds_of(goal: Goal, field: Field) -> list[tuple[float, float, float]]:
-    return [tuple(seed) for seed in _seeds(field, goal.x, goal.y, goal.costs).tolist()]
+def seeds_of(goal: Goal, field: Field) -> Floats:
+    """The nodes of a cost field at which the route may end: rows of x, y, cost."""
+    reach = int(goal.costs.shape[1] * RING_M / NODE_M) + 1
+    seeds = np.empty(((2 * reach + 1) ** 2, 3))
+    return seeds[: _seeds(field, goal.x, goal.y, goal.costs, reach, seeds)]
 
 
 def within(solid: Field, x: float, y: float, radius_m: float, *, facing: bool) -> Goal:
@@ -73,9 +74,8 @@ def _hide(solid: Field, x: float, y: float, costs: Floats) -> None:
 
 @kernel
 def _run_ins(
-    field: Field, circles: Floats, x: float, y: float, reach_m: float, stand_off_m: float, margin_m: float
-) -> Floats:
-    costs = np.full((BEARINGS, int(stand_off_m / RING_M) + 2), np.inf)
+    field: Field, circles: Floats, x: float, y: float, reach_m: float, margin_m: float, costs: Floats
+) -> None:
     for bearing in range(BEARINGS):
         heading_rad = bearing * math.tau / BEARINGS
         cos, sin = math.cos(heading_rad), math.sin(heading_rad)
@@ -87,12 +87,13 @@ def _run_ins(
                 break
             if back_m >= reach_m + 0.2:
                 tightness_m = 40 * max(COMFORTABLE_M - least_m, 0.0)
-                costs[bearing, ring] = tightness_m + 6 * max(stand_off_m - RING_M - back_m, 0.0)
-    return costs
+                costs[bearing, ring] = tightness_m + 6 * RING_M * max(costs.shape[1] - 3 - ring, 0)
 
 
 def lined_up(
     field: Field, circles: Floats, x: float, y: float, reach_m: float, stand_off_m: float, margin_m: float
 ) -> Goal:
     """Facing the target from `stand_off_m`, or less if need be, with a clear straight run to `reach_m` from it."""
-    return Goal(x, y, _run_ins(field, circles, x, y, reach_m, stand_off_m, margin_m), facing=True)
+    costs = np.full((BEARINGS, int(stand_off_m / RING_M) + 2), np.inf)
+    _run_ins(field, circles, x, y, reach_m, margin_m, costs)
+    return Goal(x, y, costs, facing=True)
