@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from models.ehd.inputs import Bits
-from models.ehd.matching import Floats
+from models.ehd.kernels.arguments import Bits, Floats
 
 Counts = NDArray[np.int32]
 

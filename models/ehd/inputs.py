@@ -4,27 +4,17 @@ import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from numbers import Integral, Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from models.ehd.kernels.arguments import Bits, Tariff
 from models.ehd.lanes import kernel, pointer
 
-Bits = NDArray[np.uint8]
 BitsLike = str | Sequence[str] | ArrayLike
 Shift = float | Callable[[int], float]
 _UINT8 = np.dtype(np.uint8)
-
-
-class Tariff(NamedTuple):
-    """Linear costs. The best edit script depends only on `reach`, the longest shift worth making."""
-
-    insert: float
-    delete: float
-    shift: float
-    reach: int
-    breaks_even: bool  # a shift by `reach` costs exactly one insertion and one deletion
 
 
 def as_bits(value: BitsLike, name: str, dimensions: int) -> Bits:

@@ -5,7 +5,7 @@ Only target-independent LLVM IR is emitted: one AVX2 register on x86, two NEON r
 
 import operator
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, Protocol, TypeVar, cast
 
 from llvmlite import ir
 from numba import njit, types
@@ -22,19 +22,15 @@ _BYTES = ir.VectorType(ir.IntType(8), LANE_BYTES)
 _WIDE = ir.VectorType(ir.IntType(32), LANE_BYTES)
 
 
-def kernel(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
-    """Compiles a function that allocates nothing: without reference counts it compiles and runs faster."""
-    compiled = njit(cache=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function)
-    return cast("Callable[_Parameters, _Result]", compiled)
+class _Compiler(Protocol):
+    def __call__(self, function: Callable[_Parameters, _Result], /) -> Callable[_Parameters, _Result]: ...
 
 
-def inner(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
-    """The same for a function that only kernels can call.
-
-    It is cached as part of them, and numba watches only their files: after editing it, touch those.
-    """
-    options = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    return cast("Callable[_Parameters, _Result]", njit(**options)(function))
+# Kernels allocate nothing: without reference counts they compile and run faster.
+_LEAN = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+kernel: _Compiler = njit(cache=True, **_LEAN)
+# Only kernels can call these, and cache them. Numba watches only a kernel's own file: touch it after an edit.
+inner: _Compiler = njit(no_cpython_wrapper=True, **_LEAN)
 
 
 def _instruction(definition: Callable[..., Any]) -> Callable[..., Any]:

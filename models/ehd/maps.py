@@ -5,21 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from models.ehd.blocks import Layout, lay_out, scan_image
-from models.ehd.inputs import (
-    Bits,
-    BitsLike,
-    Shift,
-    Tariff,
-    as_bits,
-    as_bytes,
-    as_count,
-    linear_tariff,
-    shift_table,
-)
+from models.ehd.inputs import BitsLike, Shift, as_bits, as_bytes, as_count, linear_tariff, shift_table
+from models.ehd.kernels.arguments import Bits, Floats, Integers, Tariff
+from models.ehd.kernels.blocks import Layout, lay_out, scan_image
+from models.ehd.kernels.matching import fill_tableau, pair_linear
+from models.ehd.kernels.scan import FAST_LENGTH, can_scan
 from models.ehd.lanes import kernel
-from models.ehd.matching import Floats, Integers, fill_tableau, pair_linear
-from models.ehd.scan import FAST_LENGTH, can_scan
 
 _BYTE, _NUMBER = np.dtype(np.uint8), np.dtype(np.int32)
 

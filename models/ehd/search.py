@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from models.ehd.dice import bits_in_windows, dice_scores, summed_areas
-from models.ehd.inputs import Bits, BitsLike, Shift, as_bits, as_count, as_model, linear_tariff
+from models.ehd.inputs import BitsLike, Shift, as_bits, as_count, as_model, linear_tariff
+from models.ehd.kernels.arguments import Bits, Floats
+from models.ehd.kernels.pruning import search_tiles
+from models.ehd.kernels.scan import can_scan
 from models.ehd.maps import ehd_map
-from models.ehd.matching import Floats
-from models.ehd.pruning import search_tiles
-from models.ehd.scan import can_scan
 
 
 class Match(NamedTuple):

@@ -4,8 +4,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from models.ehd.inputs import Bits, BitsLike, Shift, as_bits, linear_tariff, shift_table
-from models.ehd.matching import fill_tableau, pair_by_tableau, pair_linear
+from models.ehd.inputs import BitsLike, Shift, as_bits, linear_tariff, shift_table
+from models.ehd.kernels.arguments import Bits
+from models.ehd.kernels.matching import fill_tableau, pair_by_tableau, pair_linear
 
 
 class Edit(NamedTuple):

@@ -13,7 +13,7 @@ from config.geometry import CameraView
 from models.detection import Detection
 from models.edges import edge_bitmap
 from models.ehd.dice import Counts, bits_in_windows, dice_scores
-from models.ehd.inputs import Bits
+from models.ehd.kernels.arguments import Bits
 from models.ehd.maps import ehd_map
 from models.images import Image
 from models.library import Model
@@ -84,6 +84,12 @@ class PaperDetector:
         self._models = tuple(models)
         self._histograms = {model: histograms(model.image) for model in self._models}
         self._bands = lru_cache(maxsize=16)(self._find_bands)
+
+    def warm_up(self) -> None:
+        """Compiles the kernels for colour and for other costs, which would stall their first frame."""
+        blank = np.zeros((2, 2, 3), np.uint8)
+        colour_map(blank, histograms(blank), (2, 2), 1, 1)
+        ehd_map(blank[:, :, 0], blank[:, :, 0], shift=math.inf)
 
     def detect(
         self,

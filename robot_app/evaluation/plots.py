@@ -26,18 +26,32 @@ def write_plots(report: Report, folder: Path) -> list[Path]:
 
 def _metrics(figure: Figure, report: Report) -> None:
     results = report["metrics"]
-    places = np.arange(len(results))
-    titles = {"p1": "P1: found when present", "false_positive_rate": "False-positive rate"}
-    for axes, (key, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
+    panels = (
+        ("P1: found when present", {"p1": "simulated"}),
+        (
+            "False positives",
+            {
+                "false_positive_rate": "simulated, at the cell's distance",
+                "absent_type_reported": "simulated, at any distance",
+            },
+        ),
+    )
+    for axes, (title, labels) in zip(figure.subplots(1, 2), panels, strict=True):
+        series = {label: [result[key] for result in results.values()] for key, label in labels.items()}
+        key = next(iter(labels))
         published = [
             result["published"][key] if result["published"] else np.nan for result in results.values()
         ]
-        bars = axes.bar(places - 0.2, [result[key] for result in results.values()], 0.4, label="simulated")
-        axes.bar_label(bars, fmt="%.2f")
-        axes.bar(places + 0.2, published, 0.4, color="0.7", label="published, real robot")
-        axes.set_xticks(places, [METRIC_NAMES[metric].replace(" ", "\n") for metric in results])
-        axes.set(title=title, ylim=(0, 1.1))
-    axes.legend()
+        width = 0.84 / (len(series) + 1)
+        for index, (label, values) in enumerate((series | {"published, real robot": published}).items()):
+            places = np.arange(len(results)) - 0.42 + (index + 0.5) * width
+            bars = axes.bar(
+                places, values, width, label=label, color=f"C{index}" if label in series else "0.7"
+            )
+            axes.bar_label(bars, fmt=lambda value: "" if np.isnan(value) else f"{value:.2f}", fontsize=7)
+        axes.set_xticks(range(len(results)), [METRIC_NAMES[metric].replace(" ", "\n") for metric in results])
+        axes.set(title=title, ylim=(0, 1.35), yticks=np.linspace(0, 1, 6))
+        axes.legend(loc="upper left", fontsize=8)
     figure.suptitle(f"Means over the cells at N = 1, on {report['frames']} simulated frames")
 
 
@@ -83,7 +97,7 @@ def _study(figure: Figure, report: Report) -> None:
         speed.set_xlabel(varied)
     figure.axes[0].set(ylabel="Mean over the cells at N = 1", ylim=_SHARES)
     figure.axes[0].legend()
-    figure.axes[len(settings)].set(ylabel="Milliseconds per frame", ylim=(0, None))
+    figure.axes[len(settings)].set(ylabel="Milliseconds per frame", yscale="log")
     figure.axes[len(settings)].legend()
     figure.suptitle("The EHD with one setting changed (simulated)")
 

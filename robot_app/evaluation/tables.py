@@ -59,7 +59,8 @@ def _simulated(report: Report) -> Iterator[str]:
             for metric, result in report["metrics"].items()
         ],
     ) + (
-        "\nAbsent: how often a type that is not in the frame is reported, at any distance."
+        "\nFP counts a type's best N matches, each at one distance; the published rates seem to count any."
+        "\nAbsent, the nearer comparison: how often a type that is not in the frame is reported at all."
         "\nNo litter: the share of litter-free frames with any detection. ms: the median time for a frame."
     )
 

@@ -155,9 +155,7 @@ def main():
     frames = load_frames()
     for name, sides in MODEL_SIDES.items():
         models = load_models(sides)
-        print(
-            f"20 {name} models, of {np.mean([model.size for model in models]):.0f} pixels on average:"
-        )
+        print(f"20 {name} models, of {np.mean([model.size for model in models]):.0f} pixels on average:")
         for costs in ((1.0, 1.0, 0.5), (1.0, 1.3, 0.37)):
             time_bands(frames[::2], models, costs)
         time_search(frames, models)

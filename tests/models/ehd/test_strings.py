@@ -1,5 +1,7 @@
+import doctest
 import math
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -123,3 +125,9 @@ def test_bits_come_in_many_forms(bits):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises(ValueError, match=message):
         ehd(*arguments)
+
+
+def test_the_manuals_examples_hold():
+    page = Path(__file__).parents[3] / "docs" / "papers.md"
+    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
+    assert attempted and not failed

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from models.ehd.inputs import Bits, Tariff
+from models.ehd.kernels.arguments import Bits, Floats, Integers, Tariff
+from models.ehd.kernels.scan import Pointer, accumulate, pack, scan_block, to_distance
 from models.ehd.lanes import (
     LANE_BYTES,
     LANES,
@@ -20,8 +21,6 @@ from models.ehd.lanes import (
     trailing_zeros,
     zero,
 )
-from models.ehd.matching import Floats, Integers
-from models.ehd.scan import Pointer, accumulate, pack, scan_block, to_distance
 
 _SLACK = 1 - 1e-5  # keeps rounding in the bound from discarding a window that is exactly at the threshold
 

@@ -1,13 +1,9 @@
 """Pairs the 1-bits of two strings at the least cost. Unpaired bits are deleted or inserted."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from models.ehd.inputs import Bits, Tariff
+from models.ehd.kernels.arguments import Bits, Floats, Integers, Tariff
 from models.ehd.lanes import inner, kernel, pointer
-
-Integers = NDArray[np.int64]
-Floats = NDArray[np.float64]
 
 
 @kernel

@@ -11,7 +11,8 @@ pixel of 8 runs of 32 neighbouring windows: a block.
 
 from typing import Any
 
-from models.ehd.inputs import Tariff
+from models.ehd.kernels.arguments import Tariff
+from models.ehd.kernels.matching import price
 from models.ehd.lanes import (
     LANE_BYTES,
     add_bytes,
@@ -25,7 +26,6 @@ from models.ehd.lanes import (
     without,
     zero,
 )
-from models.ehd.matching import price
 
 Pointer = Any
 MAX_REACH = 126

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.ehd.inputs import Bits, Tariff
+from models.ehd.kernels.arguments import Bits, Floats, Tariff
+from models.ehd.kernels.scan import accumulate, pack, scan_block, to_distance, window_bits
 from models.ehd.lanes import LANE_BYTES, LANES, kernel, pointer
-from models.ehd.matching import Floats
-from models.ehd.scan import accumulate, pack, scan_block, to_distance, window_bits
 
 _SETTINGS = 13
 

@@ -1,0 +1,1 @@
+"""The compiled code. It checks nothing: its callers size every array."""
