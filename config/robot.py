@@ -1,41 +1,109 @@
 """What the controller knows about its robot. Lengths are measured from the middle of the drive axle."""
 
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
 from config.strict import Settings
+
+BodyLength = Annotated[float, Field(ge=0.05, le=1.5)]
+SmallLength = Annotated[float, Field(gt=0, le=0.5)]
+MountOffset = Annotated[float, Field(ge=-1.5, le=1.5)]
+SonarMount = tuple[MountOffset, MountOffset, Annotated[float, Field(ge=-360, le=360)]]
+GripperWiring = Literal["auto", "user-io", "general-io-first-byte", "general-io-second-byte"]
+
+PIONEER_SONAR_RING: tuple[SonarMount, ...] = (
+    (0.069, 0.136, 90),
+    (0.114, 0.119, 50),
+    (0.148, 0.078, 30),
+    (0.166, 0.027, 10),
+    (0.166, -0.027, -10),
+    (0.148, -0.078, -30),
+    (0.114, -0.119, -50),
+    (0.069, -0.136, -90),
+    (-0.157, -0.136, -90),
+    (-0.203, -0.119, -130),
+    (-0.237, -0.078, -150),
+    (-0.255, -0.027, -170),
+    (-0.255, 0.027, 170),
+    (-0.237, 0.078, 150),
+    (-0.203, 0.119, 130),
+    (-0.157, 0.136, 90),
+)
 
 
 class BodySettings(Settings):
-    front_m: float = 0.210
-    rear_m: float = 0.301
-    width_m: float = 0.425
+    front_m: BodyLength = 0.210
+    rear_m: BodyLength = 0.301
+    width_m: BodyLength = 0.425
 
 
 class GripperSettings(Settings):
-    tip_m: float = 0.32
-    paddle_length_m: float = 0.095
-    paddle_thickness_m: float = 0.015
-    opening_m: float = 0.226
-    outer_beam_m: float = 0.30
-    inner_beam_m: float = 0.25
-    lift_travel_m: float = 0.10
-    lift_speed_m_s: float = 0.02
+    tip_m: BodyLength = 0.32
+    paddle_length_m: SmallLength = 0.095
+    paddle_thickness_m: SmallLength = 0.015
+    opening_m: SmallLength = 0.226
+    outer_beam_m: BodyLength = 0.30
+    inner_beam_m: BodyLength = 0.25
+    lift_travel_m: SmallLength = 0.10
+    lift_speed_m_s: float = Field(default=0.02, ge=0.002, le=0.5)
+    wiring: GripperWiring = "auto"
+
+    @model_validator(mode="after")
+    def _beams_lie_between_the_paddles(self) -> Self:
+        if not self.inner_beam_m < self.outer_beam_m <= self.tip_m:
+            raise ValueError("inner_beam_m, outer_beam_m and tip_m must grow in that order, from the axle")
+        return self
 
 
 class CameraSettings(Settings):
-    lens_height_m: float = 0.22
-    lens_behind_tips_m: float = 0.2
-    lens_forward_m: float = 0.12
-    tilt_offset_deg: float = 0.0
-    horizontal_fov_deg: float = 48.8
-    vertical_fov_deg: float = 37.6
-    frame_rate_hz: float = 5.0
+    lens_height_m: float = Field(default=0.22, ge=0.03, le=2)
+    lens_behind_tips_m: float = Field(default=0.2, ge=-0.5, le=1.5)
+    # Derived: `RobotSettings` fills it in from the gripper's tip. A field, as every projection reads it.
+    lens_forward_m: float = Field(default=0.12, exclude=True, repr=False)
+    tilt_offset_deg: float = Field(default=0.0, ge=-45, le=45)
+    horizontal_fov_deg: float = Field(default=48.8, ge=4, le=150)
+    vertical_fov_deg: float = Field(default=37.6, ge=3, le=150)
+    frame_rate_hz: float = Field(default=5.0, ge=0.5, le=30)
+    latency_s: float = Field(
+        default=0.0, ge=0, le=2
+    )  # from exposure until a real camera hands the frame over
+    head_settle_s: float = Field(default=0.04, ge=0, le=2)
 
 
 class MotionSettings(Settings):
-    max_speed_m_s: float = 0.5
-    max_turn_deg_s: float = 90.0
-    acceleration_m_s2: float = 0.5
-    deceleration_m_s2: float = 0.8
-    turn_acceleration_deg_s2: float = 180.0
+    max_speed_m_s: float = Field(default=0.5, ge=0.02, le=2.2)
+    max_turn_deg_s: float = Field(default=90.0, ge=5, le=500)
+    acceleration_m_s2: float = Field(default=0.5, ge=0.05, le=4)
+    deceleration_m_s2: float = Field(default=0.8, ge=0.05, le=4)
+    turn_acceleration_deg_s2: float = Field(default=180.0, ge=10, le=1000)
+
+
+class LinkSettings(Settings):
+    delay_s: float | None = Field(default=None, ge=0, le=2)  # one way; None: measured in the handshake
+    reconnect_s: float = Field(default=60.0, ge=1, le=86_400)  # how long a lost link is waited for
+    trust_motors_flag: bool = True  # the earliest P2OS sends other data in its place
+
+
+class WireUnits(Settings):
+    """What one count in a packet is worth: ARIA's conversion factors."""
+
+    distance_mm: float = Field(gt=0, le=100)
+    range_mm: float = Field(gt=0, le=100)
+    angle_rad: float = Field(default=math.tau / 4096, gt=0, le=0.1)
+    speed_mm_s: float = Field(default=1.0, gt=0, le=100)
+    turn_rad_per_mm: float = Field(default=0.0056, gt=0, le=1)  # of half the wheels' difference
+    wheel_command_mm_s: float = Field(default=20.0, gt=0, le=1000)
+
+
+SUBTYPE_UNITS = {
+    "p2dx": WireUnits(distance_mm=0.84, range_mm=0.268),
+    "p2de": WireUnits(distance_mm=0.969, range_mm=0.268),
+    "p2d8": WireUnits(distance_mm=0.485, range_mm=1),
+    "p3dx": WireUnits(distance_mm=0.485, range_mm=1),
+    "p3dx-sh": WireUnits(distance_mm=1, range_mm=1),
+}
 
 
 class RobotSettings(Settings):
@@ -43,4 +111,24 @@ class RobotSettings(Settings):
     gripper: GripperSettings = GripperSettings()
     camera: CameraSettings = CameraSettings()
     motion: MotionSettings = MotionSettings()
-    low_battery_v: float = 11.2
+    link: LinkSettings = LinkSettings()
+    low_battery_v: float = Field(default=11.2, ge=0, le=30)
+    sonar_ring: tuple[SonarMount, ...] = Field(default=PIONEER_SONAR_RING, min_length=1, max_length=32)
+    units: WireUnits | None = None  # None: those of the subtype that the robot announces
+    subtype: str | None = None  # the robot that `units` describe; None: whichever answers
+
+    @field_validator("camera", mode="before")
+    @classmethod
+    def _lens_position_has_one_source(cls, camera: Any) -> Any:
+        if isinstance(camera, dict) and "lens_forward_m" in camera:
+            raise ValueError("lens_forward_m follows from gripper.tip_m and lens_behind_tips_m: set those")
+        return camera
+
+    @model_validator(mode="after")
+    def _place_the_lens(self) -> Self:
+        lens_forward_m = round(self.gripper.tip_m - self.camera.lens_behind_tips_m, 9)
+        if lens_forward_m != self.camera.lens_forward_m:
+            object.__setattr__(
+                self, "camera", self.camera.model_copy(update={"lens_forward_m": lens_forward_m})
+            )
+        return self

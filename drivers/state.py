@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from config.geometry import Pose
 
+ORIGIN = Pose(0.0, 0.0, 0.0)
+
 
 class SonarReading(NamedTuple):
     sonar: int
@@ -37,7 +39,10 @@ class RobotState:
     motors_enabled: bool = False
     status_time_s: float = 0.0  # when the last status packet arrived
     link_delay_s: float = 0.0  # best estimate, one way
-    odometry: Pose = Pose(0.0, 0.0, 0.0)  # noqa: RUF009; continuous across wraps and reconnections
+    odometry: Pose = ORIGIN  # continuous across wraps and reconnections
+    odometry_breaks: int = (
+        0  # how often the robot has reset its counters; any motion meanwhile went uncounted
+    )
     speed_m_s: float = 0.0
     turn_rad_s: float = 0.0
     battery_v: float = 0.0

@@ -1,0 +1,192 @@
+"""A Pioneer, as a deterministic function: bytes and time in, state and bytes out."""
+
+import math
+from collections.abc import Sequence
+
+from config.geometry import Pose
+from config.robot import MotionSettings, RobotSettings
+from drivers.p2os import status as packets
+from drivers.p2os.commands import Command, GripperAction, encode
+from drivers.p2os.framing import PacketDecoder
+from drivers.p2os.status import Status
+from drivers.parts.gripper import Gripper
+from drivers.parts.handshake import Handshake, Phase
+from drivers.parts.head import Head
+from drivers.parts.motors import Motors, limit_motion
+from drivers.parts.odometry import Odometer
+from drivers.parts.timing import LinkTiming
+from drivers.state import CameraMoment, RobotState, SonarReading
+
+_NOISE_MEMORY_S = 10.0
+
+
+class PioneerClient:
+    """Each cycle: `receive`, read `state`, give commands, then `transmit`.
+
+    It connects, sets limits, enables the motors and reconnects by itself. With `uses_head` False it leaves
+    the camera head alone, so that nothing moves unless it is told to.
+    """
+
+    def __init__(self, settings: RobotSettings, *, uses_head: bool = True) -> None:
+        self.state = RobotState(
+            sonar_mounts=tuple(
+                Pose(x, y, math.radians(heading_deg)) for x, y, heading_deg in settings.sonar_ring
+            )
+        )
+        self.handshake = Handshake(settings)
+        self.decoder = PacketDecoder()
+        self._settings = settings
+        self._uses_head = uses_head
+        self._timing = LinkTiming()
+        self._odometer = Odometer()
+        self._motors = Motors(settings.motion)
+        self._gripper = Gripper(settings.gripper.wiring)
+        self._head = Head(settings.camera.head_settle_s)
+        self._polling = encode(Command.SONAR, 1)
+        self._is_polling_new = False
+        self._odometry_session = self._motors_session = 0
+        self._noise_s = -math.inf
+
+    @property
+    def fault(self) -> str | None:
+        """Why the client has given up on the robot, if it has."""
+        return self.handshake.fault
+
+    @property
+    def motion(self) -> MotionSettings:
+        """The limits in force: those of the settings, lowered to the robot's own."""
+        return self._motors.motion
+
+    def receive(self, now_s: float, data: bytes) -> None:
+        state, handshake = self.state, self.handshake
+        state.new_sonar = []
+        handshake.begin_cycle(now_s)
+        discarded_bytes = self.decoder.discarded_bytes
+        statuses = []
+        for body in self.decoder.feed(data):
+            if body[0] in packets.STATUS_TYPES:
+                if (status := packets.decode_status(body)) and handshake.on_status():
+                    statuses.append(status)
+            elif body[0] == packets.GRIPPER_TYPE:
+                self._gripper.on_gripper_packet(body)
+            else:
+                handshake.on_reply(body)
+        if self.decoder.discarded_bytes > discarded_bytes:
+            self._noise_s = now_s
+        for index, status in enumerate(statuses, 1):
+            self._read_status(status, now_s, self._timing.status_time_s(now_s, len(statuses) - index))
+        state.gripper = self._gripper.state
+        handshake.check_silence()
+        self._follow_handshake()
+
+    def drive(self, speed_m_s: float, turn_rad_s: float) -> None:
+        """For this cycle only: a cycle without it commands a stop."""
+        self._motors.drive(speed_m_s, turn_rad_s)
+
+    def emergency_stop(self) -> None:
+        """Brake as hard as the motors can, whatever `drive` asks in this cycle."""
+        self._motors.emergency_stop()
+
+    def open_paddles(self) -> None:
+        self._gripper.move_paddles(GripperAction.OPEN)
+
+    def close_paddles(self) -> None:
+        self._gripper.move_paddles(GripperAction.CLOSE)
+
+    def raise_lift(self) -> None:
+        self._gripper.move_lift(GripperAction.LIFT_UP)
+
+    def lower_lift(self) -> None:
+        self._gripper.move_lift(GripperAction.LIFT_DOWN)
+
+    def move_lift_for(self, seconds: float) -> None:
+        """Positive is up. Call it once: each call starts the time afresh."""
+        self._gripper.move_lift_for(seconds)
+
+    def halt_gripper(self) -> None:
+        self._gripper.move_paddles(GripperAction.STOP_PADDLES)
+        self._gripper.move_lift(GripperAction.STOP_LIFT)
+
+    def aim_head(self, pan_rad: float, tilt_rad: float) -> None:
+        """Pan is positive left, to 100 degrees; tilt is positive up, to 25."""
+        self._head.aim(pan_rad, tilt_rad)
+
+    def poll_sonars(self, sonars: Sequence[int]) -> None:
+        """Fire these in turn, each array on its own; one may be listed often. Those left out fall silent."""
+        polling = encode(Command.POLLING, bytes(sonar + 1 for sonar in sonars))
+        if polling != self._polling:
+            self._polling, self._is_polling_new = polling, True
+            self._motors.set_polling(polling)
+
+    def moment(self, time_s: float) -> CameraMoment:
+        """The odometry and head angles at any instant of the last dozen seconds, or slightly ahead."""
+        return CameraMoment(self._odometer.pose_at(time_s), *self._head.angles_at(time_s))
+
+    def disconnect(self) -> None:
+        """The next transmission stops the robot, disables its motors and closes; nothing follows it."""
+        self.handshake.give_up(None)
+        self._follow_handshake()
+
+    def transmit(self, now_s: float) -> bytes:
+        state = self.state
+        if not state.connected:
+            data = self.handshake.transmit(now_s)
+            self._motors.forget_command()
+            self._follow_handshake()
+            return data
+        data = self._motors.transmit(now_s, may_enable=not state.emergency_button) + self._gripper.transmit(
+            now_s
+        )
+        if self._uses_head:
+            is_link_noisy = now_s - self._noise_s < _NOISE_MEMORY_S
+            data += self._head.transmit(now_s, self._timing.command_delay_s, is_link_noisy)
+        if self._is_polling_new:
+            data, self._is_polling_new = data + self._polling, False
+        if self._motors.refuse_to_enable:
+            self.handshake.give_up("the motors stay disabled: press the white MOTORS button on the robot")
+        return data
+
+    def _follow_handshake(self) -> None:
+        state, handshake = self.state, self.handshake
+        if state.connected == (handshake.phase is Phase.RUNNING):
+            return
+        state.connected = not state.connected
+        if not state.connected:
+            state.sonar.clear()
+            return
+        self._timing.calibrate(handshake.round_trip_s, handshake.configuration, self._settings.link.delay_s)
+        state.link_delay_s = self._timing.status_delay_s
+        motion = limit_motion(self._settings.motion, handshake.configuration)
+        self._motors.begin(motion, self._polling, is_new_session=self._motors_session != handshake.sessions)
+        self._motors_session = handshake.sessions
+        self._gripper.repeat_commands()
+        self._head.lose_track()
+
+    def _read_status(self, status: Status, now_s: float, made_s: float) -> None:
+        state, odometer, units = self.state, self._odometer, self.handshake.units
+        assert units is not None
+        if self._odometry_session != self.handshake.sessions:
+            self._odometry_session = self.handshake.sessions
+            odometer.rebase()
+        if not odometer.update(made_s, status, units):
+            return
+        state.status_time_s = now_s
+        state.odometry, state.odometry_breaks = odometer.pose, odometer.breaks
+        state.speed_m_s, state.turn_rad_s = odometer.speed_m_s, odometer.turn_rad_s
+        state.battery_v = status.battery_dv / 10
+        rear, front = status.left_stall_and_rear_bumpers, status.right_stall_and_front_bumpers
+        state.stalled = bool((rear | front) & packets.STALL_BIT)
+        state.front_bumped = bool(front & packets.BUMPER_BITS)
+        state.rear_bumped = bool(rear & packets.BUMPER_BITS)
+        flags = status.flags if self._settings.link.trust_motors_flag else packets.MOTORS_FLAG
+        state.motors_enabled = bool(flags & packets.MOTORS_FLAG)
+        state.emergency_button = bool(flags & packets.EMERGENCY_FLAG)
+        self._motors.on_status(state.motors_enabled, state.emergency_button)
+        self._gripper.on_status(status.ports)
+        mounts = state.sonar_mounts
+        for (sonar, counts), age_s in zip(status.sonar, self._timing.sonar_ages_s(status.sonar), strict=True):
+            if sonar < len(mounts):
+                range_mm = counts * units.range_mm
+                range_m = range_mm / 1000 if range_mm < packets.NO_ECHO_MM - 1 else None
+                state.sonar[sonar] = reading = SonarReading(sonar, mounts[sonar], range_m, made_s - age_s)
+                state.new_sonar.append(reading)

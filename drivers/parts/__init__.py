@@ -1,0 +1,1 @@
+"""The parts of `PioneerClient`. None reads a clock or touches a port."""

@@ -1,0 +1,108 @@
+"""The wheels: limits, enabling, and the speeds that double as the keep-alive."""
+
+import math
+
+from config.robot import MotionSettings
+from drivers.p2os.commands import FULL_STOP, Command, encode
+from drivers.p2os.configuration import Configuration
+
+_ENABLE_INTERVAL_S = 0.3
+_ENABLE_PATIENCE_S = 8.0
+_REMINDER_INTERVAL_S = 0.5
+_LONG_PAUSE_S = 1.0
+
+
+def limit_motion(wanted: MotionSettings, configuration: Configuration | None) -> MotionSettings:
+    """The wanted limits, lowered to the robot's own. It reports 0 for a limit that it does not have."""
+    if configuration is None:
+        return wanted
+    ceilings = {
+        "max_speed_m_s": (configuration.speed_ceiling / 1000, configuration.max_speed / 1000),
+        "max_turn_deg_s": (configuration.turn_ceiling, configuration.max_turn),
+        "acceleration_m_s2": (configuration.acceleration_ceiling / 1000,),
+        "deceleration_m_s2": (configuration.acceleration_ceiling / 1000,),
+        "turn_acceleration_deg_s2": (configuration.turn_acceleration_ceiling,),
+    }
+    return wanted.model_copy(
+        update={
+            name: float(min(filter(None, (getattr(wanted, name), *tops)))) for name, tops in ceilings.items()
+        }
+    )
+
+
+class Motors:
+    def __init__(self, motion: MotionSettings) -> None:
+        self.motion = motion
+        self.refuse_to_enable = False
+        self._speeds = (0, 0)
+        self._is_emergency = False
+        self._setup: list[bytes] = []
+        self._reminders = 0
+        self._must_enable = True
+        self._enabling_since_s: float | None = None
+        self._sent_s = self._enabled_s = self._reminded_s = -math.inf
+
+    def begin(self, motion: MotionSettings, polling: bytes, is_new_session: bool) -> None:
+        self.motion = motion
+        self._setup = [
+            encode(Command.SETA, -round(motion.deceleration_m_s2 * 1000)),
+            encode(Command.SETA, round(motion.acceleration_m_s2 * 1000)),
+            encode(Command.SETRA, -round(motion.turn_acceleration_deg_s2)),
+            encode(Command.SETRA, round(motion.turn_acceleration_deg_s2)),
+            encode(Command.SETV, round(motion.max_speed_m_s * 1000)),
+            encode(Command.SETRV, round(motion.max_turn_deg_s)),
+            polling,
+        ]
+        self._reminders, self._sent_s = 0, -math.inf
+        if is_new_session:
+            self._must_enable = True
+        self._enabling_since_s = None
+
+    def set_polling(self, polling: bytes) -> None:
+        self._setup[-1:] = [polling]
+
+    def drive(self, speed_m_s: float, turn_rad_s: float) -> None:
+        if not math.isfinite(speed_m_s + turn_rad_s):
+            speed_m_s = turn_rad_s = 0.0
+        fastest_m_s, fastest_deg_s = self.motion.max_speed_m_s, self.motion.max_turn_deg_s
+        self._speeds = (
+            round(1000 * max(-fastest_m_s, min(fastest_m_s, speed_m_s))),
+            round(max(-fastest_deg_s, min(fastest_deg_s, math.degrees(turn_rad_s)))),
+        )
+
+    def emergency_stop(self) -> None:
+        self._is_emergency = True
+
+    def forget_command(self) -> None:
+        self._speeds, self._is_emergency = (0, 0), False
+
+    def on_status(self, are_enabled: bool, is_button_pressed: bool) -> None:
+        # Motors that a person switched off with the MOTORS button stay off.
+        if is_button_pressed:
+            self._must_enable, self._enabling_since_s = True, None
+        elif are_enabled and self._enabling_since_s is not None:
+            self._must_enable, self._enabling_since_s = False, None
+
+    def transmit(self, now_s: float, may_enable: bool) -> bytes:
+        if now_s - self._sent_s > _LONG_PAUSE_S:  # the watchdog may have halted it
+            data = FULL_STOP + b"".join(self._setup)
+        elif self._is_emergency:
+            data = FULL_STOP
+        else:
+            data = encode(Command.VEL, self._speeds[0]) + encode(Command.RVEL, self._speeds[1])
+        if self._is_emergency:
+            data = encode(Command.E_STOP) + data
+        self._sent_s = now_s
+        self.forget_command()
+        # Nothing acknowledges a setting, so they go round and round: quickly at first.
+        if self._reminders < 2 * len(self._setup) or now_s - self._reminded_s >= _REMINDER_INTERVAL_S:
+            data += self._setup[self._reminders % len(self._setup)]
+            self._reminders += 1
+            self._reminded_s = now_s
+        if self._must_enable and may_enable and now_s - self._enabled_s >= _ENABLE_INTERVAL_S:
+            data += encode(Command.ENABLE, 1)
+            self._enabled_s = now_s
+            if self._enabling_since_s is None:
+                self._enabling_since_s = now_s
+            self.refuse_to_enable = now_s - self._enabling_since_s > _ENABLE_PATIENCE_S
+        return data
