@@ -34,10 +34,13 @@ class Memory:
         self._changes: list[FactChange] = []
         self._watchers: list[set[str]] = []
 
-    def update(self, owner: str, facts: Iterable[Fact], now_s: float) -> None:
+    def update(self, owner: str, facts: Collection[Fact], now_s: float) -> None:
         """Replace all of `owner`'s facts. An unchanged one only has its stamp refreshed, and wakes no one."""
         old = self._asserted_s.setdefault(owner, {})
-        new = {fact if fact in old else to_value(fact): None for fact in facts}
+        try:
+            new = {fact if fact in old else to_value(fact): None for fact in facts}
+        except TypeError:  # one holds a list, which cannot be looked up as it is
+            new = dict.fromkeys(map(to_value, facts))
         self._refreshed_s[owner] = now_s
         if new.keys() == old.keys():
             return

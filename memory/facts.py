@@ -1,6 +1,5 @@
 """What a fact is made of."""
 
-from numbers import Integral, Real
 from typing import Any, Final
 
 Value = Any  # a symbol (case-folded str), a number, or a tuple of values
@@ -34,8 +33,8 @@ def to_value(raw: object) -> Value:
         return tuple(map(to_value, raw))
     if raw is None or isinstance(raw, bool):
         return str(raw).lower()
-    if isinstance(raw, Real):
-        return int(raw) if isinstance(raw, Integral) else float(raw)
+    if hasattr(raw, "tolist"):  # numpy's scalars and arrays
+        return to_value(raw.tolist())
     raise TypeError(f"a fact holds strings, numbers and tuples, not {type(raw).__name__}")
 
 

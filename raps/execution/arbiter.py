@@ -107,9 +107,7 @@ class Arbiter:
             if task in shared or task.is_suspended or _has_awake(task, winner.priority):
                 break
             victim = task
-        branch = [task for task in winner.lineage() if task not in shared]
-        rival = winner.claimant if winner.claimant in branch else branch[-1]
-        assert rival is not None
+        rival = winner.claimant or winner
         self._suspended[victim] = rival
         victim.suspend(rival)
         return victim

@@ -29,7 +29,7 @@ class SkillTask(Task):
             try:
                 self.arguments[parameter.name] = parameter.convert(value)
             except ValueError:
-                self.refuse(f"{parameter.name} takes {parameter.expects}, not {show(value)}")
+                self.refuse(f"expected {parameter.expects} for {parameter.name}, not {show(value)}")
                 return
         self.runtime.arbiter.request(self)
 

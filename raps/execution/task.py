@@ -58,9 +58,12 @@ class Task:
         self.call = call
         self.parent = parent
         self.is_cleanup = place.is_cleanup
-        self.priority: float = priority if priority is not None else parent.priority if parent else 0
-        # The nearest RAP that states a priority. What is taken in its name stays its own until it is done.
-        self.claimant: Task | None = self if priority is not None else parent.claimant if parent else None
+        self.priority: float = parent.priority if parent else 0
+        # The RAP whose priority this task has. What is taken in its name stays its own until it is done.
+        self.claimant: Task | None = parent.claimant if parent else None
+        # Never below a caller's stated priority: two callers could each wait for the other's weaker step.
+        if priority is not None and (self.claimant is None or priority > self.priority):
+            self.priority, self.claimant = priority, self
         self.depth: int = parent.depth + 1 if parent else 0
         self.is_over = False
         self.is_asleep = False

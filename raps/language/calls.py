@@ -87,7 +87,7 @@ def compile_argument(parameter: Parameter, node: Node, bound: Set[str], problems
             if node.is_name and len(choices) > 1:
                 problems.unknown(node, f"{parameter.name} cannot be", choices)
             else:
-                problems.add(node, f"{parameter.name} takes {parameter.expects}, not {node}")
+                problems.add(node, f"expected {parameter.expects} for {parameter.name}, not {node}")
     return term
 
 

@@ -22,26 +22,18 @@ CLAUSES = {
     "until-end": (1, 1, "(until-end LABEL)"),
     "timeout": (1, 1, "(timeout SECONDS)"),
 }
+_GROUPINGS = ("sequence", "parallel")
 _ACTIONS = {"proceed": PROCEED, "terminate": TERMINATE}
 
 
 class CheckedNet(NamedTuple):
     steps: Net
     calls: list[Node]
-    ordering: Ordering | None  # None if it is cyclic
+    ordering: Ordering | None  # None if faults leave the order in doubt
 
 
 def compile_net(nodes: list[Node], bound: Set[str], program: Program, problems: Problems) -> CheckedNet:
     return _NetCompiler(program, problems).compile(nodes, bound)
-
-
-def _has_label(node: Node) -> bool:
-    if len(node.items) < 2 or node.items[1].kind != "list":
-        return False
-    inner = node.items[1].head
-    if node.head in ("remember", "forget"):
-        return inner in BUILT_INS
-    return not (node.head == "wait" and inner in ARITHMETIC)
 
 
 def _reason(event: Node) -> str:
@@ -65,8 +57,10 @@ class _NetCompiler:
     def compile(self, nodes: list[Node], bound: Set[str]) -> CheckedNet:
         for node in nodes:
             self._flatten(node)
+        is_sound = True
         for index, clauses in enumerate(self._clauses):
             self._clauses[index] = [clause for clause in clauses if self._link(index, clause)]
+            is_sound &= len(self._clauses[index]) == len(clauses)
         net = tuple(self._steps)
         try:
             ordering = Ordering(net)
@@ -77,11 +71,11 @@ class _NetCompiler:
             ordering = None
         for index in ordering.in_order if ordering else range(len(net)):
             self._compile_step(index, self._scope(index, ordering, bound) if ordering else bound, bound)
-        return CheckedNet(net, self._calls, ordering)
+        return CheckedNet(net, self._calls, ordering if is_sound else None)
 
     def _flatten(self, node: Node) -> tuple[list[int], list[int]]:
         """Adds a form's steps, and returns those that begin it and those that end it."""
-        if node.head not in ("sequence", "parallel"):
+        if node.head not in _GROUPINGS:
             return self._add_step(node)
         return self._group(node.rest, node.head == "parallel")
 
@@ -101,9 +95,9 @@ class _NetCompiler:
         if not node.head or (node.head in CLAUSES and node.head != "timeout") or node.head == "on-exit":
             self._problems.add(node, f"expected a step such as (t1 (navigate ?x ?y) CLAUSE...), not {node}")
             return [], []
-        index, label = len(self._steps), node.head if _has_label(node) else ""
-        if label and self._is_step(node.items[1]):
-            self._problems.unknown(node.items[0], "unknown grouping", ("sequence", "parallel"))
+        index, label = len(self._steps), node.head if self._has_label(node) else ""
+        if label and self._is_misspelt_grouping(node):
+            self._problems.unknown(node.items[0], "unknown grouping", _GROUPINGS)
             return self._group(node.rest, is_parallel=False)
         if label in self._labels:
             self._problems.add(node.items[0], f"the label {label} is used twice in this net")
@@ -114,14 +108,22 @@ class _NetCompiler:
         self._clauses.append(node.items[2:] if label else [])
         return [index], [index]
 
-    def _is_step(self, node: Node) -> bool:
-        """True for a labelled step in the place of a call, as under a misspelt `sequence`."""
-        callables = (self._program.raps, self._program.skills, BUILT_INS)
-        return (
-            _has_label(node)
-            and not any(node.head in names for names in callables)
-            and any(node.items[1].head in names for names in callables)
-        )
+    def _has_label(self, node: Node) -> bool:
+        """A label is followed by a call; a call with no label, by an argument."""
+        if len(node.items) < 2 or node.items[1].kind != "list":
+            return False
+        inner = node.items[1].head
+        if node.head in ("remember", "forget"):
+            return inner in BUILT_INS
+        return inner not in ARITHMETIC or inner in self._program.raps or inner in self._program.skills
+
+    def _is_misspelt_grouping(self, node: Node) -> bool:
+        """A step's call is followed by clauses; a grouping's first step, by more steps."""
+        if all(each.head in CLAUSES for each in node.items[2:]):
+            return False
+        from difflib import get_close_matches
+
+        return bool(get_close_matches(node.head, _GROUPINGS, cutoff=0.7))
 
     def _link(self, index: int, clause: Node) -> bool:
         """Enters the order that a clause implies. False if the clause is faulty."""
@@ -206,7 +208,7 @@ class _NetCompiler:
         elif not node.head or node.head in predicates or node.head in QUERY_FORMS:
             return self._condition(node, bound)
         else:
-            what = f"{step.call.callee.name} has no signal, and there is no predicate,".lstrip()
+            what = f"unknown predicate or signal of {step.call.callee.name or 'this step'}:"
             self._problems.unknown(node.items[0], what, [*signals, *predicates])
         return compile_pattern(node, bound, self._problems)
 

@@ -131,7 +131,7 @@ class Problems:
         if nearest := get_close_matches(word, names, n=1, cutoff=0.6 if len(names) <= 12 else 0):
             hint = f"; did you mean {prefix}{nearest[0]}?"
         else:
-            hint = f"; expected {' or '.join(prefix + name for name in names)}" if names else ""
+            hint = f"; valid here: {', '.join(prefix + name for name in names)}" if names else ""
         self.add(node, f"{what} {node}{hint}")
 
     def raise_any(self) -> None:

@@ -68,7 +68,11 @@ def _rap(rap: Rap) -> Iterator[str]:
 
 def _skill(skill: SkillDeclaration) -> Iterator[str]:
     yield from _heading(skill)
-    yield from _field("parameters", (f"{each.name}: {each.expects}" for each in skill.parameters))
+    by_type: dict[str, list[str]] = {}
+    for parameter in skill.parameters:
+        by_type.setdefault(parameter.expects, []).append(parameter.name)
+    for number, (expects, names) in enumerate(by_type.items()):
+        yield f"    {'' if number else 'takes:':<12}{', '.join(names)}: {expects}"
     yield from _field("drives", skill.resources)
     yield from _field("signals", _templates(skill.signals))
     yield from _field("asserts", _templates(skill.predicates))
