@@ -61,10 +61,11 @@ class Gripper:
             self._grasp(min(pinched), now_s)
         if paddles < 0:
             self._fumbled = None
+        effort = paddles if self.held is None else 0
         if self._slipping is not None:
             self._slip(self._slipping, now_s)
-        is_free = self.held is None and self._slipping is None
-        physics.controls[parts.PADDLE_MOTOR] = parts.PADDLE_FORCE_N * paddles * is_free
+            effort = -1 if any(self._pressed_things()) else min(paddles, 0)  # or friction would wedge it
+        physics.controls[parts.PADDLE_MOTOR] = parts.PADDLE_FORCE_N * effort
 
     def switches(self) -> GripperState:
         physics, settings = self._physics, self._settings

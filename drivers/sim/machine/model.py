@@ -60,7 +60,8 @@ def build_model(stage: Stage, robot: RobotSettings, people: int) -> mujoco.MjMod
 <mujoco>
   <option timestep="{STEP_S}" integrator="implicitfast" sleep_tolerance="0.01"><flag sleep="enable"/></option>
   <default>
-    <geom solref="0.04 1" friction="0.6 0.005 0.002"/>
+    <!-- Stiff when deep, or the robot would press light things through walls. -->
+    <geom solref="0.04 1" solimp="0.9 0.9995 0.006" friction="0.6 0.005 0.002"/>
     <joint solreflimit="0.04 1"/>
     <equality solref="0.04 1"/>
   </default>

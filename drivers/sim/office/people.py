@@ -86,6 +86,9 @@ class Person:
             [self.pose.to_world(RADIUS_M * math.cos(turn), RADIUS_M * math.sin(turn)) for turn in turns]
         )
 
+    def think_again(self) -> None:
+        self._route, self._rest_s = [], _PATIENCE_S
+
     def walk(self, seconds: float, robot: Pose, blocked: list[Segment]) -> None:
         here = self.pose[:2]
         gap_m = self._walkways.gap_m(robot, here)
@@ -103,6 +106,6 @@ class Person:
             facing = Pose(*here, math.atan2(y - here[1], x - here[0]))
             ahead = facing.to_world(stride_m, 0.0)
             if self._walkways.gap_m(robot, ahead) < min(_OFF_ROBOT_M, gap_m - 0.02):
-                self._route, self._rest_s = [], _PATIENCE_S
+                self.think_again()
             else:
                 self.pose = Pose(*ahead, facing.heading_rad)

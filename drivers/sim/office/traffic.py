@@ -35,6 +35,8 @@ class Traffic:
             if now_s >= blockage.start and self._footprint.clearance_m(robot, sides, 1.0) > _SET_DOWN_CLEAR_M:
                 self.blocking[number] = self._waiting.pop(number).area
                 self._lifted_at_s[number] = now_s + blockage.duration
+                for person in self.people:
+                    person.think_again()
         self.blocking = {
             number: area for number, area in self.blocking.items() if now_s < self._lifted_at_s[number]
         }

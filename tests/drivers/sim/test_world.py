@@ -149,8 +149,15 @@ def test_the_lift_takes_five_seconds_between_its_switches():
     assert body.gripper_switches().lift_at_end
 
 
-def test_a_failed_grasp_squeezes_the_thing_out():
-    body = grasping(grasp_failure=1)
+def test_litter_rammed_against_a_wall_stays_in_the_room():
+    body = world(room([(2, 0, 2, 4)]), placed=[{"type": "pepsican", "at": (1.9, 2.12)}])
+    drive(body, 4, 0.5, 0.5)
+    assert body.things()[0][1] < 2
+
+
+@pytest.mark.parametrize("type_name", ["paper", "pepsican"])
+def test_a_failed_grasp_squeezes_the_thing_out(type_name):
+    body = grasping(type_name, grasp_failure=1)
     assert not is_loaded(body)
     assert body.true_pose.to_local(*body.things()[0][1:])[0] > 0.32
     assert body.score()["items"][0]["events"] == {"slipped": 1}
