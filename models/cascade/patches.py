@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,7 +9,7 @@ from models.cascade.kernels import float_kernel
 from models.cascade.windows import Floats
 from models.images import Image
 
-LEVELS = 5
+LEVELS = 7
 _MOST_PIXELS_PER_STEP = 1.5  # beyond this a patch would alias, so it is cut from the next level
 
 
@@ -18,24 +17,20 @@ class Pyramids:
     """Colour images, each also at half, a quarter... of its size."""
 
     def __init__(self, images: Sequence[Image]) -> None:
-        levels = []
-        for image in images:
-            levels.append(image)
-            for _ in range(LEVELS - 1):
-                height, width = levels[-1].shape[:2]
-                # Exact halves keep every level aligned, and OpenCV on its quick path.
-                even = levels[-1][: max(height & ~1, 1), : max(width & ~1, 1)]
-                half = (max(width // 2, 1), max(height // 2, 1))
-                levels.append(np.asarray(cv2.resize(even, half, interpolation=cv2.INTER_AREA)))
         layout, start = [], 0
-        for level in levels:
-            layout.append((start, level.shape[1], level.shape[0]))
-            start += level.size
-        self._layout = np.array(layout, np.int64)
-        self._pixels = np.concatenate([level.reshape(-1) for level in levels])
+        for image in images:
+            height, width = image.shape[:2]
+            for _ in range(LEVELS):
+                layout.append((start, width, height))
+                start, width, height = start + 3 * width * height, width // 2 or 1, height // 2 or 1
+        self._levels, self._layout = layout, np.array(layout, np.int64)
+        self._pixels = np.empty(start, np.uint8)
+        for index, image in enumerate(images):
+            self.level(index, 0)[:] = image
+        _halve(self._pixels, self._layout)
 
     def level(self, image: int, halvings: int) -> Image:
-        start, width, height = self._layout[image * LEVELS + halvings].tolist()
+        start, width, height = self._levels[image * LEVELS + halvings]
         return self._pixels[start : start + 3 * width * height].reshape(height, width, 3)
 
     def cut(self, placements: Floats, side: int) -> Floats:
@@ -63,6 +58,25 @@ def standardise(patches: Floats) -> Floats:
     """Evens out each patch's brightness and contrast, in place, leaving a trace of both."""
     _standardise(patches.reshape(len(patches), -1))
     return patches
+
+
+@float_kernel
+def _halve(pixels: Image, layout: NDArray[np.int64]) -> None:
+    """Fills each level from the one before. An odd last row or column is dropped, to keep levels aligned."""
+    unsigned = np.uint64
+    for level in range(len(layout)):
+        if level % LEVELS:
+            start, width, height = layout[level - 1, 0], layout[level - 1, 1], layout[level - 1, 2]
+            right, below = unsigned(3 if width > 1 else 0), unsigned(3 * width if height > 1 else 0)
+            at = unsigned(layout[level, 0])
+            for row in range(layout[level, 2]):
+                for column in range(layout[level, 1]):
+                    for channel in range(3):
+                        source = unsigned(start + 6 * (row * width + column) + channel)
+                        upper = pixels[source] + pixels[source + right]
+                        lower = pixels[source + below] + pixels[source + below + right]
+                        pixels[at] = (upper + lower + unsigned(2)) >> unsigned(2)
+                        at += unsigned(1)
 
 
 @float_kernel

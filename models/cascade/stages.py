@@ -18,16 +18,17 @@ _PATCHES_AT_ONCE = 64  # more would fall out of the processor's cache
 
 
 class Effort(NamedTuple):
-    """How many windows each stage may pass on, and the log odds below which it drops them."""
+    """How many windows each stage may pass on, and the least EHD score and log odds that pass."""
 
     proposed: int
     screened: int
     verified: int
+    least_score: float
     least_odds: float
 
 
-ON_THE_FLOOR = Effort(40, 10, 8, -2.5)
-ANYWHERE = Effort(1000, 70, 20, -6.0)
+ON_THE_FLOOR = Effort(44, 10, 8, 0.53, -3.0)
+ANYWHERE = Effort(1000, 70, 20, 0.35, -6.0)
 _USUAL_SHARE = 0.03
 
 
@@ -58,7 +59,9 @@ class Search:
         if view is not None and self.sizes_m is not None:
             return ON_THE_FLOOR
         # A search for smaller objects has more places to look.
-        return ANYWHERE._replace(proposed=round(ANYWHERE.proposed * max(1, _USUAL_SHARE / self.smallest_share)))
+        return ANYWHERE._replace(
+            proposed=round(ANYWHERE.proposed * max(1, _USUAL_SHARE / self.smallest_share))
+        )
 
     def windows(self, pyramids: Pyramids, image: int, view: CameraView | None, limit: int) -> Floats:
         if view is not None and self.sizes_m is not None:
@@ -66,7 +69,7 @@ class Search:
         else:
             height, width = pyramids.level(image, 0).shape[:2]
             sheets = whole_sheets(width, height, self.smallest_share * max(width, height))
-        return propose(pyramids, image, sheets, self.outline, limit)
+        return propose(pyramids, image, sheets, self.outline, limit, self.effort(view).least_score)
 
 
 @dataclass(frozen=True, eq=False)
