@@ -15,7 +15,7 @@ from typing import NamedTuple
 from config.errors import InputError
 from robot_app.campaign.trial import Result, Trial, run_trial
 
-_CONNECT_S = 8
+_CONNECT_S = 5
 
 
 class Workers(NamedTuple):

@@ -11,7 +11,7 @@ app = typer.Typer()
 
 Size = Annotated[
     float | None,
-    typer.Option(min=0.5, max=30, metavar="X", help="Area and litter, as multiples of the shipped office's."),
+    typer.Option(min=0.5, max=20, metavar="X", help="Area and litter, as multiples of the shipped office's."),
 ]
 Layout = Annotated[Literal["open", "rooms", "corridor"] | None, typer.Option(help="Default: by the seed.")]
 

@@ -330,4 +330,5 @@ def blank_shaders(face_count: int) -> Floats:
     """Room for every face, after shader 0: the pale ceiling, where no face is."""
     shaders = np.zeros((face_count + 1, SHADER_WIDTH), np.float32)
     shaders[0, _TINT:_PATTERN], shaders[0, _BRIGHTNESS + 3], shaders[0, PART] = 0.8, 1, -1
+    shaders[0, 2] = 1e3  # right at the lens, so that it is evenly lit
     return shaders

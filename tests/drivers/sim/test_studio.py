@@ -3,8 +3,13 @@ import math
 import numpy as np
 import pytest
 
+from config.geometry import CameraView, Pose
+from config.robot import CameraSettings
 from config.simulation import DISTRACTOR_TYPES, FLOOR_NAMES, LITTER_TYPES
 from drivers.jpeg import decode_jpeg
+from drivers.sim.office.generator import generate_office
+from drivers.sim.optics.decor import Decor
+from drivers.sim.optics.scene import Scene
 from drivers.sim.studio import Placement, shoot
 
 
@@ -57,3 +62,19 @@ def test_the_floors_differ_and_reach_the_bottom_row():
     stills = [shoot(4, [], floor=name, distractors=0, backdrop=False) for name in FLOOR_NAMES]
     assert len({still.jpeg for still in stills}) == len(FLOOR_NAMES)
     assert all(np.all(still.floor_mask[61:]) and not still.floor_mask[:59].any() for still in stills)
+
+
+def test_skipping_what_walls_hide_changes_almost_no_pixel():
+    rng = np.random.default_rng(1)
+    floor_map, _ = generate_office(2, size=3, layout="rooms")
+    decor = Decor(rng)
+    parts = [decor.floor(), *decor.walls(floor_map.lines)]
+    light = decor.light(floor_map.bounds(), floor_map.lines, 1.0)
+    culled, whole = Scene(parts, light), Scene([part._replace(opaque_wall=False) for part in parts], light)
+    view = CameraView(CameraSettings())
+    for seed in range(40):
+        pose = Pose(*rng.uniform((0, 0, 0), (*floor_map.bounds()[2:], math.tau)).tolist())
+        first, second = (
+            scene.photograph(pose, view, np.random.default_rng(seed)) for scene in (culled, whole)
+        )
+        assert (first != second).mean() < 0.002
