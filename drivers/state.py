@@ -40,9 +40,7 @@ class RobotState:
     status_time_s: float = 0.0  # when the last status packet arrived
     link_delay_s: float = 0.0  # best estimate, one way
     odometry: Pose = ORIGIN  # continuous across wraps and reconnections
-    odometry_breaks: int = (
-        0  # how often the robot has reset its counters; any motion meanwhile went uncounted
-    )
+    odometry_breaks: int = 0  # resets of the robot's counters; any motion meanwhile went uncounted
     speed_m_s: float = 0.0
     turn_rad_s: float = 0.0
     battery_v: float = 0.0

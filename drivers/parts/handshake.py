@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from enum import Enum, auto
+from typing import Any
 
 from transitions import Machine
 
@@ -36,17 +37,17 @@ class Phase(Enum):
     CLOSED = auto()
 
 
-_TRANSITIONS = (
-    ("echoed", [Phase.SYNC0, Phase.LOST], Phase.SYNC1),
-    ("echoed", Phase.SYNC1, Phase.SYNC2),
-    ("identified", Phase.SYNC2, Phase.OPENING),
-    ("streaming", Phase.OPENING, Phase.CONFIGURING),
-    ("streaming", Phase.LOST, Phase.RUNNING),
-    ("configured", Phase.CONFIGURING, Phase.RUNNING),
-    ("fell_silent", Phase.RUNNING, Phase.LOST),
-    ("restart", "*", Phase.SYNC0),
-    ("close", "*", Phase.CLOSED),
-)
+_TRANSITIONS: list[Any] = [
+    ["echoed", [Phase.SYNC0, Phase.LOST], Phase.SYNC1],
+    ["echoed", Phase.SYNC1, Phase.SYNC2],
+    ["identified", Phase.SYNC2, Phase.OPENING],
+    ["streaming", Phase.OPENING, Phase.CONFIGURING],
+    ["streaming", Phase.LOST, Phase.RUNNING],
+    ["configured", Phase.CONFIGURING, Phase.RUNNING],
+    ["fell_silent", Phase.RUNNING, Phase.LOST],
+    ["restart", "*", Phase.SYNC0],
+    ["close", "*", Phase.CLOSED],
+]
 # For each phase: what is sent until the robot answers, and how often before the handshake starts afresh.
 # A lost robot is not hung up on, since that would reset its odometry.
 _PROMPTS = {
@@ -80,7 +81,7 @@ class Handshake:
         Machine(
             self,
             states=Phase,
-            transitions=[list(transition) for transition in _TRANSITIONS],
+            transitions=_TRANSITIONS,
             initial=Phase.SYNC0,
             model_attribute="phase",
             auto_transitions=False,
@@ -110,9 +111,10 @@ class Handshake:
         if body == b"\0" and phase in (Phase.SYNC0, Phase.LOST):
             self.trigger("echoed")
         elif body == b"\1" and phase is Phase.SYNC1:
-            self._time_round_trip()
+            self.round_trip_s = self._round_trip_s()
             self.trigger("echoed")
         elif kind == IDENTITY_TYPE and phase is Phase.SYNC2 and (identity := decode_identity(body)):
+            self.round_trip_s = min(self.round_trip_s, self._round_trip_s())
             self._accept(identity)
         elif kind == CONFIGURATION_TYPE and (configuration := decode_configuration(body)):
             self.configuration = configuration
@@ -166,12 +168,10 @@ class Handshake:
         self._hang_up_first = True
         self.trigger("restart")
 
-    def _time_round_trip(self) -> None:
-        # A cycle that ran its full length was not woken by the echo, which may have come at its very start.
-        was_woken = self._now_s - self._previous_cycle_s < STATUS_PERIOD_S - 1e-6
-        self.round_trip_s = max(
-            0.0, (self._now_s if was_woken else self._previous_cycle_s) - self._prompted_s
-        )
+    def _round_trip_s(self) -> float:
+        # A source in lock step hands an echo over when its cycle ends, though it came at the very start.
+        is_lock_step = abs(self._now_s - self._previous_cycle_s - STATUS_PERIOD_S) < 2e-6
+        return max(0.0, (self._previous_cycle_s if is_lock_step else self._now_s) - self._prompted_s)
 
     def _accept(self, identity: Identity) -> None:
         self.identity = identity

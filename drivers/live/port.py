@@ -1,0 +1,140 @@
+"""Opening a serial port or a TCP connection, and finding the robot at its other end."""
+
+import errno
+import socket
+import time
+from urllib.parse import urlsplit
+
+import serial
+
+from config.errors import InputError
+from config.robot import RobotSettings
+from drivers.p2os.commands import FULL_STOP, HANG_UP
+from drivers.p2os.framing import PacketDecoder
+from drivers.p2os.status import STATUS_TYPES
+from drivers.parts.handshake import Handshake, Phase
+
+DEFAULT_TCP_PORT = 8101
+SEARCH_BAUDS = (9600, 38400, 19200, 115200, 57600)
+READ_TIMEOUT_S = 0.05
+_WRITE_TIMEOUT_S = 0.2
+_TCP_PATIENCE_S, _FIRST_BAUD_PATIENCE_S, _OTHER_BAUD_PATIENCE_S, _ANSWERING_PATIENCE_S = 4.0, 1.6, 0.8, 5.0
+_LARGEST_READ = 4096
+_CAUSES = {
+    errno.ENOENT: "there is no such serial port: plug the adapter in, and look for /dev/ttyUSB0 or its like",
+    errno.EACCES: "permission denied: join the port's group (usually dialout), and log in again",
+    errno.EAGAIN: "another program is using this port",
+    errno.EBUSY: "another program is using this port",
+    errno.ENOTTY: "this is not a serial port",
+    errno.EISDIR: "this is not a serial port",
+    errno.ECONNREFUSED: "connection refused: start the serial bridge or `sim serve`, and check the port",
+}
+
+
+def is_tcp(address: str) -> bool:
+    return address.startswith("tcp://")
+
+
+def open_port(address: str, baud: int) -> serial.SerialBase:
+    """The first packet is a stop, since any packet resumes a motion that the watchdog halted."""
+    try:
+        port = serial.serial_for_url(
+            _pyserial_url(address),
+            baud,
+            timeout=READ_TIMEOUT_S,
+            write_timeout=_WRITE_TIMEOUT_S,
+            exclusive=True,
+        )
+        if is_tcp(address):
+            with socket.fromfd(port.fileno(), socket.AF_INET, socket.SOCK_STREAM) as connection:
+                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        port.write(FULL_STOP)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{address}: {_likely_cause(error)}") from None
+    return port
+
+
+def read_available(port: serial.SerialBase) -> bytes:
+    """Waits briefly for a first byte."""
+    data = port.read(1)
+    while data and len(data) < _LARGEST_READ and (waiting := port.in_waiting):  # type: ignore[attr-defined]
+        data += port.read(waiting)
+    return data
+
+
+def find_robot(address: str, baud: int | None, settings: RobotSettings) -> serial.SerialBase:
+    """A port on which a known robot answers, at its baud rate, with the robot left closed."""
+    bauds = list(dict.fromkeys((baud or SEARCH_BAUDS[0], *SEARCH_BAUDS)))
+    attempts = [(rate, _OTHER_BAUD_PATIENCE_S) for rate in bauds]
+    attempts[0] = bauds[0], _FIRST_BAUD_PATIENCE_S
+    port = open_port(address, bauds[0])
+    try:
+        heard_something = False
+        for rate, patience_s in [(bauds[0], _TCP_PATIENCE_S)] if is_tcp(address) else attempts:
+            port.baudrate = rate
+            handshake, heard, has_answered = _shake_hands(port, settings, patience_s)
+            heard_something |= heard
+            if handshake.identity:
+                port.write(FULL_STOP + HANG_UP)
+                if handshake.fault:
+                    raise InputError(f"{address}: {handshake.fault}")
+                return port
+            if has_answered:
+                break  # the rate is right, so others will do no better
+        raise InputError(f"{address}: {_why_no_answer(address, bauds, heard_something)}")
+    except BaseException as error:
+        port.close()
+        if isinstance(error, OSError):
+            raise InputError(f"{address}: the link closed at once: is another client connected?") from None
+        raise
+
+
+def _shake_hands(
+    port: serial.SerialBase, settings: RobotSettings, patience_s: float
+) -> tuple[Handshake, bool, bool]:
+    """How far it got, whether any bytes came, and whether any were a robot's packets."""
+    handshake, decoder, heard = Handshake(settings), PacketDecoder(), False
+    started_s = time.monotonic()
+    while handshake.identity is None and (now_s := time.monotonic() - started_s) < patience_s:
+        handshake.begin_cycle(now_s)
+        port.write(handshake.transmit(now_s))
+        data = read_available(port)
+        heard |= bool(data)
+        for body in decoder.feed(data):
+            if body[0] in STATUS_TYPES:
+                handshake.on_status()
+            else:
+                handshake.on_reply(body)
+            if body[0] in STATUS_TYPES or handshake.phase is not Phase.SYNC0:
+                patience_s = _ANSWERING_PATIENCE_S
+    return handshake, heard, patience_s == _ANSWERING_PATIENCE_S
+
+
+def _pyserial_url(address: str) -> str:
+    if "://" not in address:
+        return address
+    parts = urlsplit(address)
+    if not (is_tcp(address) and parts.hostname):
+        raise ValueError("expected a serial port such as /dev/ttyUSB0, or tcp://HOST:PORT")
+    host = f"[{parts.hostname}]" if ":" in parts.hostname else parts.hostname
+    return f"socket://{host}:{DEFAULT_TCP_PORT if parts.port is None else parts.port}"
+
+
+def _likely_cause(error: BaseException) -> str:
+    cause = error.__context__ or error  # pyserial wraps what the system said
+    if isinstance(cause, socket.gaierror):
+        return "there is no host of that name"
+    if isinstance(cause, TimeoutError):
+        return "the host does not answer: check its power, the network and the address"
+    return _CAUSES.get(cause.args[0] if cause.args else 0) or getattr(cause, "strerror", None) or str(cause)
+
+
+def _why_no_answer(address: str, bauds: list[int], heard_something: bool) -> str:
+    if is_tcp(address):
+        where, remedy = "", "that the bridge's baud rate is the robot's"
+    else:
+        where = f" at {', '.join(map(str, bauds))} baud"
+        remedy = "that the cable is in the HOST port, or that the radio modems are paired"
+    if heard_something:
+        return f"bytes arrive, but no Pioneer answers{where}: check that this is the robot, and {remedy}"
+    return f"the robot is silent{where}: check that it is switched on, and {remedy}; then press RESET"

@@ -1,0 +1,56 @@
+"""A tiny process that stops the robot when no thread of ours can: the interpreter is stuck, or was killed.
+
+It is run as a script, so it imports nothing of the project's.
+"""
+
+import os
+import select
+import subprocess
+import sys
+from contextlib import suppress
+
+_PATIENCE_S = 0.4
+_STOPS = 3  # in case the line damages one
+
+
+class Sentry:
+    """It sends nothing but `stop`, and only once heartbeats have begun and then ceased."""
+
+    def __init__(self, port_descriptor: int, stop: bytes) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-I", "-S", __file__, str(port_descriptor), stop.hex()],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            bufsize=0,
+            pass_fds=[port_descriptor],
+            start_new_session=True,  # out of reach of the terminal's Ctrl-C and Ctrl-Z
+        )
+        assert self._process.stdin is not None
+        self._heartbeats = self._process.stdin
+        os.set_blocking(self._heartbeats.fileno(), False)
+
+    def beat(self) -> None:
+        with suppress(OSError):
+            self._heartbeats.write(b".")
+
+    def dismiss(self) -> None:
+        self._process.kill()
+        self._process.wait()
+        self._heartbeats.close()
+
+
+def _watch(port_descriptor: int, stop: bytes) -> None:
+    patience_s = None
+    while True:
+        is_late = not select.select([0], [], [], patience_s)[0]
+        is_gone = not is_late and not os.read(0, 4096)
+        if is_late or is_gone:
+            os.write(port_descriptor, stop * _STOPS)
+        if is_gone:
+            return
+        patience_s = None if is_late else _PATIENCE_S
+
+
+if __name__ == "__main__":
+    _watch(int(sys.argv[1]), bytes.fromhex(sys.argv[2]))

@@ -1,0 +1,1 @@
+"""The simulator as a robot on a real port, in real time."""

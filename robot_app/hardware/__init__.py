@@ -1,0 +1,1 @@
+"""Working with a real robot: connecting, checking, calibrating and capturing."""

@@ -1,0 +1,35 @@
+"""From `--robot` and `--camera` to a source that the control loop can use."""
+
+from contextlib import ExitStack
+
+from config.errors import InputError
+from config.robot import RobotSettings
+from drivers.live.camera import LiveCamera
+from drivers.live.link import Link
+from drivers.live.port import find_robot
+from drivers.live.source import LiveRobot
+
+NO_CAMERA = "none"
+
+
+def open_robot(robot: str, camera: str | None, settings: RobotSettings, baud: int | None = None) -> LiveRobot:
+    """Raises InputError, with the likely cause, unless a known robot answers and the camera gives a frame.
+
+    The robot is left closed, with its motors off, until the first `exchange`. So this may come before
+    kernels are compiled, and should, for a bad link to be reported at once.
+    """
+    with ExitStack() as undo:
+        link = Link(robot, find_robot(robot, baud, settings))
+        undo.callback(link.close)
+        if camera is None:
+            raise InputError(
+                f"{robot}: the robot answers, but it needs --camera: a device such as 0 or /dev/video0, "
+                f"a stream's URL or a video file (or `--camera {NO_CAMERA}` for a task that only drives)"
+            )
+        live_camera = None
+        if camera != NO_CAMERA:
+            live_camera = LiveCamera(camera)
+            undo.callback(live_camera.close)
+            live_camera.await_first_frame()
+        undo.pop_all()
+    return LiveRobot(link, live_camera, settings.camera)

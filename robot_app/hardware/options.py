@@ -1,0 +1,49 @@
+"""The options that name a robot, ARIA's among them. Light enough to import for `--help`."""
+
+from typing import Annotated
+
+import typer
+
+from config.errors import InputError
+
+SIMULATOR = "sim"
+
+Camera = Annotated[
+    str | None, typer.Option(metavar="SOURCE", help="A real robot's camera: device, URL, video file or none.")
+]
+Baud = Annotated[
+    int | None,
+    typer.Option(
+        "--baud", "-robotBaud", "-rb", min=300, max=1_000_000, metavar="N", help="The baud rate to try first."
+    ),
+]
+RobotPort = Annotated[
+    str | None, typer.Option("-robotPort", "-rp", metavar="PORT", help="As in ARIA: a serial port.")
+]
+RemoteHost = Annotated[
+    str | None, typer.Option("-remoteHost", "-rh", metavar="HOST", help="As in ARIA: connect by TCP.")
+]
+RemoteTcpPort = Annotated[
+    int | None,
+    typer.Option(
+        "-remoteRobotTcpPort", "-rrtp", min=1, max=65535, metavar="N", help="As in ARIA. Default: 8101."
+    ),
+]
+
+
+def choose_robot(
+    robot: str | None, robot_port: str | None, remote_host: str | None, remote_tcp_port: int | None
+) -> str:
+    """The one robot that `--robot` and ARIA's options name between them; `sim` if they name none."""
+    remote = None
+    if remote_host or remote_tcp_port:
+        host = remote_host or "localhost"
+        remote = (
+            f"tcp://{f'[{host}]' if ':' in host else host}{f':{remote_tcp_port}' if remote_tcp_port else ''}"
+        )
+    named = [name for name in (robot, robot_port, remote) if name not in (None, SIMULATOR)]
+    if len(named) > 1:
+        raise InputError(f"name one robot, not both {named[0]} and {named[1]}")
+    if named and not named[0]:
+        raise InputError("--robot is empty: name a serial port, tcp://HOST:PORT or sim")
+    return named[0] if named and named[0] else SIMULATOR
