@@ -5,6 +5,15 @@ import typer
 
 from config.errors import InputError
 from robot_app.cli.outputs import prepare_output
+from robot_app.hardware.options import (
+    SIMULATOR,
+    Baud,
+    Camera,
+    RemoteHost,
+    RemoteTcpPort,
+    RobotPort,
+    choose_robot,
+)
 
 app = typer.Typer()
 
@@ -32,10 +41,8 @@ def run(
     task: Annotated[
         str | None, typer.Option(metavar="CALL", help="A RAP call instead of the mission's.")
     ] = None,
-    robot: Annotated[str, typer.Option(metavar="sim|PORT|tcp://HOST:PORT", help="Which robot.")] = "sim",
-    camera: Annotated[
-        str | None, typer.Option(metavar="SOURCE", help="A real robot's camera: device, URL or file.")
-    ] = None,
+    robot: Annotated[str, typer.Option(metavar="sim|PORT|tcp://HOST:PORT", help="Which robot.")] = SIMULATOR,
+    camera: Camera = None,
     raps: Raps = None,
     skills: Skills = None,
     models: Models = None,
@@ -54,11 +61,16 @@ def run(
             min=0.1, metavar="X", help="Simulate at X times real time. Default: flat out; 4 with the console."
         ),
     ] = None,
+    baud: Baud = None,
+    robot_port: RobotPort = None,
+    remote_host: RemoteHost = None,
+    remote_tcp_port: RemoteTcpPort = None,
 ) -> None:
     """Run a mission, in the simulator or on a robot. It is always logged."""
-    if robot == "sim" and camera:
-        raise InputError("--camera goes with a real --robot; the simulator has its own")
-    if robot != "sim" and speed:
+    robot = choose_robot(robot, robot_port, remote_host, remote_tcp_port)
+    if robot == SIMULATOR and (camera or baud):
+        raise InputError(f"{'--camera' if camera else '--baud'} goes with a real --robot, not the simulator")
+    if robot != SIMULATOR and speed:
         raise InputError("--speed is for the simulator; a real robot runs in real time")
     prepare_output(report, "--report", [log, mission])
 
@@ -70,7 +82,8 @@ def run(
         seed=seed,
         task=task,
         additions=Additions(raps or (), skills or (), models),
-        link=None if robot == "sim" else robot,
+        robot=robot,
+        baud=baud,
         camera=camera,
         log=log,
         report=report,

@@ -102,5 +102,6 @@ def _log_crash(log: LogWriter, inputs: CycleInput, result: LoopResult) -> None:
     """Keeps the inputs on which the controller raised, so that replay meets the same error."""
     try:
         log.write(inputs, crash_as_logged(result.reason), telemetry=None)
+        log.flush()
     except LogWriteError as error:
         result.reason += f"; {error}"

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from config.mission import Mission
-from models.library import Library
 from raps.sources import read_sources
 from robot_app.control.cycle import Setup
 from robot_app.session.log import format as fmt
@@ -21,6 +20,16 @@ if TYPE_CHECKING:
     from robot_app.control.controller import Controller
 
 RELEASE = "three-tier-robot"
+_CONTROLLER_FOLDERS = (
+    "config",
+    "drivers",
+    "memory",
+    "models",
+    "raps",
+    "skills",
+    "robot_app/control",
+    "robot_app/planner",
+)
 _DISTRIBUTIONS = (RELEASE, "numpy", "numba", "llvmlite", "scipy", "opencv-python-headless")
 
 
@@ -43,8 +52,12 @@ class Additions:
 
 
 def read_setup(mission: Mission, seed: int, additions: Additions) -> Setup:
+    sources, skills = read_sources(additions.rap_paths), additions.skills()
+
+    from models.library import Library  # it loads kernels, so not before the quick checks
+
     library = Library.load(additions.models_path) if additions.models_path else Library.shipped()
-    return Setup(mission, read_sources(additions.rap_paths), library, additions.skills(), seed)
+    return Setup(mission, sources, library, skills, seed)
 
 
 def build_controller(setup: Setup) -> "Controller":
@@ -74,4 +87,14 @@ def current_versions() -> dict[str, str]:
             versions[name] = metadata.version(name)
         except metadata.PackageNotFoundError:
             versions[name] = "unknown"
-    return versions
+    return versions | {"the controller's code": _fingerprint_of_code()}
+
+
+def _fingerprint_of_code() -> str:
+    """A clone keeps its version number while its code is edited."""
+    digest, root = hashlib.sha256(), Path(__file__).parents[2]
+    for folder in _CONTROLLER_FOLDERS:
+        for file in sorted((root / folder).rglob("*.py")):
+            if not file.is_relative_to(root / "drivers/sim"):
+                digest.update(file.read_bytes())
+    return digest.hexdigest()[:12]

@@ -20,7 +20,7 @@ Report = dict[str, Any]
 
 
 class Session:
-    """Building one checks every input and compiles the kernels, so do it before opening a robot."""
+    """Building one checks every input and compiles the kernels, before any robot moves."""
 
     def __init__(self, mission: Mission, seed: int, additions: Additions) -> None:
         self.setup = read_setup(mission, seed, additions)

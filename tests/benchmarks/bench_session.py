@@ -90,7 +90,8 @@ def stretch_to_an_hour(log, path):
             for cycle in reader.cycles():
                 time_s = lap * length_s + cycle.input.time_s
                 if time_s > 3600:
-                    return writer.close(fmt.Closing({}))
+                    writer.close(fmt.Closing({}))
+                    return
                 jpeg, seen = reader.jpeg(cycle), reader.telemetry(cycle)
                 inputs = CycleInput(Senses(time_s, cycle.input.data, jpeg and Frame(time_s, jpeg)))
                 telemetry = Telemetry(*(getattr(seen, field) for field in Telemetry._fields))

@@ -6,11 +6,14 @@ from itertools import count
 from pathlib import Path
 
 from config.errors import InputError
+from config.mission import Mission
 from config.mission_file import SHIPPED_MISSION, load_mission
+from config.simulation import Simulation
 from robot_app.cli.outputs import write_report
 from robot_app.cli.session.summary import summarise
 from robot_app.console.live import ConsoleOperator
 from robot_app.console.process import Console
+from robot_app.hardware.options import SIMULATOR
 from robot_app.session.compiling import announce_compilation
 from robot_app.session.log.writer import refuse_existing
 from robot_app.session.operators.base import Operator
@@ -20,7 +23,8 @@ from robot_app.session.operators.progress import Progress
 from robot_app.session.operators.reloading import RapWatcher
 from robot_app.session.operators.signals import StopSignals
 from robot_app.session.preparing import Additions
-from robot_app.session.running import Session
+from robot_app.session.running import Report, Session
+from robot_app.session.scoring import RobotScore
 from robot_app.session.terminal import StatusLine, printable
 
 WATCHING_SPEED = 4.0
@@ -33,7 +37,8 @@ class RunOptions:
     seed: int
     task: str | None
     additions: Additions
-    link: str | None  # None: the simulator
+    robot: str
+    baud: int | None
     camera: str | None
     log: Path | None
     report: Path | None
@@ -53,16 +58,7 @@ def run_command(options: RunOptions) -> bool:
     with ExitStack() as outer:
         console = outer.enter_context(Console(options.listen)) if options.console else None
         with StopSignals() as signals, announce_compilation():
-            session = Session(mission, options.seed, options.additions)
-            if console:
-                print(f"Console: {console.url}", flush=True)
-            with StatusLine() as status:
-                operators = [signals, *_operators(options, session, status, console)]
-                log = options.log or _new_log_path(options)
-                if options.link is None:
-                    report = session.simulate(simulation, log, operators)
-                else:
-                    report = session.drive(options.link, options.camera, log, operators)
+            report, log = _run(options, mission, simulation, signals, console)
         try:
             write_report(options.report, report)
         except InputError as error:
@@ -80,11 +76,36 @@ def run_command(options: RunOptions) -> bool:
     return bool(report["outcome"] == "completed")
 
 
+def _run(
+    options: RunOptions,
+    mission: Mission,
+    simulation: Simulation,
+    signals: StopSignals,
+    console: Console | None,
+) -> tuple[Report, Path]:
+    with ExitStack() as stack:
+        robot = None
+        if options.robot != SIMULATOR:
+            from robot_app.hardware.connection import open_robot
+
+            # A dead link is reported before the wait for kernels. The motors stay off until the first cycle.
+            robot = open_robot(options.robot, options.camera, mission.robot, options.baud)
+            stack.callback(robot.close)
+        session = Session(mission, options.seed, options.additions)
+        if console:
+            print(f"Console: {console.url}", flush=True)
+        operators = [signals, *_operators(options, session, stack.enter_context(StatusLine()), console)]
+        log = options.log or _new_log_path(options)
+        if robot is None:
+            return session.simulate(simulation, log, operators), log
+        return session.run(robot, options.robot, RobotScore(), log, operators), log
+
+
 def _operators(
     options: RunOptions, session: Session, status: StatusLine, console: Console | None
 ) -> list[Operator]:
     pacer = None
-    if options.link is None and (options.speed or console):
+    if options.robot == SIMULATOR and (options.speed or console):
         pacer = Pacer(options.speed or WATCHING_SPEED)
     judge = Judge() if options.judge else None
     paths = options.additions.rap_paths

@@ -22,15 +22,15 @@ function drawGauges({ pose, error, command, heldBy, head }) {
 
 function drawTasks(scene) {
   showList("tasks", scene.tasks ?? [], (task) => {
-    const row = element("li", "", element("span", "call", task.call));
-    row.className = `${task.type} ${task.state}`;
+    const row = element("li", `${task.type} ${task.state}`, element("span", "call", task.call));
     row.style.setProperty("--depth", task.depth);
     row.title = [task.label, task.state, task.source].filter(Boolean).join(" · ");
     if (task.method) row.append(element("span", "method", task.method));
     if (task.state !== "running") row.append(element("span", "aside", [task.state, task.why].filter(Boolean).join(": ")));
     const bindings = Object.entries(task.bindings).map((pair) => pair.join(" = "));
-    if (task.method && bindings.length) row.append(element("div", "detail", bindings.join(", ")));
-    for (const [method, why] of task.rejected) row.append(element("div", "detail rejected", `not ${method}: ${why}`));
+    if (task.method && bindings.length) row.append(element("span", "detail aside", bindings.join(", ")));
+    const rejected = task.rejected.map(([method, why]) => `not ${method}: ${why}`);
+    if (rejected.length) row.append(element("div", "detail rejected", rejected.join("; ")));
     return row;
   });
 }

@@ -12,7 +12,6 @@ from pydantic import ValidationError
 from config.errors import InputError
 from config.mission import Mission
 from drivers.source import Frame, Senses
-from models.library import Library
 from raps.sources import SHIPPED_PREFIX, Source, read_sources
 from robot_app.control.cycle import CycleInput, OperatorEvent, Setup
 from robot_app.session.log import format as fmt
@@ -125,6 +124,9 @@ def _read_setup(reader: LogReader, additions: Additions, edits: Sequence[Source]
             f"{reader.path}: this release cannot use the logged mission "
             f"({'.'.join(map(str, first['loc']))}: {first['msg']}); {still_opens}"
         ) from None
+
+    from models.library import Library  # it loads kernels, so not before the quick checks
+
     if additions.models_path:
         library = Library.load(additions.models_path)
     else:

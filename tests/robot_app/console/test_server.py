@@ -1,3 +1,4 @@
+import asyncio
 import json
 import socket
 import time
@@ -5,8 +6,11 @@ from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import make_mocked_request
 
 from config.errors import InputError
+from robot_app.console import server
 from robot_app.console.process import Console
 
 PAUSE = json.dumps({"type": "order", "kind": "pause"})
@@ -85,3 +89,9 @@ def test_a_bad_or_busy_address_is_refused(live):
         Console("eighty")
     with pytest.raises(InputError, match="in use"):
         Console(str(urlsplit(live.console.url).port))
+
+
+def test_another_machine_may_not_command():
+    request = make_mocked_request("POST", "/api/command", JSON).clone(remote="192.0.2.7")
+    with pytest.raises(web.HTTPForbidden):
+        asyncio.run(server._Server("0.0.0.0", session=None)._command(request))
