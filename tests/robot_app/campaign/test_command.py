@@ -8,6 +8,7 @@ from config.errors import InputError
 from robot_app.campaign.plan import Offices, Plan
 from robot_app.campaign.workers import Workers
 from robot_app.cli.main import app
+from robot_app.session.preparing import Additions
 
 ROOM = "2D-Map\nLINES\n0 0 5000 0\n5000 0 5000 4000\n5000 4000 0 4000\n0 4000 0 0\n"
 # Two seconds are too few to fetch anything, so every run fails, and quickly.
@@ -23,6 +24,8 @@ simulation: {litter: {paper: 1}}
 @pytest.fixture
 def campaign(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    # Saving a source file while the tests run must not make it another campaign.
+    monkeypatch.setattr("robot_app.campaign.plan._PACKAGES", ())
     Path("room.map").write_text(ROOM)
     Path("room.yaml").write_text(MISSION)
 
@@ -74,6 +77,13 @@ def test_a_folder_of_other_files_is_left_alone(campaign):
     with pytest.raises(InputError, match="holds no campaign"):
         campaign("--out", ".")
     assert sorted(path.name for path in Path().iterdir()) == ["room.map", "room.yaml"]
+
+
+def test_editing_a_rap_makes_it_another_campaign(tmp_path):
+    plan = Plan((), additions=Additions([tmp_path]))
+    before = plan.fingerprint()
+    (tmp_path / "mine.rap").write_text("; edited")
+    assert plan.fingerprint() != before
 
 
 def test_each_seed_gets_its_own_generated_office_with_the_overrides(tmp_path):
