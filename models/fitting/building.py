@@ -14,10 +14,11 @@ from models.fitting.scenes import Example, Scene
 from models.images import read_header, shrunk
 from models.library import Library, Model
 
-MOST_PHOTOS, MOST_TYPES = 1000, 100
+MOST_PHOTOS, MOST_TYPES = 2000, 100
 VIEWS_PER_TYPE = 10
 _FAULTS_LISTED = 10
 _WORKING_SIDES_PX = (320, 960)
+_PIXELS_IN_ALL = 140_000_000  # a large set is kept smaller, so that it fits in memory
 _SMALL_OBJECT_PX = 14  # the working size keeps all but the smallest examples at least this large
 _BASE_ROW_SPREAD = 2
 
@@ -60,9 +61,10 @@ def from_frames(
 def _scenes(photos: Sequence[Photo], progress: Progress) -> list[Scene]:
     """All the faults are reported together, so that one round of mending is enough."""
     scenes, faults = [], []
+    side_px = min(_WORKING_SIDES_PX[1], round(math.sqrt(_PIXELS_IN_ALL / 0.75 / len(photos))))
     for index, photo in enumerate(photos):
         try:
-            image = shrunk(photo.read(_WORKING_SIDES_PX[1]), _WORKING_SIDES_PX[1])
+            image = shrunk(photo.read(side_px), side_px)
             width, height, _ = read_header(photo.path)
         except InputError as error:
             faults.append(str(error))

@@ -13,7 +13,7 @@ UNSURE = -1  # the class of a patch that teaches position only
 _MOMENTUM = 0.9
 _DECAY = 0.03
 _POSITION_WEIGHT = 1.0
-_POSITION_TOLERANCE = 0.04  # in windows: larger errors all pull equally hard
+_POSITION_TOLERANCE = 0.025  # in windows: larger errors all pull equally hard
 
 
 class Batch(NamedTuple):

@@ -20,8 +20,8 @@ from models.fitting.scenes import Scene
 
 Progress = Callable[[str, float], None]  # a stage's name, and the share of it that is done
 _SCREEN_TOLERANCE = Tolerance(0.42, 0.55, 0.2)
-_VERIFIER_TOLERANCE = Tolerance(0.25, 0.35, 0.33)
-_MANY_EXAMPLES = 200  # of every type: from here the pictures are varied enough in themselves
+_VERIFIER_TOLERANCE = Tolerance(0.25, 0.35, 0.33, centred_share=0.35)
+_MANY_EXAMPLES = 200  # of every type: so many calibrated frames are varied enough in themselves
 _OUTLINE_DENSITY = 0.5
 _RATE = 0.03
 _FINEST_SHARE = 1 / 80  # smaller objects would make the search too slow
@@ -50,7 +50,7 @@ def fit_cascade(
     rng = np.random.default_rng(seed)
     # Freeing one large block teaches glibc to keep smaller ones; without it, page faults double the time.
     np.empty(30_000_000, np.uint8)
-    names = [example.type for scene in scenes for example in scene.examples]
+    names = [example.type for scene in scenes if scene.view for example in scene.examples]
     variety = MANY_PICTURES if min(map(names.count, types)) >= _MANY_EXAMPLES else FEW_PICTURES
     photos = [scene.image for scene in scenes]
     invented = [Scene(clutter(photos, rng)) for _ in range(schedule.clutter_scenes)]
@@ -88,7 +88,9 @@ def _outline(lessons: Lessons) -> Bits:
 
 def _smallest_share(lessons: Lessons) -> float:
     sides = np.array([max(lessons.scenes[image].image.shape) for image in lessons.images])
-    return float(np.clip(0.7 * (sizes(lessons.boxes) / sides).min(), _FINEST_SHARE, 1 / 24))
+    least = float((sizes(lessons.boxes) / sides).min())
+    # Where every example is large, there is time to look for much smaller ones.
+    return max(_FINEST_SHARE, min(0.7 * least, max(1 / 24, least / 4)))
 
 
 def _sizes_m(lessons: Lessons) -> Floats | None:

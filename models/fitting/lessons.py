@@ -51,6 +51,7 @@ class Tolerance(NamedTuple):
     shift: float  # in object sizes
     log_scale: float
     background_overlap: float
+    centred_share: float = 0.0  # of windows that are much nearer, as on a second look
 
 
 class Lessons:
@@ -149,9 +150,11 @@ class Lessons:
         rims = self._rims[chosen] @ to_patch
         low, high = rims.min(axis=1), rims.max(axis=1)
         middles, sides = (low + high) / 2, high - low
-        window_sizes = sides.max(axis=1) * np.exp(rng.triangular(-1, 0, 1, count) * tolerance.log_scale)
+        strays = rng.triangular(-1, 0, 1, (count, 3))
+        strays[rng.random(count) < tolerance.centred_share] *= 0.3
+        window_sizes = sides.max(axis=1) * np.exp(strays[:, 2] * tolerance.log_scale)
         positions = np.empty((count, BACKGROUND), np.float32)
-        positions[:, CENTRE] = rng.triangular(-1, 0, 1, (count, 2)) * tolerance.shift
+        positions[:, CENTRE] = strays[:, :2] * tolerance.shift
         positions[:, LOG_SIDES] = np.log(sides / window_sizes[:, None])
         centres = middles - positions[:, CENTRE] * window_sizes[:, None]
         feet = ((self.feet[chosen] - self.boxes[chosen, :2])[:, None] @ to_patch)[:, 0]

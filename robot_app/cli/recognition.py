@@ -18,7 +18,7 @@ app.add_typer(models_app, name="models")
 
 _Models = Annotated[Path | None, typer.Option(metavar="DIR", help="A library instead of the shipped one.")]
 _Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the library.")]
-_Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same library.")]
+_Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same library.")]
 _Mission = Annotated[
     Path | None, typer.Option(metavar="MISSION.yaml", help="Take the camera's settings from this mission.")
 ]
@@ -44,10 +44,14 @@ def detect(
     draw: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write each image here, with its boxes.")
     ] = None,
-    kinds: Annotated[list[str] | None, typer.Option("--type", help="Only this type. Repeatable.")] = None,
+    kinds: Annotated[
+        list[str] | None, typer.Option("--type", metavar="NAME", help="Only this type. Repeatable.")
+    ] = None,
     top: Annotated[
         int | None,
-        typer.Option(min=1, help="The most results per image. [default: 100; the papers' metrics: 5]"),
+        typer.Option(
+            min=1, metavar="N", help="The most results per image. [default: 100; the papers' metrics: 5]"
+        ),
     ] = None,
     tilt: Annotated[
         float | None,
@@ -56,11 +60,13 @@ def detect(
         ),
     ] = None,
     mission: _Mission = None,
-    insert: Annotated[float, typer.Option(help="The EHD metrics' cost of an insertion.")] = 1,
-    delete: Annotated[float, typer.Option(help="Their cost of a deletion.")] = 1,
-    shift: Annotated[float, typer.Option(help="Their cost of a shift by one pixel.")] = 0.5,
-    row_step: Annotated[int, typer.Option(min=1, help="The papers' metrics try every so many rows.")] = 1,
-    column_step: Annotated[int, typer.Option(min=1, help="And every so many columns.")] = 1,
+    insert: Annotated[float, typer.Option(metavar="COST", help="The EHD metrics' cost of an insertion.")] = 1,
+    delete: Annotated[float, typer.Option(metavar="COST", help="Their cost of a deletion.")] = 1,
+    shift: Annotated[float, typer.Option(metavar="COST", help="Their cost of a shift by one pixel.")] = 0.5,
+    row_step: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The papers' metrics try every so many rows.")
+    ] = 1,
+    column_step: Annotated[int, typer.Option(min=1, metavar="N", help="And every so many columns.")] = 1,
     dice: Annotated[
         bool, typer.Option("--dice", help="Divide their distance by the bits, not the area.")
     ] = False,
@@ -123,7 +129,7 @@ def build(
     ],
     out: _Out,
     effort: Annotated[
-        float, typer.Option(help="Scales the time spent fitting; more helps large sets.")
+        float, typer.Option(metavar="FACTOR", help="Scales the time spent fitting; more helps large sets.")
     ] = 1.0,
     seed: _Seed = 0,
 ) -> None:
@@ -146,7 +152,9 @@ def capture(
     mission: _Mission = None,
     frames: Annotated[
         int,
-        typer.Option(min=10, max=30_000, help="Simulated frames to learn from; the time is in proportion."),
+        typer.Option(
+            min=10, max=30_000, metavar="N", help="Simulated frames to learn from; the time is in proportion."
+        ),
     ] = 1500,
     seed: _Seed = 0,
 ) -> None:

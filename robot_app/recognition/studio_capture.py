@@ -40,12 +40,12 @@ def random_still(seed: tuple[int, ...], robot: RobotSettings) -> Still:
     tilt_rad = math.radians(min(0.0, max(-25.0, rng.uniform(-27, 4))))
     lens = Pose(robot.camera.lens_forward_m, 0.0, 0.0)
     nearest_m = max(0.2, 0.8 * robot.camera.lens_height_m / math.tan(math.radians(19) - tilt_rad))
-    furthest_m = rng.choice((1.2, 3.3, 3.3, 5.0))
+    furthest_m = rng.choice((0.8, 1.5, 3.3, 3.3, 5.0))
     if tilt_rad < math.radians(-20):
         furthest_m = min(furthest_m, robot.camera.lens_height_m / math.tan(-tilt_rad - math.radians(19)))
     spots: list[_Spot] = []
     for _ in range(rng.integers(3, 9)):
-        if spots and rng.random() < 0.15:
+        if spots and rng.random() < 0.2:
             near = Pose(0.0, 0.0, spots[-1].bearing_rad).to_world(spots[-1].range_m, 0.0)
             x, y = Pose(*near, rng.uniform(0, math.tau)).to_world(rng.uniform(0.085, 0.16), 0.0)
             spot, is_free = _Spot(math.hypot(x, y), math.atan2(y, x)), True
