@@ -34,21 +34,27 @@ class Memory:
         self._changes: list[FactChange] = []
         self._watchers: list[set[str]] = []
 
-    def update(self, owner: str, facts: Collection[Fact], now_s: float) -> None:
-        """Replace all of `owner`'s facts. An unchanged one only has its stamp refreshed, and wakes no one."""
+    def update(self, owner: str, facts: Collection[Fact], now_s: float) -> list[Fact]:
+        """Replace all of `owner`'s facts, and return them as they are stored.
+
+        An unchanged one only has its stamp refreshed, and wakes no one.
+        """
         old = self._asserted_s.setdefault(owner, {})
         try:
             new = {fact if fact in old else to_value(fact): None for fact in facts}
         except TypeError:  # one holds a list, which cannot be looked up as it is
             new = dict.fromkeys(map(to_value, facts))
-        self._refreshed_s[owner] = now_s
-        if new.keys() == old.keys():
-            return
+        self.refresh(owner, now_s)
         for fact in [fact for fact in old if fact not in new]:
             self.erase(owner, fact, now_s)
         for fact in new:
             if fact not in old:
                 self._insert(owner, fact, now_s)
+        return list(new)
+
+    def refresh(self, owner: str, now_s: float) -> None:
+        """Stamp all of `owner`'s facts afresh."""
+        self._refreshed_s[owner] = now_s
 
     def add(self, owner: str, fact: Fact, now_s: float) -> None:
         """Assert one more fact, or assert it afresh, and leave the owner's others as they are."""

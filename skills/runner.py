@@ -116,10 +116,11 @@ class SkillRunner:
 
     def _publish_facts(self, activation: _Activation) -> None:
         facts, activation.skill._pending_facts = activation.skill._pending_facts, []
-        if facts != activation.facts:
-            _check_declared(facts, activation.declaration.predicates, "predicates")
-            activation.facts = facts
-        self._memory.update(activation.declaration.name, facts, self._now_s)
+        if facts == activation.facts:
+            self._memory.refresh(activation.declaration.name, self._now_s)
+            return
+        _check_declared(facts, activation.declaration.predicates, "predicates")
+        activation.facts = self._memory.update(activation.declaration.name, facts, self._now_s)
 
     def _publish_signals(self, activation: _Activation) -> None:
         signals, activation.skill._pending_signals = activation.skill._pending_signals, []
@@ -149,8 +150,8 @@ class SkillRunner:
 
     def _report_error(self, declaration: Declaration, error: BaseException) -> None:
         # The folder is left out so that a log replays identically from another installation.
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        message = f"{type(error).__name__}: {error} ({Path(frame.filename).name}:{frame.lineno})"
+        *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+        message = f"{type(error).__name__}: {error} ({Path(frame.f_code.co_filename).name}:{line})"
         self._reports.append((declaration.name, "raised", message))
         if declaration.always_on:
             self.fault = self.fault or f"skill {declaration.name} raised {message}"

@@ -94,7 +94,9 @@ class Agenda:
     def has_work(self) -> bool:
         if self._changed and not any(map(self._watches.get, self._changed)):
             self._changed.clear()
-        return bool(self._queue or self._changed or self._is_timer_due())
+        if self._queue or self._changed:
+            return True
+        return self._is_timer_due() if self._timers else False
 
     def soon(self, action: Callable[..., None], *arguments: Any) -> None:
         self._queue.append((action, arguments))

@@ -1,8 +1,11 @@
 """Turns sources into a program, or reports all that is wrong with them."""
 
-from collections.abc import Iterable, Mapping
+import gc
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import NamedTuple
 
+from raps.errors import RapError
 from raps.language.calls import BUILT_INS, compile_call
 from raps.language.conditions import QUERY_FORMS
 from raps.language.definitions import DefinitionCompiler, declare_rap
@@ -44,7 +47,22 @@ def load_task(text: str, origin: str, program: Program) -> Call:
     return call
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Checking makes many objects and frees none: searching them for garbage would add half to its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def check(sources: Iterable[Source], skills: Mapping[str, SkillDeclaration]) -> Checked:
+    if clash := next((name for name in skills if name in _RESERVED), None):
+        raise RapError(f"skill {clash}: that name is part of the RAP language; give the class another")
     problems = Problems()
     forms: dict[str, list[Node]] = {head: [] for head in TOP_LEVEL_FORMS}
     unclosed: set[Node] = set()
@@ -82,7 +100,7 @@ def _declare_raps(
         name = form.rest[0].items[0]
         if rap.name in skills or rap.name in _RESERVED:
             owner = "a skill" if rap.name in skills else "part of the language"
-            problems.add(name, f"{rap.name} is {owner}; give the RAP another name")
+            problems.add(name, f"{rap.name} is {owner}, so no RAP can have that name")
             continue
         if rap.name in definitions and definitions[rap.name][1].file is form.file:
             problems.add(name, f"{rap.name} is defined already, at {definitions[rap.name][0].source}")
@@ -105,8 +123,9 @@ def _declare_notes(
 ) -> frozenset[str]:
     """The first `remember` of a predicate declares it."""
     notes = set()
-    for node in (each for form in forms for each in form.walk() if each.kind == "list"):
-        if node.head != "remember" or not node.rest or node.rest[0].head in ("", *BUILT_INS):
+    steps = [each for form in forms for each in _remember_steps(form)]
+    for node in steps:
+        if not node.rest or node.rest[0].head in ("", *BUILT_INS):
             continue
         fact = node.rest[0]
         if fact.head in QUERY_FORMS:
@@ -115,3 +134,7 @@ def _declare_notes(
         predicates.setdefault(fact.head, [variables])
         notes.add(fact.head)
     return frozenset(notes)
+
+
+def _remember_steps(form: Node) -> list[Node]:
+    return sorted((each for each in form.lists() if each.head == "remember"), key=lambda each: each.offset)

@@ -58,6 +58,8 @@ def read(file: File, problems: Problems) -> Reading:
             except ValueError as error:
                 problems.add(Node("symbol", token, file, offset), str(error))
                 kind, value = "number", 0
+            if kind == "symbol" and open_lists and not siblings:
+                open_lists[-1].head = str(value)
             siblings.append(Node(kind, value, file, offset))
     if open_lists:
         _report_unclosed(open_lists, reading, problems)

@@ -6,6 +6,8 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from heapq import nlargest
+from itertools import pairwise
 from typing import Any, Literal
 
 from memory import Value
@@ -14,6 +16,7 @@ from raps.printer import show
 
 MAX_PROBLEMS = 200
 _EXCERPT_COLUMNS = 160
+_COMPARED_NAMES = 50
 
 Kind = Literal["list", "symbol", "keyword", "variable", "number", "string"]
 
@@ -50,24 +53,15 @@ class File:
 class Node:
     """A list's value is its nodes. A keyword's value has no colon; a variable's keeps its question mark."""
 
-    __slots__ = ("file", "kind", "offset", "value")
+    __slots__ = ("file", "head", "items", "kind", "offset", "value")
 
     def __init__(self, kind: Kind, value: Any, file: File, offset: int) -> None:
         self.kind = kind
         self.value = value
         self.file = file
         self.offset = offset
-
-    @property
-    def items(self) -> list[Node]:
-        return self.value if self.kind == "list" else []
-
-    @property
-    def head(self) -> str:
-        """The symbol that a list starts with, or else the empty string."""
-        if self.kind == "list" and self.value and self.value[0].kind == "symbol":
-            return str(self.value[0].value)
-        return ""
+        self.items: list[Node] = value if kind == "list" else _NO_ITEMS
+        self.head = ""  # the symbol that a list starts with; the reader fills it in
 
     @property
     def rest(self) -> list[Node]:
@@ -95,6 +89,13 @@ class Node:
             if node.kind == "list":
                 pending += reversed(node.value)
 
+    def lists(self) -> list[Node]:
+        """This list and all those within it, outermost first."""
+        found = [self]
+        for node in found:
+            found += [each for each in node.items if each.kind == "list"]
+        return found
+
     def comment_above(self) -> str:
         """The comment lines that end just above this form."""
         lines: list[str] = []
@@ -108,6 +109,9 @@ class Node:
     def __str__(self) -> str:
         text = show(self.form())
         return text if len(text) <= 60 else text[:57] + "..."
+
+
+_NO_ITEMS: list[Node] = []
 
 
 class Problems:
@@ -128,6 +132,12 @@ class Problems:
 
         names = sorted(valid)
         word = str(node.value if node.kind != "list" else node)[:60]
+        if len(names) > _COMPARED_NAMES:
+            # Comparing thousands in full would take seconds: keep those that share most pairs of letters.
+            pairs = set(pairwise(f" {word} "))
+            names = nlargest(
+                _COMPARED_NAMES, names, key=lambda name: len(pairs.intersection(pairwise(f" {name} ")))
+            )
         if nearest := get_close_matches(word, names, n=1, cutoff=0.6 if len(names) <= 12 else 0):
             hint = f"; did you mean {prefix}{nearest[0]}?"
         else:

@@ -101,13 +101,15 @@ class Grasp(Skill):
     def step(self):
         self._elapsed += 1
         world = self.robot.world
+        if world.held:  # `sense` has now reported it
+            return self.succeed()
         if self._elapsed < 3:
             return None
         if world.slips.get(self.x, 0):
             world.slips[self.x] -= 1
             return self.fail("slipped")
         world.held = world.trash.pop(self.x)
-        return self.succeed()
+        return None
 
 
 class Release(Skill):
@@ -167,16 +169,17 @@ def started(text, task, skills, robot=None):
 def mission_cost(peer):
     spent_s = ticks = 0
     for _ in range(10):
-        world = peer.World()
+        world, trace = peer.World(), []
         skills = (ReadBins, Sense, GoTo, Patrol, Grasp, Release, Charge)
         _, cycle = started(MISSION, "(mission)", skills, Base(world, peer.BINS.items()))
         start = time.process_time()
         while len(world.delivered) < 3 and world.ticks < 600:
-            cycle(world.ticks * 0.1)
+            trace += cycle(world.ticks * 0.1)
             world.step()
         spent_s += time.process_time() - start
         ticks += world.ticks
         assert sorted(world.delivered) == sorted(peer.BINS.items())
+        assert all(event.kind != "error" for event in trace)
     return spent_s / ticks * 1e6
 
 
@@ -260,7 +263,7 @@ def main():
         print(f"no comparison with py_trees: {BASELINE} is absent")
     for unrelated in (100, 100_000):
         print(f"a query among {unrelated:,} unrelated facts: {query_cost(unrelated):.1f} us")
-    for count in (1000, 10_000):
+    for count in (1000, 5000):
         print(f"load and check {count:,} RAPs: {loading_s(count):.2f} s")
     for command in ("check", "test"):
         print(

@@ -136,7 +136,7 @@ class Rig:
 
     @property
     def story(self):
-        """Such as "+a -a +b": the skill sent to `a` started and stopped, and then that sent to `b` started."""
+        """In "+a -a +b", the skill sent to `a` started and stopped, and then that sent to `b` started."""
         return " ".join(("+" if what == "start" else "-") + to for what, _, to in self.robot.journal)
 
     def details(self, kind):

@@ -26,7 +26,8 @@ def test_an_error_shows_its_line_and_a_caret():
 
 
 def test_all_errors_are_reported_at_once_and_in_order():
-    text = "(define-rap (a) (timeout x) (method (task-net (og))))\n(define-rap (b)\n(define-rap (c) (method (task-net (b 1))))"
+    text = "(define-rap (a) (timeout x) (method (task-net (og))))\n(define-rap (b)\n"
+    text += "(define-rap (c) (method (task-net (b 1))))"
     assert re.findall(r"^0\.rap:(\d+:\d+)", errors(text), re.MULTILINE) == ["1:26", "1:48", "2:1", "3:38"]
 
 
@@ -154,3 +155,13 @@ def test_an_unreadable_file_is_named(data, message, tmp_path):
         (tmp_path / "a.rap").write_bytes(data)
     with pytest.raises(RapError, match=message):
         read_sources([tmp_path / "a.rap"])
+
+
+def test_the_nearest_name_is_found_among_many():
+    raps = "".join(f"(define-rap (visit-room-{number}))" for number in range(500))
+    assert "did you mean visit-room-417?" in errors(raps + "(extend-rap visit-rom-417)")
+
+
+def test_a_skill_cannot_hide_behind_a_built_in_step():
+    with pytest.raises(RapError, match="skill wait: that name is part of the RAP language"):
+        load_program([], {"wait": DECLARATIONS["go"]})

@@ -22,7 +22,8 @@ CARRYING = """
 (define-rap (work)
   (retries 0)
   (method carry (context (holding can)) (task-net (sequence (go zone 10) (grip release))))
-  (method fetch (task-net (sequence (go can) (grip close) (remember (holding can)) (go zone 10) (grip release)))))
+  (method fetch
+    (task-net (sequence (go can) (grip close) (remember (holding can)) (go zone 10) (grip release)))))
 """
 
 
@@ -97,7 +98,8 @@ def test_5_an_hours_timeout_fires_by_the_robots_clock():
 def test_6_failures_count_across_re_entry_and_per_argument():
     rig = Rig("""
         (define-rap (main)
-          (method (task-net (sequence (t1 (try a) (on-fail ? :proceed)) (t2 (try a) (on-fail ? :proceed)) (try b)))))
+          (method (task-net (sequence (t1 (try a) (on-fail ? :proceed)) (t2 (try a) (on-fail ? :proceed))
+                                      (try b)))))
         (define-rap (try ?to) (method (task-net (go ?to :end blocked))))""")
     assert rig.finish() == "blocked"
     assert rig.started == ["a"] * 3 + ["b"] * 3
@@ -167,8 +169,10 @@ def test_8_a_choice_records_why_each_other_method_was_rejected():
 
 def test_9_a_cancelled_skills_facts_cannot_steer_the_next_task():
     rig = Rig("""
-        (define-rap (main) (method (task-net (sequence (parallel (t1 (go a)) (t2 (look can 99) (until-end t1))) (next)))))
-        (define-rap (next) (method (context (seen ?)) (task-net (go stale))) (method (task-net (go fresh))))""")
+        (define-rap (main)
+          (method (task-net (sequence (parallel (t1 (go a)) (t2 (look can 99) (until-end t1))) (next)))))
+        (define-rap (next) (method (context (seen ?)) (task-net (go stale)))
+                           (method (task-net (go fresh))))""")
     assert ("seen", "can") in rig.tick().memory
     rig.finish()
     assert rig.started[-1] == "fresh"

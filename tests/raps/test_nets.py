@@ -35,7 +35,8 @@ def test_steps_run_in_the_order_that_the_net_gives(steps, story):
 
 
 def test_a_branch_skips_a_join_even_though_its_other_steps_completed():
-    rig = net("""(sequence (parallel (t1 (go a 1 blocked) (on-fail ? give-up)) (t2 (look b 99) (until-end t1)))
+    rig = net("""(sequence (parallel (t1 (go a 1 blocked) (on-fail ? give-up))
+                                     (t2 (look b 99) (until-end t1)))
                            (grip never))
                  (give-up (go home))""")
     assert (rig.finish(), rig.started) == ("succeeded", ["b", "a", "home"])
@@ -99,7 +100,8 @@ def test_clean_up_runs_in_order_however_the_method_ends(end, result):
 
 
 def test_the_next_step_waits_for_the_clean_up_of_one_that_was_cut_short():
-    rig = Rig("""(define-rap (main) (method (task-net (t1 (roam) (until-start t3)) (sequence (pan a) (t3 (go c))))))
+    rig = Rig("""(define-rap (main) (method (task-net (t1 (roam) (until-start t3))
+                                                      (sequence (pan a) (t3 (go c))))))
                  (define-rap (roam) (method (task-net (go far 99)) (on-exit (wait 1) (go back))))""")
     rig.finish()
     assert rig.started == ["a", "far", "back", "c"]

@@ -59,7 +59,8 @@ class RandomRaps:
         steps = [f"({label} {self.call(number)} {self.clause(labels)})" for label in labels]
         split = rng.randint(0, len(steps))
         exits = " ".join(self.call(number) for _ in range(rng.choice([0, 0, 1, 2])))
-        return f"(method (task-net (sequence {' '.join(steps[:split])}) {' '.join(steps[split:])}) (on-exit {exits}))"
+        ordered, unordered = " ".join(steps[:split]), " ".join(steps[split:])
+        return f"(method (task-net (sequence {ordered}) {unordered}) (on-exit {exits}))"
 
     def call(self, number):
         rng = self.rng
@@ -68,7 +69,8 @@ class RandomRaps:
         if rng.random() < 0.15:
             return rng.choice(["(wait .3)", "(fail oops)", "(remember (note))"])
         end = rng.choice(["succeed"] * 6 + ["blocked", "raise"])
-        return f"({rng.choice(['go', 'go', 'turn', 'grip', 'pan', 'look'])} c{next(self.numbers)} {rng.randint(0, 5)} {end})"
+        skill = rng.choice(["go", "go", "turn", "grip", "pan", "look"])
+        return f"({skill} c{next(self.numbers)} {rng.randint(0, 5)} {end})"
 
     def clause(self, labels):
         label = self.rng.choice(labels)

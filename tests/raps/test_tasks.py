@@ -33,7 +33,8 @@ def test_the_least_failed_method_comes_first():
 @pytest.mark.parametrize(("seconds", "tries"), [(0, 2), (5, 2), (60, 1)])
 def test_old_failures_can_be_forgiven(seconds, tries):
     rig = Rig(f"""
-        (define-rap (main) (retries 0) (method (task-net (sequence (t1 (try) (on-fail ? :proceed)) (wait 6) (try)))))
+        (define-rap (main) (retries 0)
+          (method (task-net (sequence (t1 (try) (on-fail ? :proceed)) (wait 6) (try)))))
         (define-rap (try) (retries 0) (forgive-after {seconds}) (method (task-net (go a :end blocked))))""")
     assert (rig.finish(), len(rig.started)) == ("blocked", tries)
 
@@ -57,7 +58,8 @@ def test_constraints_must_hold_throughout():
 def test_repeat_while_chooses_again_after_each_success():
     rig = Rig(
         """(define-rap (main) (repeat-while (item ?id ? ?) (not (done ?id)))
-             (method (context (item ?id ? ?) (not (done ?id))) (task-net (sequence (go ?id) (remember (done ?id))))))""",
+             (method (context (item ?id ? ?) (not (done ?id)))
+               (task-net (sequence (go ?id) (remember (done ?id))))))""",
         facts="(item a can 1) (item b can 2)",
     )
     assert (rig.finish(), rig.started) == ("succeeded", ["a", "b"])
@@ -69,7 +71,8 @@ def test_repeat_while_chooses_again_after_each_success():
 )
 def test_optional_parameters_and_lists(call, visited):
     rig = Rig(
-        """(define-rap (main (?types (can cup))) (method (task-net (sequence (if ?types can) (if ?types cup)))))
+        """(define-rap (main (?types (can cup)))
+             (method (task-net (sequence (if ?types can) (if ?types cup)))))
            (define-rap (if ?types ?type)
              (method (context (member ?type ?types)) (task-net (go ?type))) (method (task-net)))""",
         task=call,
@@ -138,7 +141,8 @@ def test_equal_priorities_take_turns():
 
 
 def test_a_negative_priority_runs_in_the_gaps():
-    rig = Rig("""(define-rap (main) (method (task-net (t1 (idle) (until-end t2)) (sequence (wait 1) (go a) (t2 (wait 1))))))
+    rig = Rig("""(define-rap (main) (method (task-net (t1 (idle) (until-end t2))
+                                                      (sequence (wait 1) (go a) (t2 (wait 1))))))
                  (define-rap (idle) (priority -1) (method (task-net (turn about 99))))""")
     assert (rig.finish(), rig.started) == ("succeeded", ["about", "a", "about"])
 
@@ -173,7 +177,8 @@ def test_the_task_tree_can_be_rebuilt_from_json():
 def test_a_loop_that_makes_progress_keeps_memory_flat():
     rig = Rig("""(define-rap (main) (repeat-while true) (method (task-net (leg))))
                  (define-rap (leg) (timeout 99999) (constraints (not (alarm ?)))
-                   (method (task-net (t1 (go a 1) (wait-for (holding ?) :proceed)) (t2 (look b 9) (until-end t1)))))""")
+                   (method (task-net (t1 (go a 1) (wait-for (holding ?) :proceed))
+                                     (t2 (look b 9) (until-end t1)))))""")
 
     def bytes_after(cycles):
         for _ in range(cycles):

@@ -45,7 +45,8 @@ def faults(clauses):
         f"{KNOWN} (expect-calls ... (go :end succeed) ... (grip ?) ...)",
         f"{KNOWN} (on (go) (fail blocked)) (on (go)) (on (reach)) (expect-calls (reach a) (grip a))",
         f"{KNOWN} (on (reach) (fail blocked)) (on (reach)) (expect-calls (reach a) (reach a) (grip a))",
-        f"{KNOWN} (on (go) (signal (ping x)) (assert (at x))) (expect-result (failed ping)) (expect-facts (not (at x)))",
+        f"{KNOWN} (on (go) (signal (ping x)) (assert (at x))) (expect-result (failed ping))"
+        " (expect-facts (not (at x)))",
         f"{KNOWN} (on (go) (keep-running)) (expect-result (failed timeout))",
         f"{KNOWN} (on (go) (after 10)) (at-time 9 (cancel)) (expect-result cancelled) (expect-calls (go))",
         f"{KNOWN} (on (go) (erase (item ? can ?)) (fail lost)) (expect-calls (go) (look) (grip))",
