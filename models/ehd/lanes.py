@@ -29,7 +29,8 @@ class _Compiler(Protocol):
 # Kernels allocate nothing: without reference counts they compile and run faster.
 _LEAN = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 kernel: _Compiler = njit(cache=True, **_LEAN)
-# Only kernels can call these, and cache them. Numba watches only a kernel's own file: touch it after an edit.
+# Only kernels call these, and cache them. Numba watches only a kernel's own file,
+# so delete the __pycache__ folders here after editing one.
 inner: _Compiler = njit(no_cpython_wrapper=True, **_LEAN)
 
 

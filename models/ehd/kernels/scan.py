@@ -213,6 +213,14 @@ def _scan_any_reach(
     waiting = most = zero()
     for line in range(lines if reach else 0):
         pixels, line_masks = pointer(packed, line_offsets[line]), pointer(masks, line * length)
+        if reach <= 2 and length <= FAST_LENGTH:
+            if waiting + length > _BATCH:
+                most += waiting
+                _count(planes, waiting, digits, most)
+                waiting = 0
+            _scan_short_line(pixels, line_masks, length, bit_offsets, reach, pointer(planes, waiting))
+            waiting += length
+            continue
         # offers[2k] is the image's plane of worth k, and offers[2k + 1] the model's.
         offers, room = store_of_offers, _OFFERS // 2 - reach - 2
         for index in range(2 * reach + 2):
@@ -241,6 +249,24 @@ def _scan_any_reach(
                 waiting += 1
             offers, room = pointer(offers, 2), room - 1
     return _count(planes, waiting, digits, most + waiting)
+
+
+@inner
+def _scan_short_line(
+    pixels: Pointer, masks: Pointer, length: int, bit_offsets: Pointer, reach: int, planes: Pointer
+) -> None:
+    """At reach 1, which is the classic distance, offers are worthless; at reach 2 they last one place."""
+    model_offers = image_offers = spread(0)
+    for place in range(length):
+        model, image = spread(masks[place]), load(pixels, bit_offsets[place])
+        if reach == 1:
+            planes[place] = without(model, image)
+        else:
+            model_offers, image_offers = (
+                without(model, image | image_offers),
+                without(image, model | model_offers),
+            )
+            planes[place] = model_offers | image_offers
 
 
 @inner

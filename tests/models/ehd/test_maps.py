@@ -33,7 +33,7 @@ def test_it_equals_the_recurrence(costs):
         )
 
 
-@pytest.mark.parametrize("costs", [(1, 1, 0.5), (1, 2, 0.7), (1, 1, 2 / 125), (1, 1, 0.001)])
+@pytest.mark.parametrize("costs", [(1, 1, 0.5), (1, 1, 1.5), (1, 2, 0.7), (1, 1, 2 / 125), (1, 1, 0.001)])
 @pytest.mark.parametrize("shape", [(90, 70), (3, 511), (2, 700), (300, 1)])
 def test_large_models_stay_exact(shape, costs):
     random = np.random.default_rng(4)
