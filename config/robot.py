@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from config.strict import Settings
+from config.strict import Section
 
 BodyLength = Annotated[float, Field(ge=0.05, le=1.5)]
 SmallLength = Annotated[float, Field(gt=0, le=0.5)]
@@ -33,13 +33,13 @@ PIONEER_SONAR_RING: tuple[SonarMount, ...] = (
 )
 
 
-class BodySettings(Settings):
+class BodySettings(Section):
     front_m: BodyLength = 0.210
     rear_m: BodyLength = 0.301
     width_m: BodyLength = 0.425
 
 
-class GripperSettings(Settings):
+class GripperSettings(Section):
     tip_m: BodyLength = 0.32
     paddle_length_m: SmallLength = 0.095
     paddle_thickness_m: SmallLength = 0.015
@@ -57,7 +57,7 @@ class GripperSettings(Settings):
         return self
 
 
-class CameraSettings(Settings):
+class CameraSettings(Section):
     lens_height_m: float = Field(default=0.22, ge=0.03, le=2)
     lens_behind_tips_m: float = Field(default=0.2, ge=-0.5, le=1.5)
     # Derived: `RobotSettings` fills it in from the gripper's tip. A field, as every projection reads it.
@@ -72,7 +72,7 @@ class CameraSettings(Settings):
     head_settle_s: float = Field(default=0.04, ge=0, le=2)
 
 
-class MotionSettings(Settings):
+class MotionSettings(Section):
     max_speed_m_s: float = Field(default=0.5, ge=0.02, le=2.2)
     max_turn_deg_s: float = Field(default=90.0, ge=5, le=500)
     acceleration_m_s2: float = Field(default=0.5, ge=0.05, le=4)
@@ -80,13 +80,13 @@ class MotionSettings(Settings):
     turn_acceleration_deg_s2: float = Field(default=180.0, ge=10, le=1000)
 
 
-class LinkSettings(Settings):
+class LinkSettings(Section):
     delay_s: float | None = Field(default=None, ge=0, le=2)  # one way; None: measured in the handshake
     reconnect_s: float = Field(default=60.0, ge=1, le=86_400)  # how long a lost link is waited for
     trust_motors_flag: bool = True  # the earliest P2OS sends other data in its place
 
 
-class WireUnits(Settings):
+class WireUnits(Section):
     """What one count in a packet is worth: ARIA's conversion factors."""
 
     distance_mm: float = Field(gt=0, le=100)
@@ -106,7 +106,7 @@ SUBTYPE_UNITS = {
 }
 
 
-class RobotSettings(Settings):
+class RobotSettings(Section):
     body: BodySettings = BodySettings()
     gripper: GripperSettings = GripperSettings()
     camera: CameraSettings = CameraSettings()

@@ -1,4 +1,5 @@
 import math
+from itertools import chain
 from pathlib import Path
 from typing import Annotated
 
@@ -6,6 +7,7 @@ import typer
 
 from config.errors import InputError
 from robot_app.cli.outputs import prepare_output, write_report
+from robot_app.hardware import options
 
 app = typer.Typer()
 sim_app = typer.Typer(help="The simulator on its own.", no_args_is_help=True)
@@ -14,6 +16,86 @@ app.add_typer(sim_app, name="sim")
 _Mission = Annotated[
     Path | None, typer.Argument(metavar="[MISSION.yaml]", help="Default: the shipped office.")
 ]
+
+
+_Robot = Annotated[
+    str | None, typer.Option(metavar="PORT|tcp://HOST:PORT", help="A serial port, or a TCP address.")
+]
+_Settings = Annotated[
+    Path | None, typer.Argument(metavar="[MISSION.yaml]", help="For the robot settings that it names.")
+]
+
+
+@app.command()
+def doctor(
+    mission: _Settings = None,
+    robot: _Robot = None,
+    camera: options.Camera = None,
+    move: Annotated[
+        bool,
+        typer.Option("--move", help="Also work the gripper and camera head, and turn 10 degrees and back."),
+    ] = False,
+    baud: options.Baud = None,
+    robot_port: options.RobotPort = None,
+    remote_host: options.RemoteHost = None,
+    remote_tcp_port: options.RemoteTcpPort = None,
+) -> None:
+    """Check a robot's link, battery, motors, sonar, gripper and camera. Nothing moves without --move."""
+    address = options.choose_robot(robot, robot_port, remote_host, remote_tcp_port)
+    if robot != options.SIMULATOR:
+        _require_real(address)
+
+    from robot_app.hardware.doctor import examine
+    from robot_app.hardware.exercise import exercise
+    from robot_app.hardware.workbench import open_workbench
+
+    has_camera = address == options.SIMULATOR or camera not in (None, options.NO_CAMERA)
+    failures = 0
+    with open_workbench(mission, address, camera or options.NO_CAMERA, baud, uses_head=move) as bench:
+        for finding in chain(examine(bench, has_camera), exercise(bench, has_camera) if move else ()):
+            failures += finding.verdict == "FAIL"
+            remedy = f"\n{'':17}-> {finding.remedy}" if finding.remedy else ""
+            print(f"{finding.verdict:5}{finding.part:12}{finding.detail}{remedy}", flush=True)
+    print(f"{failures} check{'s' * (failures > 1)} failed." if failures else "No check failed.")
+    raise typer.Exit(1 if failures else 0)
+
+
+@app.command()
+def calibrate(
+    mission: _Settings = None,
+    robot: _Robot = None,
+    camera: options.Camera = None,
+    baud: options.Baud = None,
+    robot_port: options.RobotPort = None,
+    remote_host: options.RemoteHost = None,
+    remote_tcp_port: options.RemoteTcpPort = None,
+) -> None:
+    """Measure a real camera's height and tilt offset, with a can and a tape measure."""
+    address = _require_real(options.choose_robot(robot, robot_port, remote_host, remote_tcp_port))
+    if camera == options.NO_CAMERA:
+        raise InputError(f"--camera {camera}: calibration needs the camera")
+
+    from robot_app.hardware.calibration import DISTANCES_M, guided_calibration
+    from robot_app.hardware.workbench import open_workbench
+
+    with open_workbench(mission, address, camera, baud) as bench:
+        fit = guided_calibration(bench, options.ask)
+    errors = zip(DISTANCES_M, fit.errors_px, strict=True)
+    print(
+        "\nError of the fit, in pixels:",
+        ", ".join(f"{error:+.1f} at {metres:g} m" for metres, error in errors),
+    )
+    if not fit.is_trusted:
+        print("No camera fits these. Check the distances, and `camera.lens_behind_tips_m`; then try again.")
+        raise typer.Exit(1)
+    print("Put this in your robot's settings file:\n")
+    print(f"camera:\n  lens_height_m: {fit.lens_height_m}\n  tilt_offset_deg: {fit.tilt_offset_deg}")
+
+
+def _require_real(address: str) -> str:
+    if address == options.SIMULATOR:
+        raise InputError("name the robot: --robot /dev/ttyUSB0, or --robot tcp://HOST:PORT")
+    return address
 
 
 @sim_app.command()

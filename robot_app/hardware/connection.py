@@ -8,8 +8,7 @@ from drivers.live.camera import LiveCamera
 from drivers.live.link import Link
 from drivers.live.port import find_robot
 from drivers.live.source import LiveRobot
-
-NO_CAMERA = "none"
+from robot_app.hardware.options import NO_CAMERA
 
 
 def open_robot(robot: str, camera: str | None, settings: RobotSettings, baud: int | None = None) -> LiveRobot:

@@ -7,6 +7,7 @@ import typer
 from config.errors import InputError
 
 SIMULATOR = "sim"
+NO_CAMERA = "none"
 
 Camera = Annotated[
     str | None, typer.Option(metavar="SOURCE", help="A real robot's camera: device, URL, video file or none.")
@@ -31,6 +32,14 @@ RemoteTcpPort = Annotated[
 ]
 
 
+def ask(instruction: str) -> None:
+    """Tell the person at the robot what to do, and wait until they have."""
+    try:
+        input(f"{instruction} Then press Enter. ")
+    except EOFError:
+        raise InputError("this command needs a person at the keyboard, but its input has ended") from None
+
+
 def choose_robot(
     robot: str | None, robot_port: str | None, remote_host: str | None, remote_tcp_port: int | None
 ) -> str:
@@ -41,9 +50,9 @@ def choose_robot(
         remote = (
             f"tcp://{f'[{host}]' if ':' in host else host}{f':{remote_tcp_port}' if remote_tcp_port else ''}"
         )
-    named = [name for name in (robot, robot_port, remote) if name not in (None, SIMULATOR)]
+    if "" in (robot, robot_port, remote_host):
+        raise InputError("the robot's name is empty: give a serial port, tcp://HOST:PORT or sim")
+    named = [name for name in (robot, robot_port, remote) if name and name != SIMULATOR]
     if len(named) > 1:
         raise InputError(f"name one robot, not both {named[0]} and {named[1]}")
-    if named and not named[0]:
-        raise InputError("--robot is empty: name a serial port, tcp://HOST:PORT or sim")
-    return named[0] if named and named[0] else SIMULATOR
+    return named[0] if named else SIMULATOR
