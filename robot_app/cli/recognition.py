@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from config.errors import InputError
+from robot_app.hardware import options
 
 if TYPE_CHECKING:
-    from config.robot import RobotSettings
+    from config.geometry import CameraView
     from models.library import Library
 
 app = typer.Typer()
@@ -19,6 +20,9 @@ app.add_typer(models_app, name="models")
 _Models = Annotated[Path | None, typer.Option(metavar="DIR", help="A library instead of the shipped one.")]
 _Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the library.")]
 _Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same library.")]
+_Effort = Annotated[
+    float, typer.Option(metavar="FACTOR", help="Scales the time spent fitting to photographs.")
+]
 _Mission = Annotated[
     Path | None, typer.Option(metavar="MISSION.yaml", help="Take the camera's settings from this mission.")
 ]
@@ -82,7 +86,6 @@ def detect(
     if mission and tilt is None:
         raise InputError("--mission gives the camera's settings, which are of no use without --tilt")
 
-    from config.geometry import CameraView
     from models.paper import PaperSettings
     from models.recogniser import METRICS, Recogniser
     from robot_app.recognition.batch import detect_files
@@ -106,7 +109,7 @@ def detect(
     for kind in kinds or ():
         if kind not in library.types:
             raise InputError(f"--type: the library has no {kind!r}; it has {', '.join(library.types)}")
-    view = None if tilt is None else CameraView(_robot(mission).camera, 0.0, math.radians(tilt))
+    view = None if tilt is None else _view(mission, tilt)
     if draw:
         draw.mkdir(parents=True, exist_ok=True)
     top = top or (100 if metric == "default" else 5)
@@ -128,9 +131,7 @@ def build(
         Path, typer.Option(metavar="FILE", help="Labelled photographs: about ten of each class.")
     ],
     out: _Out,
-    effort: Annotated[
-        float, typer.Option(metavar="FACTOR", help="Scales the time spent fitting; more helps large sets.")
-    ] = 1.0,
+    effort: _Effort = 1.0,
     seed: _Seed = 0,
 ) -> None:
     """Make a library from your own photographs."""
@@ -157,15 +158,45 @@ def capture(
         ),
     ] = 1500,
     seed: _Seed = 0,
+    robot: Annotated[
+        str, typer.Option(metavar="sim|PORT|tcp://HOST:PORT", help="On a real one, you place each object.")
+    ] = options.SIMULATOR,
+    camera: options.Camera = None,
+    baud: options.Baud = None,
+    kinds: Annotated[
+        list[str] | None,
+        typer.Option("--type", metavar="NAME", help="A real robot's objects. [default: what the zones take]"),
+    ] = None,
+    effort: _Effort = 1.0,
 ) -> None:
     """Make a calibrated library through the robot's camera, simulated or real."""
+    _require_between("--effort", effort, 0.01, 100)
+    is_simulated = options.choose_robot(robot, None, None, None) == options.SIMULATOR
+    if is_simulated and (camera or baud or kinds or effort != 1):
+        raise InputError("--camera, --baud, --type and --effort are for a real robot: add --robot PORT")
+    if not is_simulated and camera in (None, options.NO_CAMERA):
+        raise InputError("capturing on a real robot needs its camera: add --camera SOURCE")
+
+    from config.mission_file import load_mission
     from models.library import require_writable
     from robot_app.recognition.progress import reporting
-    from robot_app.recognition.studio_capture import capture_simulated
 
     require_writable(out)
-    with reporting() as progress:
-        library = capture_simulated(_robot(mission), frames, seed, progress)
+    loaded, _ = load_mission(mission)
+    if is_simulated:
+        from robot_app.recognition.studio_capture import capture_simulated
+
+        with reporting() as progress:
+            library = capture_simulated(loaded.robot, frames, seed, progress)
+    else:
+        from robot_app.hardware.capture import fit_library, guided_capture
+        from robot_app.hardware.workbench import open_workbench
+
+        kinds = kinds or [kind for zone in loaded.zones.values() for kind in zone.takes]
+        with open_workbench(mission, robot, camera, baud) as bench:
+            captured = guided_capture(bench, list(dict.fromkeys(kinds)), options.ask)
+        with reporting() as progress:
+            library = fit_library(captured, progress, seed, effort)
     _save(library, out)
 
 
@@ -203,10 +234,11 @@ def _library(folder: Path | None) -> "Library":
     return Library.load(folder) if folder else Library.shipped()
 
 
-def _robot(mission: Path | None) -> "RobotSettings":
+def _view(mission: Path | None, tilt_deg: float) -> "CameraView":
+    from config.geometry import CameraView
     from config.mission_file import load_mission
 
-    return load_mission(mission)[0].robot
+    return CameraView(load_mission(mission)[0].robot.camera, 0.0, math.radians(tilt_deg))
 
 
 def _save(library: "Library", out: Path) -> None:

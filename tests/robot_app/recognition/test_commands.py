@@ -1,13 +1,17 @@
 import json
+from contextlib import nullcontext
 
 import pytest
 from typer.testing import CliRunner
 
 from config.errors import InputError
+from config.robot import RobotSettings
 from drivers.sim.studio import LITTER_TYPES, Placement, shoot
 from models.images import read_image
 from models.library import Library
 from robot_app.cli.recognition import app
+from robot_app.hardware import capture, workbench
+from robot_app.recognition.studio_capture import paper_views
 from tests.models.pictures import TYPES, coco_document, overlap, picture, save, write_coco
 from tests.models.test_library import FORMAT_1
 
@@ -113,3 +117,15 @@ def test_capture_makes_a_calibrated_library(tmp_path):
     library = Library.load(tmp_path)
     assert library.types == LITTER_TYPES
     assert library.cascade.search.sizes_m[0, 1] == pytest.approx(0.13, abs=0.02)
+
+
+def test_capture_on_a_real_robot_fits_the_views_of_what_the_zones_take(tmp_path, monkeypatch):
+    def guided_capture(bench, types, ask):
+        assert (bench, types) == ("bench", list(LITTER_TYPES))
+        return capture.Captured(paper_views(0, RobotSettings()), [])
+
+    monkeypatch.setattr(workbench, "open_workbench", lambda *_: nullcontext("bench"))
+    monkeypatch.setattr(capture, "guided_capture", guided_capture)
+    command = ("models", "capture", "--out", tmp_path, "--robot", "port", "--effort", 0.01)
+    assert "add --camera" in str(run(*command).exception)
+    assert "paper: 5 views" in run(*command, "--camera", "clip.avi").stdout
