@@ -31,7 +31,9 @@ class _Detector(Skill):
         self._types = [kind for kind in library.types if self.type in ("any", kind.casefold())]
         if not self._types:
             raise ValueError(f"the model library has no {self.type}; it has {', '.join(library.types)}")
-        self._settings = PaperSettings(threshold=_PAPER_THRESHOLD if threshold is None else threshold, **settings)
+        self._settings = PaperSettings(
+            threshold=_PAPER_THRESHOLD if threshold is None else threshold, **settings
+        )
         self._papers = PaperDetector(library.models)
         self._seen_at_s: float | None = None
 
@@ -53,7 +55,9 @@ class _Detector(Skill):
             self._report(rank, match, round(distance_m, 2), *bottom_left)
 
     def _detect(self, sight: Sight) -> list[Detection]:
-        return self._papers.detect(sight.image, sight.view, self._settings, types=self._types, top=self._wanted())
+        return self._papers.detect(
+            sight.image, sight.view, self._settings, types=self._types, top=self._wanted()
+        )
 
     def _wanted(self) -> int:
         return 1
@@ -103,7 +107,9 @@ class _EdgeDetector(_Detector):
             return self._papers.rematch(sight.image, found, self._settings)
         if self.threshold is None:
             return found
-        return self.robot.recogniser.detect(sight.image, sight.view, types=self._types, threshold=self.threshold)
+        return self.robot.recogniser.detect(
+            sight.image, sight.view, types=self._types, threshold=self.threshold
+        )
 
 
 class EhdDetectObj(_EdgeDetector):
