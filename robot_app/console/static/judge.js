@@ -26,7 +26,6 @@ class JudgeForm {
     if (question && question.asked.cycle !== this.#cycle) {
       const { cycle, type, model, score, box } = question.asked;
       this.#cycle = cycle;
-      // The predicted distance is kept back, so that it cannot sway the measurement.
       byId("claim").textContent = `${type}, by model ${model}, score ${score.toFixed(2)}`;
       [byId("actual").value, byId("covers").checked, byId("measured").value] = [type, true, ""];
       byId("actual").onchange();
@@ -35,6 +34,7 @@ class JudgeForm {
       context.rect(...box.map((length) => length * scale));
       context.fill();
       context.stroke();
+      await paintFrame(byId("unmarked"), question.frame?.jpeg);
     }
     byId("judge").hidden = !question;
   }

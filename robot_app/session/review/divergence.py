@@ -76,7 +76,8 @@ def explain_divergence(
         task, sides = _parting_of_decisions(state, inputs, recorded, new)
     else:
         state.advance(inputs, fmt.Output(facts=new.facts))
-        owners = {change[2] for change in (*recorded.facts, *new.facts)} if kind == "facts" else set()
+        one_sided = [c for c in (*recorded.facts, *new.facts) if (c in recorded.facts) != (c in new.facts)]
+        owners = {owner for _, _, owner in one_sided}
         task = _task_under_way(state, owners)
         if kind == "facts":
             sides = own_changes if any(own_changes) else changes

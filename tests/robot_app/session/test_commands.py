@@ -9,8 +9,13 @@ from pathlib import Path
 
 import pytest
 
-from config.mission_file import SHIPPED
+from config.mission_file import SHIPPED, load_mission
+from drivers.sim.simulator import Simulator
 from robot_app.cli.main import main
+from robot_app.cli.session.summary import summarise
+from robot_app.session.preparing import Additions
+from robot_app.session.running import Session
+from robot_app.session.scoring import RobotScore
 
 ENTRY = Path(__file__).parents[3] / "run_robot.py"
 MISSION = f"""
@@ -100,6 +105,14 @@ def test_an_unfinished_mission_exits_1(command):
     assert status == 1 and "Out of time" in text
 
 
+def test_a_real_robots_report_is_its_own_account(folder):
+    mission, simulation = load_mission("mission.yaml")
+    session = Session(mission, 1, Additions([Path("errand.rap")]))
+    report = session.run(Simulator(mission, simulation, 1), "/dev/ttyS0", RobotScore(), Path("a.mcap"), ())
+    assert (report["outcome"], report["scored_by"], report["items"]) == ("completed", "robot", [])
+    assert report.keys() >= REPORT_KEYS and "by the robot's own account" in summarise(report, Path("a.mcap"))
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -111,6 +124,7 @@ def test_an_unfinished_mission_exits_1(command):
         ("run --log a.json --report a.json", "would overwrite"),
         ("run --report .", "a folder"),
         ("run --camera 0", "--camera goes with"),
+        ("run -robotPort ./absent --camera none", "absent"),
         ("replay errand.rap", "errand.rap: not a session log"),
         ("explain absent.mcap", "absent.mcap"),
     ],

@@ -2,9 +2,11 @@ import os
 import signal
 
 import pytest
+from numba import njit
 
 from raps.sources import read_sources
 from robot_app.control.cycle import OperatorEvent
+from robot_app.session.compiling import announce_compilation
 from robot_app.session.log.reader import LogReader
 from robot_app.session.operators import pacing
 from robot_app.session.operators.reloading import RapWatcher
@@ -107,3 +109,13 @@ def test_percentiles_are_right_to_half_a_percent():
         durations.add(microseconds / 1e6)
     assert durations.percentile_ms(50) == pytest.approx(5, rel=0.005)
     assert durations.percentile_ms(99) == pytest.approx(9.9, rel=0.005)
+
+
+def test_compiling_is_announced_once_and_only_when_it_happens(capsys):
+    double = njit(lambda number: 2 * number)
+    with announce_compilation():
+        double(1), double(1.0)
+    assert capsys.readouterr().err.count("Compiling kernels") == 1
+    with announce_compilation():
+        double(2)
+    assert not capsys.readouterr().err
