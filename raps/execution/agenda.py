@@ -11,8 +11,8 @@ from memory import Memory
 from memory.queries import Bindings
 from raps.program import Condition
 
-# Work beyond this waits for the next tick, so that no RAP can stall the control loop.
-MAX_ACTIONS_PER_TICK = 20_000
+# Work beyond this waits for the next tick, so that the control loop goes on even if RAPs multiply.
+MAX_ACTIONS_PER_TICK = 5_000
 
 _CLOCK_SLACK_S = 1e-6  # sums of 0.1 fall just short of round numbers
 _CLOCK = ""  # stands among predicates for the passing of time

@@ -55,20 +55,24 @@ class Arbiter:
     def arbitrate(self) -> None:
         """Grant what can be granted. It returns at a pre-emption, so that the victim's clean-up can ask."""
         is_cleanup_blocked = False
+        # A claim keeps weaker tasks off a resource between one step of its claimant and the next.
+        claimants = sorted(self._claims, key=lambda claimant: claimant.priority)
+        strongest = {resource: claimant for claimant in claimants for resource in self._claims[claimant]}
         for task in sorted(self.requests, key=lambda task: (not task.is_cleanup, -task.priority, task.id)):
             request, resources = self.requests[task], task.declaration.resources
-            if claimant := self._stronger_claimant(task):
-                self._suspend(task, claimant)
-                return
+            for resource in () if task.is_cleanup else resources:
+                if resource in strongest and strongest[resource].priority > task.priority:
+                    self._suspend(task, strongest[resource])
+                    return
             if task.claimant and resources and not task.is_cleanup:
                 self._claims.setdefault(task.claimant, set()).update(resources)
-            holders = [self.enabled.get(task.declaration.name), *map(self._holders.get, resources)]
-            rivals = [holder for holder in holders if holder]
-            if unyielding := [each for each in rivals if each.is_cleanup or each.priority >= task.priority]:
+                strongest |= dict.fromkeys(resources, task.claimant)
+            rivals = self._rivals(task)
+            if held := [name for name, each in rivals if each.is_cleanup or each.priority >= task.priority]:
                 is_cleanup_blocked |= task.is_cleanup
-                self._wait(task, f"for {unyielding[0].text}")
+                self._wait(task, f"for {held[0]}, which is in use")
             elif rivals:
-                request.victims.append(self._suspend(rivals[0], task))
+                request.victims.append(self._suspend(rivals[0][1], task))
                 return
             elif not is_cleanup_blocked and any(map(_is_winding_down, request.victims)):
                 self._wait(task, "for a clean-up")
@@ -90,14 +94,11 @@ class Arbiter:
             self.requests[task].why = why
             task.trace("state", state="waiting", why=why)
 
-    def _stronger_claimant(self, task: SkillTask) -> Task | None:
-        """A claim keeps weaker tasks off a resource between one step of its claimant and the next."""
-        for claimant, resources in self._claims.items():
-            is_stronger = claimant.priority > task.priority and not task.is_cleanup
-            wants_same = not resources.isdisjoint(task.declaration.resources)
-            if is_stronger and wants_same and claimant not in task.lineage():
-                return claimant
-        return None
+    def _rivals(self, task: SkillTask) -> list[tuple[str, SkillTask]]:
+        """Each thing that the task needs and another has, with that other."""
+        name = task.declaration.name
+        held = [(each, self._holders[each]) for each in task.declaration.resources if each in self._holders]
+        return [*held, (name, self.enabled[name])] if name in self.enabled else held
 
     def _suspend(self, loser: SkillTask, winner: Task) -> Task:
         """Suspends all of the loser's branch of the tree, since its plans assume that nothing else moved."""

@@ -38,6 +38,13 @@ class Ordering:
                 self._after[index] |= 1 << other | self._after[other]
             for other in (*net[index].successors, *net[index].targets):
                 self._later[index] |= 1 << other | self._later[other]
+        self._rank = {index: rank for rank, index in enumerate(self.in_order)}
+        self._followers = list(self._later)  # the steps that start only once a step has ended
+        for index, step in enumerate(net):
+            for other in step.stops_at_start:
+                self._followers[other] |= 1 << index | self._later[index]
+            for other in step.stops_at_end:
+                self._followers[other] |= self._later[index]
         self.branch_of: list[int | None] = [None] * len(net)  # the branch without which a step never runs
         for index in self.in_order:
             self._complete(index)
@@ -56,36 +63,26 @@ class Ordering:
 
     def unordered(self, index: int, others: int) -> int:
         """Those of `others` that are not known to start after this step has ended."""
-        return others & ~self._later[index]
+        return others & ~self._followers[index]
 
     def may_overlap(self, first: int, second: int) -> bool:
         """A branch takes the place of the step that leads to it, so it overlaps only what that step does."""
         pending, seen = [(first, second)], set()
         while pending:
             pair = pending.pop()
-            if (
-                pair in seen
-                or pair[0] == pair[1]
-                or self._ends_before(*pair)
-                or self._ends_before(*pair[::-1])
-            ):
+            if pair in seen or pair[0] == pair[1] or self._are_ordered(*pair):
                 continue
             seen.add(pair)
-            one, other = sorted(pair, key=lambda index: self._depth(self.branch_of[index]))
+            one, other = sorted(pair, key=self._branch_rank)
             branch = self.branch_of[other]
             if branch is None or branch == self.branch_of[one]:
                 return True
             pending += [(one, source) for source in self.branch_sources[branch]]
         return False
 
-    def _depth(self, branch: int | None) -> int:
-        return -1 if branch is None else self.in_order.index(branch)
+    def _branch_rank(self, index: int) -> int:
+        branch = self.branch_of[index]
+        return -1 if branch is None else self._rank[branch]
 
-    def _ends_before(self, first: int, second: int) -> bool:
-        if self._later[first] >> second & 1:
-            return True
-        return any(
-            (first in step.stops_at_start and index == second)
-            or (first in (*step.stops_at_start, *step.stops_at_end) and self._later[index] >> second & 1)
-            for index, step in enumerate(self._net)
-        )
+    def _are_ordered(self, first: int, second: int) -> bool:
+        return bool((self._followers[first] >> second | self._followers[second] >> first) & 1)

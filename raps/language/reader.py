@@ -49,6 +49,8 @@ def read(file: File, problems: Problems) -> Reading:
         elif token == ")":
             if not open_lists:
                 _report_surplus(Node("list", [], file, offset), reading, problems)
+                if problems.is_full:
+                    break
                 continue
             open_lists.pop()
             siblings = open_lists[-1].value if open_lists else reading.forms

@@ -120,13 +120,17 @@ class Problems:
     def __init__(self) -> None:
         self._found: dict[tuple[File, int, str], None] = {}
 
+    @property
+    def is_full(self) -> bool:
+        return len(self._found) > MAX_PROBLEMS
+
     def add(self, node: Node, message: str) -> None:
-        if len(self._found) <= MAX_PROBLEMS:
+        if not self.is_full:
             self._found[node.file, node.offset, message] = None
 
     def unknown(self, node: Node, what: str, valid: Iterable[str], prefix: str = "") -> None:
         """Report a name that is not among the `valid` ones, with the nearest that is."""
-        if len(self._found) > MAX_PROBLEMS:
+        if self.is_full:
             return
         from difflib import get_close_matches  # only faulty files pay for the import
 
@@ -149,6 +153,6 @@ class Problems:
             return
         found = sorted(list(self._found)[:MAX_PROBLEMS], key=lambda each: (each[0].name, each[1]))
         reports = [file.report(offset, message) for file, offset, message in found]
-        if len(self._found) > MAX_PROBLEMS:
+        if self.is_full:
             reports.append(f"stopped after {MAX_PROBLEMS} errors")
         raise RapError("\n".join(reports))
