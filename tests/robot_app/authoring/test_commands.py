@@ -77,3 +77,9 @@ def test_check_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in lines}
     assert "raps.language.reader" in imported
     assert imported.isdisjoint({"numpy", "numba", "cv2", "scipy", "mujoco"})
+
+
+def test_the_shipped_librarys_tests_pass_and_reach_every_method(cli):
+    status, output = cli("rap test")
+    assert status == 0, output
+    assert output.endswith(" passed, 0 failed; methods not reached: 0\n")
