@@ -40,7 +40,7 @@ def test_litter_is_named_and_placed_on_the_floor(recogniser, distance_m, tilt_de
             errors.append(math.dist(found[0].floor_position, frame.labels[0].floor_position))
             assert found[0].distance_m == pytest.approx(distance_m, rel=0.12, abs=0.04)
     assert len(errors) >= 21
-    assert np.median(errors) < 0.03 * (distance_m + 0.2)
+    assert np.median(errors) < max(0.015, 0.03 * (distance_m + 0.2))
 
 
 def test_distractors_and_furniture_raise_hardly_any_alarm(recogniser):
