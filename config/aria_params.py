@@ -95,8 +95,13 @@ class _ParameterFile:
         body = {}
         for key, setting in _BODY.items():
             # As in ARIA, 0 ahead of the axle or behind it means half the length.
-            if length_mm := self._value(key) or (key != "RobotWidth" and self._value("RobotLength") / 2):
-                body[setting] = length_mm / 1000
+            if self._value(key):
+                body[setting] = self._value(key) / 1000
+            elif key != "RobotWidth" and self._value("RobotLength"):
+                body[setting], self._keys_by_setting[setting] = (
+                    self._value("RobotLength") / 2000,
+                    "RobotLength",
+                )
         return body
 
     def motion(self) -> dict[str, float]:
@@ -129,7 +134,10 @@ class _ParameterFile:
     def _read(self, words: list[str], line: int) -> None:
         name = words[0].casefold() if words else ""
         if name == "subclass":
-            self.subtype = words[1].casefold() if words[1:] else None
+            subtype = words[1].casefold() if words[1:] else self.subtype
+            if self.subtype not in (None, subtype):
+                raise ValueError(f"Subclass has another value on line {self._lines['Subclass']}")
+            self.subtype, self._lines["Subclass"] = subtype, line
         elif name == "sonarunit":
             number, *mount = _numbers("SonarUnit", words[1:5], 4)
             self._store(f"SonarUnit {number:g}", mount, line)

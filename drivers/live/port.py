@@ -12,13 +12,13 @@ from config.robot import RobotSettings
 from drivers.p2os.commands import FULL_STOP, HANG_UP
 from drivers.p2os.framing import PacketDecoder
 from drivers.p2os.status import STATUS_TYPES
-from drivers.parts.handshake import Handshake, Phase
+from drivers.parts.handshake import Handshake
 
 DEFAULT_TCP_PORT = 8101
 SEARCH_BAUDS = (9600, 38400, 19200, 115200, 57600)
 READ_TIMEOUT_S = 0.05
 _WRITE_TIMEOUT_S = 0.2
-_TCP_PATIENCE_S, _FIRST_BAUD_PATIENCE_S, _OTHER_BAUD_PATIENCE_S, _ANSWERING_PATIENCE_S = 4.0, 1.6, 0.8, 5.0
+_TCP_PATIENCE_S, _FIRST_BAUD_PATIENCE_S, _OTHER_BAUD_PATIENCE_S, _ANSWERING_PATIENCE_S = 4.0, 1.6, 0.8, 8.0
 _LARGEST_READ = 4096
 _CAUSES = {
     errno.ENOENT: "there is no such serial port: plug the adapter in, and look for /dev/ttyUSB0 or its like",
@@ -72,14 +72,14 @@ def find_robot(address: str, baud: int | None, settings: RobotSettings) -> seria
         heard_something = False
         for rate, patience_s in [(bauds[0], _TCP_PATIENCE_S)] if is_tcp(address) else attempts:
             port.baudrate = rate
-            handshake, heard, has_answered = _shake_hands(port, settings, patience_s)
+            handshake, heard = _shake_hands(port, settings, patience_s)
             heard_something |= heard
             if handshake.identity:
                 port.write(FULL_STOP + HANG_UP)
                 if handshake.fault:
                     raise InputError(f"{address}: {handshake.fault}")
                 return port
-            if has_answered:
+            if handshake.has_answered:
                 break  # the rate is right, so others will do no better
         raise InputError(f"{address}: {_why_no_answer(address, bauds, heard_something)}")
     except BaseException as error:
@@ -91,11 +91,14 @@ def find_robot(address: str, baud: int | None, settings: RobotSettings) -> seria
 
 def _shake_hands(
     port: serial.SerialBase, settings: RobotSettings, patience_s: float
-) -> tuple[Handshake, bool, bool]:
-    """How far it got, whether any bytes came, and whether any were a robot's packets."""
+) -> tuple[Handshake, bool]:
+    """How far it got, and whether any bytes came at all."""
     handshake, decoder, heard = Handshake(settings), PacketDecoder(), False
     started_s = time.monotonic()
-    while handshake.identity is None and (now_s := time.monotonic() - started_s) < patience_s:
+    while handshake.identity is None:
+        now_s = time.monotonic() - started_s
+        if now_s > (_ANSWERING_PATIENCE_S if handshake.has_answered else patience_s):
+            break
         handshake.begin_cycle(now_s)
         port.write(handshake.transmit(now_s))
         data = read_available(port)
@@ -105,9 +108,7 @@ def _shake_hands(
                 handshake.on_status()
             else:
                 handshake.on_reply(body)
-            if body[0] in STATUS_TYPES or handshake.phase is not Phase.SYNC0:
-                patience_s = _ANSWERING_PATIENCE_S
-    return handshake, heard, patience_s == _ANSWERING_PATIENCE_S
+    return handshake, heard
 
 
 def _pyserial_url(address: str) -> str:

@@ -19,9 +19,9 @@ from drivers.p2os.configuration import (
 )
 from drivers.p2os.status import STATUS_PERIOD_S
 
-SILENT_ROBOT_S = 6.0
-LOST_AFTER_S = 1.0
-_RETRY_S = 0.5
+_SILENT_ROBOT_S = 6.0
+_LOST_AFTER_S = 1.0
+_RETRY_S, _LONGEST_RETRY_S = 0.5, 4.0
 _CONFIGURATION_ATTEMPTS = 3
 _RESET_TYPES = (0xFE, 0xFF)
 
@@ -69,6 +69,7 @@ class Handshake:
         self.units: WireUnits | None = None
         self.configuration: Configuration | None = None
         self.sessions = 0  # completed handshakes: the robot's odometry starts afresh with each
+        self.has_answered = False
         self.round_trip_s = 0.0
         self.fault: str | None = None
         self._settings = settings
@@ -97,6 +98,7 @@ class Handshake:
         """True if the packet belongs to this client's session."""
         phase = self.phase
         if phase is not Phase.RUNNING:
+            self.has_answered = True
             if phase in (Phase.OPENING, Phase.LOST):
                 self.trigger("streaming")
             elif phase is not Phase.CONFIGURING:
@@ -109,7 +111,10 @@ class Handshake:
     def on_reply(self, body: bytes) -> None:
         kind, phase = body[0], self.phase
         if body == b"\0" and phase in (Phase.SYNC0, Phase.LOST):
+            self.has_answered = True
             self.trigger("echoed")
+        elif body == b"\0" and phase is Phase.SYNC1:  # both tries got through: the link is slow, not lossy
+            self._retry_s = min(2 * self._retry_s, _LONGEST_RETRY_S)
         elif body == b"\1" and phase is Phase.SYNC1:
             self.round_trip_s = self._round_trip_s()
             self.trigger("echoed")
@@ -126,13 +131,13 @@ class Handshake:
     def check_silence(self) -> None:
         assert self._heard_s is not None
         silence_s = self._now_s - self._heard_s
-        if silence_s <= LOST_AFTER_S or self.phase is Phase.CLOSED:
+        if silence_s <= _LOST_AFTER_S or self.phase is Phase.CLOSED:
             return
         if self.phase is Phase.RUNNING:
             self.trigger("fell_silent")
-        elif self.sessions and silence_s > self._settings.link.reconnect_s:
+        elif self.has_answered and silence_s > self._settings.link.reconnect_s:
             self.give_up(f"the robot has sent no status for {silence_s:.0f} s: check its power and the link")
-        elif not self.sessions and silence_s > SILENT_ROBOT_S:
+        elif not self.has_answered and silence_s > _SILENT_ROBOT_S:
             self.give_up("the robot does not answer: check its power, the cable or radio, and the baud rate")
 
     def give_up(self, reason: str | None) -> None:
@@ -163,8 +168,6 @@ class Handshake:
 
     def _restart(self) -> None:
         """A robot that is past SYNC2 takes SYNC0 for a pulse, so from now on CLOSE goes before it."""
-        if self.phase is Phase.SYNC1 and self.identity is None:
-            self._retry_s = min(2 * self._retry_s, 4 * _RETRY_S)  # the link may be slower than our patience
         self._hang_up_first = True
         self.trigger("restart")
 

@@ -13,7 +13,7 @@ from robot_app.hardware.spotting import Ask, Spotter
 from robot_app.hardware.workbench import Workbench
 
 DISTANCES_M = (0.3, 0.45, 0.7, 1.2, 2.0)  # from the paddle tips to the object's near side
-WORST_TRUSTED_ERROR_PX = 1.5
+WORST_TRUSTED_ERROR_PX = 2.0
 
 
 class Observation(NamedTuple):
@@ -43,7 +43,7 @@ def guided_calibration(bench: Workbench, ask: Ask) -> Calibration:
     observations = []
     for distance_m, tilt_rad in zip(DISTANCES_M, tilts_rad, strict=True):
         _, view, (_, top, _, height) = spotter.spot(
-            f"Stand a brightly coloured can straight ahead, its near side {distance_m:g} m from the paddle tips.",
+            f"Stand a colourful can straight ahead, its near side {distance_m:g} m from the paddle tips.",
             tilt_rad,
         )
         observations.append(Observation(distance_m, view.tilt_rad, top + height))

@@ -20,7 +20,7 @@ _LARGEST_SHARE = 0.4  # of the picture: more is a person, or a robot that was mo
 
 
 def find_change(empty: Image, image: Image) -> Box | None:
-    """The box round the largest thing that is new, without its shadow. None unless it is whole and in view."""
+    """The box round the largest thing that is new, without its shadow. None unless all of it shows."""
     change = np.log((image.astype(np.float32) + _BLACK_LEVEL) / (empty.astype(np.float32) + _BLACK_LEVEL))
     change -= np.median(change, axis=(0, 1))  # the camera's exposure and white balance drift
     brightness = change.mean(axis=2)

@@ -1,0 +1,116 @@
+import math
+import re
+
+import pytest
+
+from config.errors import InputError
+from config.mission_file import SHIPPED
+from config.robot import SUBTYPE_UNITS, RobotSettings
+from config.robot_file import read_robot
+
+PARAMS = """; Robot parameter file
+Section General settings
+Subclass Box            ; specific type of robot
+RobotWidth 400
+RobotLength 500
+RobotLengthFront 0
+MaxVelocity 300
+TransAccel 0
+Section Conversion factors
+AngleConvFactor 0.00153
+DistConvFactor 0.5
+RangeConvFactor 2
+Section Sonar parameters
+SonarNum 2
+SonarUnit 0 100 50 10 1 2 0 0
+SonarUnit 1 100 -50 -10
+LaserPort COM3
+"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, name="røbot.p"):
+        (tmp_path / name).write_bytes(text.encode())
+        return read_robot(tmp_path / name)
+
+    return read
+
+
+def test_the_shipped_file_states_the_defaults():
+    assert read_robot(SHIPPED / "pioneer2dx.yaml") == RobotSettings()
+
+
+@pytest.mark.parametrize("subtype", ["p2dx", "p3dx-sh"])
+def test_arias_own_files_agree_with_the_built_in_parameters(shared, subtype):
+    """Except for ARIA's rounded angle factor, by which 90 degrees would read 89.77."""
+    robot = read_robot(shared / "pioneer" / "files" / f"{subtype}.p")
+    assert robot == RobotSettings(subtype=subtype, units=SUBTYPE_UNITS[subtype])
+
+
+def test_a_parameter_file_gives_units_body_limits_and_sonar(read):
+    robot = read(PARAMS)
+    assert (robot.subtype, robot.units.distance_mm, robot.units.angle_rad) == ("box", 0.5, math.tau / 4096)
+    assert (robot.body.width_m, robot.body.front_m, robot.body.rear_m) == (0.4, 0.25, 0.25)
+    assert (robot.motion.max_speed_m_s, robot.motion.acceleration_m_s2) == (0.3, 0.5)
+    assert robot.sonar_ring == ((0.1, 0.05, 10), (0.1, -0.05, -10))
+
+
+def test_files_as_people_save_them_give_the_clean_result(read):
+    untidy = (
+        "\ufeff"
+        + PARAMS.replace("0.5", '"0.5"').replace("MaxV", "maxv").replace("\n", " \t\r\n\r\n")
+        + "; né"
+    )
+    assert read(untidy) == read(PARAMS)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("0.5", "0,5", ":11: DistConvFactor needs a number, not '0,5'; use a decimal point"),
+        ("0.5", "nan", ":11: DistConvFactor needs a number"),
+        ("0.5", "0", ":11: DistConvFactor is out of range"),
+        ("Width 400", "Width 0.4", ":4: RobotWidth is out of range"),
+        ("Length 500", "Length 0.5", ":5: RobotLength is out of range"),
+        ("Velocity 300", "Velocity 0.3", ":7: MaxVelocity is out of range"),
+        ("100 -50", "9000 -50", ":16: SonarUnit 1 is out of range"),
+        (
+            "DistConvFactor",
+            "DistConvFacter",
+            ":11: unknown key 'DistConvFacter'; did you mean 'DistConvFactor'",
+        ),
+        ("RobotWidth 400", "RobotWidth=400", ":4: unknown key"),
+        ("RangeConvFactor 2\n", "", ": RangeConvFactor is missing"),
+        ("LaserPort COM3", "DistConvFactor 1", ":17: DistConvFactor has another value on line 11"),
+        ("LaserPort COM3", "Subclass p2dx", ":17: Subclass has another value on line 3"),
+        ("SonarNum 2", "SonarNum 3", ":14: there are 3 sonars, but no SonarUnit 2"),
+        ("SonarNum 2", "SonarNum 0", ":14: SonarNum must be from 1 to 32"),
+        (PARAMS, "a shopping list", ": not an ARIA parameter file"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(read, old, new, message):
+    with pytest.raises(InputError, match=re.escape(f"røbot.p{message}")):
+        read(PARAMS.replace(old, new))
+
+
+def test_yaml_overrides_its_parameter_file_and_the_result_needs_neither(read):
+    read(PARAMS)
+    robot = read("aria_params: røbot.p\nbody: {width_m: 0.45}\ngripper: {tip_m: 0.4}\nlink:\n", "mine.yaml")
+    assert (robot.body.width_m, robot.body.front_m, robot.camera.lens_forward_m) == (0.45, 0.25, 0.2)
+    assert RobotSettings.model_validate_json(robot.model_dump_json()) == robot
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("aria_params: gone.p", "aria_params: there is no file"),
+        ("aria_param: x.p", "did you mean 'aria_params'"),
+        ("camera: {lens_height_m: 220}", "if that is millimetres, write 0.22"),
+        ("camera: {lens_forward_m: 0.1}", "follows from gripper.tip_m"),
+        ("gripper: {tip_m: 0.2}", "must grow in that order"),
+    ],
+)
+def test_unusable_settings_are_refused(read, text, message):
+    with pytest.raises(InputError, match=message):
+        read(text, "mine.yaml")

@@ -1,0 +1,54 @@
+import pytest
+
+from config.robot import RobotSettings
+from models.recogniser import Recogniser
+from robot_app.hardware.calibration import guided_calibration
+from robot_app.hardware.capture import fit_library, guided_capture
+from robot_app.hardware.workbench import Workbench
+from tests.robot_app.hardware.scenes import AttendedRobot
+
+
+def bench(robot):
+    return Workbench(robot, RobotSettings(), "robot", uses_head=True)
+
+
+def test_calibration_finds_the_lens_height_and_tilt_offset(tmp_path):
+    robot = AttendedRobot(tmp_path, RobotSettings(camera={"lens_height_m": 0.3, "tilt_offset_deg": -3}))
+    fit = guided_calibration(bench(robot), robot.ask)
+    assert fit.is_trusted
+    assert fit.lens_height_m == pytest.approx(0.3, abs=0.015)
+    assert fit.tilt_offset_deg == pytest.approx(-3, abs=0.6)
+
+
+def test_calibration_distrusts_a_misplaced_can(tmp_path):
+    robot = AttendedRobot(tmp_path, RobotSettings(), misplace=lambda metres: 0.9 if metres == 0.7 else metres)
+    assert not guided_calibration(bench(robot), robot.ask).is_trusted
+
+
+def test_capture_boxes_five_views_asks_again_for_a_missing_one_and_gives_a_calibrated_library(tmp_path):
+    robot, ignored = AttendedRobot(tmp_path, RobotSettings()), []
+
+    def ask(instruction):
+        if "1.5 m" in instruction:
+            ignored.append(instruction)
+            robot.take_away()
+        else:
+            robot.ask(ignored.pop() if "cannot make out" in instruction else instruction)
+
+    captured = guided_capture(bench(robot), ["coffeecup"], ask)
+    assert not ignored
+    for scene, distance_m in zip(captured.views, (0.5, 0.5, 1.0, 1.5, 2.0), strict=True):
+        (x, y, width, height) = scene.examples[0].box
+        assert scene.view.pixel(0.32 + distance_m - 0.03, 0) == pytest.approx(
+            (x + width / 2, y + height), abs=2
+        )
+    library = fit_library(captured, lambda *_: None, seed=0, effort=0.02)
+    assert [model.name for model in library.models][:3] == [
+        "coffeecup-0.5m-tilt-10",
+        "coffeecup-0.5m",
+        "coffeecup-1m",
+    ]
+    scene = captured.views[2]
+    assert Recogniser(library).detect(scene.image, scene.view, metric="ehd")[0].distance_m == pytest.approx(
+        1, abs=0.1
+    )
