@@ -144,9 +144,25 @@ class Rap:
     scopes: tuple[frozenset[str], ...] = ()
     resources: frozenset[str] = frozenset()  # all that its skills may drive, and those skills' names
 
+    def calls(self) -> list[Call]:
+        return [step.call for method in self.methods for net in (method.net, *method.exits) for step in net]
+
 
 class Program(NamedTuple):
     raps: Mapping[str, Rap]
     skills: Mapping[str, SkillDeclaration]
     predicates: Mapping[str, list[tuple[str, ...]]]  # the variables of each declared form
     notes: frozenset[str]  # the predicates that RAPs `remember`
+
+
+def skills_reached(call: Call) -> set[str]:
+    """The names of all skills that this call could come to enable."""
+    calls, visited, names = [call], set(), set()
+    while calls:
+        call = calls.pop()
+        if call.type == "skill":
+            names.add(call.callee.name)
+        elif isinstance(call.callee, Rap) and call.callee not in visited:
+            visited.add(call.callee)
+            calls += call.callee.calls()
+    return names

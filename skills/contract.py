@@ -37,6 +37,10 @@ class Skill:
         self._keeps_facts = False
         vars(self).update(arguments)
 
+    @classmethod
+    def prepare(cls) -> None:
+        """Slow set-up, such as compiling. Called before the robot moves, if the task can reach this skill."""
+
     def start(self) -> None:
         """Called once, just before the first step."""
 

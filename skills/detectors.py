@@ -24,7 +24,13 @@ def _best_match_templates(prefix: str) -> tuple[str, ...]:
 class _Detector(Skill):
     type: str = "any"
 
-    def _prepare(self, threshold: float | None, **settings: Any) -> None:
+    @classmethod
+    def prepare(cls) -> None:
+        from models.paper import PaperDetector
+
+        PaperDetector([]).warm_up()
+
+    def _configure(self, threshold: float | None, **settings: Any) -> None:
         from models.paper import PaperDetector, PaperSettings
 
         library = self.robot.recogniser.library
@@ -85,7 +91,7 @@ class _EdgeDetector(_Detector):
 
     def start(self) -> None:
         is_cascade = self.metric == "default"
-        self._prepare(
+        self._configure(
             0.0 if is_cascade and self.threshold is None else self.threshold,
             metric="ehd" if is_cascade else self.metric,
             insert=self.insert,
@@ -157,7 +163,7 @@ class ColourDetectObj(_Detector):
     floor_line: bool = True
 
     def start(self) -> None:
-        self._prepare(
+        self._configure(
             self.threshold,
             metric="colour",
             row_step=self.row_step,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from config.geometry import Pose
-from config.robot import MotionSettings
+from drivers.client import PioneerClient
 from drivers.state import RobotState
 from skills.kernel import Floats, inner, kernel
 from skills.mapping.field import Field
@@ -78,8 +78,8 @@ def _can_stop(
 
 
 class Governor:
-    def __init__(self, motion: MotionSettings) -> None:
-        self._motion = motion
+    def __init__(self, client: PioneerClient) -> None:
+        self._client = client
         self._echoes: dict[int, tuple[float, float]] = {}  # in the odometry's frame, so true even when lost
         self._heard_s: dict[int, float] = {}
         self._retraceable_m = 0.0
@@ -99,13 +99,12 @@ class Governor:
     def govern(
         self,
         wish: Command,
-        state: RobotState,
         around: Surroundings,
         now_s: float,
         steering_frame_s: float | None,
     ) -> Command:
         """`steering_frame_s` is when the newest frame arrived, if the wish was steered by sight."""
-        speed_m_s, turn_rad_s, _ = wish
+        (speed_m_s, turn_rad_s, _), state = wish, self._client.state
         jolted = state.stalled or state.front_bumped or state.rear_bumped
         if jolted and not self._jolted:
             self._hold_until_s = now_s + JOLT_HOLD_S
@@ -116,7 +115,7 @@ class Governor:
             return Command(held_by=reason)
 
         limit_m_s, held_by = self._speed_limit(speed_m_s, state, now_s)
-        share = 1 / max(1.0, abs(turn_rad_s) / math.radians(self._motion.max_turn_deg_s))
+        share = 1 / max(1.0, abs(turn_rad_s) / math.radians(self._client.motion.max_turn_deg_s))
         if abs(speed_m_s) * share > limit_m_s:
             share = limit_m_s / abs(speed_m_s)
         else:
@@ -127,8 +126,8 @@ class Governor:
         for slowing in (1.0, 0.75, 0.5, 0.3, 0.15):
             speed, turn = speed_m_s * share * slowing, turn_rad_s * share * slowing
             braking_s = max(
-                abs(speed) / self._motion.deceleration_m_s2,
-                abs(turn) / math.radians(self._motion.turn_acceleration_deg_s2),
+                abs(speed) / self._client.motion.deceleration_m_s2,
+                abs(turn) / math.radians(self._client.motion.turn_acceleration_deg_s2),
             )
             moving_s = reaction_s + braking_s / 2
             poses = (*around.pose,), (*state.odometry,)
@@ -166,7 +165,9 @@ class Governor:
             if math.cos(mount.heading_rad) * math.copysign(1, speed_m_s) > 0.5
         ]
         if max(ages_s, default=math.inf) < SONAR_STALE_S:
-            return self._motion.max_speed_m_s, None
+            return self._client.motion.max_speed_m_s, None
         some_heard = min(ages_s, default=math.inf) < 2 * SILENCE_S
         retracing = speed_m_s < 0 and self._retraceable_m > 0
-        return min(CREEP_M_S, self._motion.max_speed_m_s) if some_heard or retracing else 0.0, "sonar-unheard"
+        return min(
+            CREEP_M_S, self._client.motion.max_speed_m_s
+        ) if some_heard or retracing else 0.0, "sonar-unheard"

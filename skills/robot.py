@@ -13,7 +13,7 @@ from skills.governor import Command, Governor, Surroundings
 from skills.litter.gripper import Gripper
 from skills.litter.tracker import Item, Tracker
 from skills.litter.zones import Zones
-from skills.localisation.particle_filter import ParticleFilter
+from skills.localisation.particle_filter import START_SPREAD, ParticleFilter
 from skills.mapping.coverage import Coverage
 from skills.mapping.doorways import find_doorways
 from skills.mapping.field import map_fields
@@ -43,7 +43,7 @@ class Robot:
         self.localiser = ParticleFilter(solid, mission.home, seed)
         self.obstacles = Obstacles(solid, off_limits)
         self.coverage = Coverage(solid, self.obstacles.field, self.from_home)
-        self.floor_line = FloorLine()
+        self.floor_line = FloorLine(solid)
         self.litter = Tracker()
         self.zones = Zones(mission.zones, off_limits, self.from_home)
         self.places = {
@@ -54,7 +54,7 @@ class Robot:
         self.outline = outline(mission.robot, grasping=False)
         self.grasping_outline = outline(mission.robot, grasping=True)
         self.driver, self.gaze, self.gripper = Driver(self), Gaze(self), Gripper(self)
-        self._governor = Governor(mission.robot.motion)
+        self._governor = Governor(self.client)
 
         self.pose = self.pose_soon = mission.home  # the second: when a command sent now takes effect
         self.sight: Sight | None = None
@@ -66,6 +66,8 @@ class Robot:
         self.grasping: Item | None = None  # while set, this item is no obstacle
         self._odometry = self.state.odometry
         self._now_s = self._frame_arrived_s = 0.0
+        self._jpeg = b""
+        self._odometry_breaks = 0
         self._wish = Command()
         self._by_sight = False
         self._head_wish: tuple[float, float] | None = None
@@ -114,6 +116,10 @@ class Robot:
         self._wish = Command()
         return self.is_still or not self.state.connected
 
+    def stop_at_once(self) -> None:
+        self.client.emergency_stop()
+        self.gripper.halt()
+
     def pose_at(self, odometry: Pose) -> Pose:
         """The pose on the map at a recent moment, given the odometry then."""
         return self.pose.compose(self._odometry.step_to(odometry))
@@ -125,8 +131,9 @@ class Robot:
         self._wish, self._by_sight, self._head_wish = Command(), False, None
         self.has_new_sight, self.newly_covered = False, []
         self._localise()
-        if senses.frame and self.state.connected:
-            self._frame_arrived_s = senses.time_s
+        # A frozen camera may go on sending its last picture.
+        if senses.frame and senses.frame.jpeg != self._jpeg and self.state.connected:
+            self._frame_arrived_s, self._jpeg = senses.time_s, senses.frame.jpeg
             self.sight, self.has_new_sight = examine(self, senses.frame), True
             self.head_rad = self.sight.view.pan_rad, self.sight.view.tilt_rad
             self.coverage.stand_on(self.pose.x, self.pose.y)
@@ -144,19 +151,21 @@ class Robot:
         }
         self.obstacles.refresh(self.pose[:2], litter, target.position if target else None, self._now_s)
 
-    def act(self) -> bytes:
-        """Put this cycle's wishes to the governor, and the result on the wire."""
+    def act(self, *, held: bool) -> bytes:
+        """Put this cycle's wishes to the governor, and the result on the wire. Held, nothing may move."""
+        if held:
+            self._wish = Command()
         grasping = self.grasping is not None
         around = Surroundings(
             self.pose, self.obstacles.field, self.grasping_outline if grasping else self.outline, grasping
         )
         frame_s = self._frame_arrived_s if self._by_sight else None
-        self.command = self._governor.govern(self._wish, self.state, around, self._now_s, frame_s)
+        self.command = self._governor.govern(self._wish, around, self._now_s, frame_s)
         self.client.drive(self.command.speed_m_s, self.command.turn_rad_s)
         aim = self._head_wish or (self.gaze.choose() if self.has_new_sight else None)
         if not self.state.connected:
             self._head_aim = None
-        elif aim and (self._head_aim is None or math.dist(aim, self._head_aim) > HEAD_STEP_RAD):
+        elif aim and not held and (self._head_aim is None or math.dist(aim, self._head_aim) > HEAD_STEP_RAD):
             self._head_aim = aim
             self.client.aim_head(*aim)
         return self.client.transmit(self._now_s)
@@ -165,6 +174,9 @@ class Robot:
         state = self.state
         step = self._odometry.step_to(state.odometry)
         self._odometry = state.odometry
+        if state.odometry_breaks != self._odometry_breaks:  # it may have rolled on, uncounted
+            self._odometry_breaks = state.odometry_breaks
+            self.localiser.scatter(*START_SPREAD)
         heard = []
         for reading in state.new_sonar:
             fired_from = self.client.moment(reading.time_s).odometry.compose(reading.mount)

@@ -30,7 +30,7 @@ DOUBTS = 6  # how often a glimpse may send the robot back for another look
 class Sight(NamedTuple):
     image: NDArray[np.uint8]  # BGR
     view: CameraView
-    time_s: float
+    time_s: float  # when it arrived, in mission time
     detections: list[Detection]
 
 
@@ -41,9 +41,11 @@ def examine(robot: Robot, frame: Frame) -> Sight:
     image = decode_jpeg(frame.jpeg)
     hidden_from_row = _hidden_from_row(robot, view)
     lens = pose.to_world(view.camera.lens_forward_m, 0)
-    homography, floor_line = floor_homography(pose, view), robot.floor_line.rows(image, view, hidden_from_row)
-    floor = FloorView(lens, homography, np.linalg.inv(homography), floor_line, hidden_from_row)
-    sight = Sight(image, view, frame.time_s, robot.recogniser.detect(image, view))
+    homography = floor_homography(pose, view)
+    to_floor = np.asarray(np.linalg.inv(homography), float)
+    floor_line = robot.floor_line.rows(image, view, lens, to_floor, hidden_from_row)
+    floor = FloorView(lens, homography, to_floor, floor_line, hidden_from_row)
+    sight = Sight(image, view, robot.clock_s, robot.recogniser.detect(image, view))
     if robot.localiser.lost:
         return sight
 

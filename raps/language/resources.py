@@ -40,7 +40,7 @@ def _competes(rap: Rap) -> bool:
 def _gather_resources(program: Program) -> None:
     callers: dict[Rap, list[Rap]] = {rap: [] for rap in program.raps.values()}
     for rap in callers:
-        for call in (step.call for m in rap.methods for net in (m.net, *m.exits) for step in net):
+        for call in rap.calls():
             if call.type == "skill":
                 rap.resources |= _needs(program, call)
             elif isinstance(call.callee, Rap) and not _competes(call.callee):

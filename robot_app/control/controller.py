@@ -2,40 +2,46 @@
 
 from typing import Any
 
-from config.errors import InputError
 from config.geometry import Point
 from memory import Memory
 from models.recogniser import Recogniser
 from raps import Executor
+from raps.language.checker import load_program, load_task
+from raps.program import skills_reached
 from robot_app.control.catalogue import shipped_skills
+from robot_app.control.checks import check_types
 from robot_app.control.cycle import CycleInput, CycleOutput, Ending, OperatorEvent, Setup, Telemetry
 from robot_app.control.tally import delivered_items, uncollected_items
+from skills.declaration import declare
 from skills.runner import SkillRunner
 
 WIND_DOWN_S = 5.0  # for clean-up steps and braking, once the session is to end
 
 
 class Controller:
-    """Reads no clock, starts no thread, and draws only from its seed: the same inputs give the same outputs."""
+    """Reads no clock, starts no thread, and draws only from its seed: same inputs, same outputs."""
 
     def __init__(self, setup: Setup) -> None:
-        from skills.robot import Robot  # compiles the kernels
-
         self._mission = mission = setup.mission
-        for name, zone in mission.zones.items():
-            for litter_type in zone.takes:
-                if litter_type not in setup.library.types:
-                    raise InputError(
-                        f"{mission.source}: zones.{name}.takes: there is no model of {litter_type!r}; "
-                        f"the library has {', '.join(setup.library.types)}"
-                    )
+        skills = (*shipped_skills(), *setup.user_skills)
+        declarations = {each.name: each for each in map(declare, skills)}
+        program = load_program(setup.rap_sources, declarations)
+        task = load_task(mission.task, f"{mission.source}: task", program)
+        check_types(mission, task, [kind.casefold() for kind in setup.library.types])
+
+        from skills.robot import Robot  # compiles kernels, which faulty input should not have to wait for
+
         recogniser = Recogniser(setup.library)
+        recogniser.warm_up()
+        reached = skills_reached(task)
+        for name, declaration in declarations.items():
+            if declaration.always_on or name in reached:
+                declaration.skill_class.prepare()
         self._robot = Robot(mission, recogniser, setup.seed)
         self._memory = Memory()
-        self._runner = SkillRunner((*shipped_skills(), *setup.user_skills), self._robot, self._memory)
-        self._executor = Executor(setup.rap_sources, self._runner, self._memory)
-        self._executor.start(mission.task, f"{mission.source}: task")
-        recogniser.warm_up()
+        self._runner = SkillRunner(skills, self._robot, self._memory)
+        self._executor = Executor(program, self._runner, self._memory)
+        self._executor.start(task)
         self._held_by: str | None = None
         self._last_s = 0.0
         self._verdict: tuple[Ending, str] | None = None
@@ -56,10 +62,10 @@ class Controller:
         self._judge(now_s)
         ending, reason = None, ""
         if self._verdict:
-            robot.release(("base",))
-            if robot.is_still or not robot.state.connected or now_s - self._verdict_s > WIND_DOWN_S:
+            wound_down = robot.is_still and (self._executor.result is not None or held_by is not None)
+            if wound_down or not robot.state.connected or now_s - self._verdict_s > WIND_DOWN_S:
                 ending, reason = self._verdict
-        data = robot.act()
+        data = robot.act(held=bool(held_by or self._verdict))
         if ending:
             robot.client.disconnect()
             data += robot.client.transmit(now_s)
@@ -77,12 +83,13 @@ class Controller:
             self._held_by = event.kind
         elif event.kind == "resume":
             self._held_by = None
+            self._robot.gripper.resume()
         elif event.kind == "stop":
             self._end("stopped", "the operator stopped it", now_s)
         elif event.kind == "reload" and event.details:
             self._executor.reload(tuple((name, text) for name, text in event.details["sources"]))
         if event.kind in ("emergency-stop", "stop"):
-            self._robot.client.emergency_stop()
+            self._robot.stop_at_once()
 
     def _judge(self, now_s: float) -> None:
         robot, result = self._robot, self._executor.result
@@ -91,7 +98,7 @@ class Controller:
         elif result and result.succeeded:
             self._end("completed", "", now_s)
         elif result:
-            self._end("fault", f"the task {self._mission.task} failed: {result.reason}", now_s)
+            self._end("stopped", f"the task {self._mission.task} failed: {result.reason}", now_s)
         elif robot.clock_s >= self._mission.time_limit_s:
             self._end("time-limit", f"the time limit of {self._mission.time_limit_s:g} s was reached", now_s)
 

@@ -11,7 +11,13 @@ if TYPE_CHECKING:
 
 def delivered_items(robot: Robot) -> list[dict[str, Any]]:
     return [
-        {"id": item.id, "type": item.type, "zone": robot.zones.sorted_into(item), "at": list(item.marked_at)}
+        {
+            "id": item.id,
+            "type": item.type,
+            "zone": robot.zones.sorted_into(item),
+            "start": list(item.taken_from or ()),
+            "at": list(item.marked_at),
+        }
         for item in robot.deliveries
     ]
 

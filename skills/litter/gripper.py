@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from drivers.state import GripperState
@@ -16,7 +17,7 @@ SLIP_S = 0.25
 
 class Gripper:
     def __init__(self, robot: Robot) -> None:
-        self._robot = robot
+        self._robot, self._client = robot, robot.client
         settings = robot.settings.gripper
         self.reach_m = (
             settings.outer_beam_m + settings.inner_beam_m
@@ -24,32 +25,59 @@ class Gripper:
         self.lift_s = CARRY_HEIGHT_M / settings.lift_speed_m_s
         self.load: Item | None = None
         self._gripped_s = 0.0
+        self._orders: dict[str, Callable[[], None]] = {}  # the last for the paddles, and for the lift
+        self._halted = False
 
     @property
     def switches(self) -> GripperState:
         return self._robot.state.gripper or GripperState()
 
     @property
+    def is_pressed(self) -> bool:
+        return self.switches.left_pressed and self.switches.right_pressed
+
+    @property
     def grips_something(self) -> bool:
         """Closed on nothing, the paddles press each other, but leave the beams clear."""
-        switches = self.switches
-        return (
-            switches.left_pressed
-            and switches.right_pressed
-            and (switches.inner_beam_blocked or switches.outer_beam_blocked)
-        )
+        return self.is_pressed and (self.switches.inner_beam_blocked or self.switches.outer_beam_blocked)
 
     @property
     def is_ready(self) -> bool:
         return self.switches.fully_open and self.switches.lift_at_end
 
     def make_ready(self) -> None:
-        self._robot.client.open_paddles()
-        self._robot.client.lower_lift()
+        self._order(paddles=self._client.open_paddles, lift=self._client.lower_lift)
+
+    def close(self) -> None:
+        self._order(paddles=self._client.close_paddles)
+
+    def lower(self) -> None:
+        self._order(lift=self._client.lower_lift)
+
+    def lift(self) -> None:
+        self._order(
+            lift=lambda: self._client.move_lift_for(self.lift_s) if self.switches.lift_at_end else None
+        )
+
+    def halt(self) -> None:
+        self._client.halt_gripper()
+        self._halted = True
+
+    def resume(self) -> None:
+        """Take up what a halt cut short."""
+        if self._halted:
+            self._order(**self._orders)
+        self._halted = False
+
+    def _order(self, **orders: Callable[[], None]) -> None:
+        self._orders |= orders
+        for order in orders.values():
+            order()
 
     def take(self, item: Item) -> None:
         robot = self._robot
         robot.litter.items.pop(item.id, None)
+        item.taken_from = item.taken_from or item.marked_at
         robot.obstacles.erase(*item.position)
         self.load, self._gripped_s = item, robot.clock_s
 

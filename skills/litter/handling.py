@@ -18,7 +18,7 @@ CONFIRM_M = 0.5  # from the paddle tips
 WATCH_M = 1.6
 GRASP_MARGINS_M = (0.05, 0.03, 0.012)
 SLOT_MARGINS_M = (0.09, 0.05)
-RUN_IN_M_S, CONTACT_M_S = 0.3, 0.1
+RUN_IN_M_S, CONTACT_M_S = 0.4, 0.11
 PADDLES_S = 10.0
 LOST = "lost-target"
 
@@ -130,13 +130,11 @@ class Pickup(Routine):
         robot.grasping = item
         if trouble := (yield from self._run_in(item)):
             return trouble
-        robot.client.close_paddles()
-        yield from self.wait_until(
-            lambda: gripper.switches.left_pressed and gripper.switches.right_pressed, PADDLES_S
-        )
+        gripper.close()
+        yield from self.wait_until(lambda: gripper.is_pressed, PADDLES_S)
         yield from self.pause(0.2)
         if gripper.grips_something:
-            robot.client.move_lift_for(gripper.lift_s)
+            gripper.lift()
             yield from self.pause(0.7 * gripper.lift_s)
         if not gripper.grips_something:
             item.place(robot.pose.to_world(gripper.reach_m, 0))
@@ -179,7 +177,7 @@ class Pickup(Routine):
             if self.now_s - moving_s > 0.8 or robot.state.stalled:
                 return None if entered_at else "blocked"
             bearing_rad = math.atan2(left_m, forward_m) if gap_m > 0.04 else 0.0
-            speed_m_s = min(max(CONTACT_M_S, 1.3 * gap_m), RUN_IN_M_S) * max(0.0, 1 - abs(bearing_rad) / 0.25)
+            speed_m_s = min(max(CONTACT_M_S, 1.8 * gap_m), RUN_IN_M_S) * max(0.0, 1 - abs(bearing_rad) / 0.25)
             robot.drive(speed_m_s, 2 * bearing_rad)
             robot.steer_by_sight()
             if gap_m > 0.1:
@@ -213,12 +211,12 @@ class PutDown(Routine):
         finally:
             carrying.close()
         load = gripper.load
-        robot.client.lower_lift()
         yield from self.wait_until(lambda: gripper.switches.lift_at_end and robot.is_still, PADDLES_S)
         gripper.make_ready()
         gripper.let_go(delivered=self.zone is not None, item=load)
-        if not (yield from self.wait_until(lambda: gripper.switches.fully_open, PADDLES_S)):
+        if not (yield from self.wait_until(lambda: not gripper.is_pressed, PADDLES_S)):
             return "gripper-stuck"
+        yield from self.wait_until(lambda: gripper.switches.fully_open, 0.6)
         robot.grasping = load
         yield from robot.driver.straight(-0.22)
         return None
@@ -238,6 +236,7 @@ class PutDown(Routine):
             if trouble := (yield from robot.driver.travel(goal)):
                 tried.append(slot)
                 continue
+            robot.gripper.lower()
             trouble = yield from robot.driver.straight(robot.pose.to_local(*slot)[0] - robot.gripper.reach_m)
             load_at = robot.pose_soon.to_world(robot.gripper.reach_m, 0)
             if (
@@ -245,6 +244,7 @@ class PutDown(Routine):
                 or robot.zones.depth_inside_m(self.zone, load_at) > 0.1 + robot.localiser.error_m
             ):
                 return None
+            robot.gripper.lift()
             tried.append(slot)
         return trouble or "blocked"
 

@@ -30,6 +30,7 @@ class Item:
     hits: int = 0
     misses: int = 0
     doubts: int = 0  # second looks that it has asked for while unconfirmed
+    taken_from: Point | None = None  # where it was first picked up
     delivered: bool = False  # by this robot, which then needs no camera to know of it
     marked_at: Point = (
         math.inf,

@@ -13,9 +13,9 @@ from skills.mapping.floor_view import FloorView, PlainView, project
 from skills.navigation.cost_field import NODE_M, CostField
 
 COVERAGE_CELL_M = 0.2
-SEARCH_M = 2.5  # from the lens: as far as recognition is dependable
+SEARCH_M = 2.9  # from the lens: as far as recognition is dependable
 BLIND_M = 0.55  # from the axle: floor nearer than this is under the camera's view
-LOOK_M = 2.1  # how near to plan on being, with room for error
+LOOK_M = 2.5  # how near to plan on being, with room for error
 BEARINGS = 36
 
 
@@ -50,7 +50,7 @@ def _search(solid: Field, owed: Grid, view: PlainView, finished: Floats) -> int:
             end_x, end_y = project(to_floor, across, clear_from_row[int(across)])
             clear_m = math.sqrt((end_x - lens_x) ** 2 + (end_y - lens_y) ** 2)
             if range_m < 1.1 * clear_m + 0.15 and in_sight(solid, lens_x, lens_y, x, y):
-                owed[row, column] -= 0.5 if range_m < 2 else 0.34
+                owed[row, column] -= 0.5 if range_m < 2.4 else 0.34
                 if owed[row, column] <= 0:
                     finished[count, 0], finished[count, 1] = x, y
                     count += 1

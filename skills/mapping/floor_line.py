@@ -1,33 +1,46 @@
 """The floor line: in each column of a frame, where the first thing that stands on the floor begins.
 
 The papers take the lowest edge pixel. That stops at carpet, seams, shadows and cords, so this goes by colour,
-and passes over whatever is too flat to stop a wheel.
+and passes over whatever is too flat or too thin to stop a wheel.
 """
+
+from collections import deque
+from statistics import median
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView
-from skills.kernel import Pixels, Series, kernel
+from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point
+from skills.kernel import Floats, Pixels, Series, kernel
+from skills.mapping.field import Field, distance_at, in_sight
+from skills.mapping.floor_view import project
 
-LOWEST_THING_M = 0.02
+LOWEST_THING_M = 0.022
+NARROWEST_THING_PX = 4
 TINT = 0.045  # how far a colour may stray from the floor's, as a share of its brightness ...
 TINT_LEVELS = 2.5  # ... plus this many grey levels of noise
 DARKEST, BRIGHTEST = 0.68, 1.24  # against the floor just below
-LEARNING_RATE = 0.1
+SAMPLE_PITCH_PX = 16
+REMEMBERED_FRAMES = 41
+SAMPLE_EVERY = 4  # frames, once enough are remembered
 
 
 @kernel
 def _scan(
-    image: Pixels, floor: Series, horizon_row: float, rows_per_row: float, hidden: Series, lines: Series
+    image: Pixels,
+    floor: Series,
+    horizon_row: float,
+    rows_per_row: float,
+    hidden: Series,
+    widths: Series,
+    lines: Series,
 ) -> None:
     power = floor[0] ** 2 + floor[1] ** 2 + floor[2] ** 2
+    top_row = max(int(horizon_row) + 2, 0)
     for column in range(FRAME_WIDTH):
-        row = int(hidden[column]) - 1
-        lines[column] = max(horizon_row + 1, 0.0)
-        shade, first, strange = 1.0, 0, 0
-        while row > horizon_row + 1 and row >= 0:
+        line, shade, base, height = 0, 1.0, 0, 0
+        for row in range(int(hidden[column]) - 1, top_row - 1, -1):
             blue, green, red = (
                 float(image[row, column, 0]),
                 float(image[row, column, 1]),
@@ -36,45 +49,75 @@ def _scan(
             brightness = (blue * floor[0] + green * floor[1] + red * floor[2]) / power
             tint_squared = blue**2 + green**2 + red**2 - brightness**2 * power
             tolerance = TINT if max(blue, green, red) < 250 else 2 * TINT  # glare washes colours out
-            if tint_squared > (tolerance * brightness) ** 2 * power + TINT_LEVELS**2 or not (
-                DARKEST * shade < brightness < BRIGHTEST * shade
-            ):
-                first = first if strange else row
-                strange += 2
-                if strange >= 2 * max(3.0, rows_per_row * (first - horizon_row)):
-                    lines[column] = first + 1
-                    break
+            is_tinted = tint_squared > (tolerance * brightness) ** 2 * power + TINT_LEVELS**2
+            if is_tinted or not DARKEST * shade < brightness < BRIGHTEST * shade:
+                widths[row] += 1
             else:
-                strange = strange // 2 if strange > 2 else 0
+                widths[row] = 0
                 shade = min(max(shade + 0.06 * (brightness - shade), 0.75), 1.25)
-            row -= 1
+            if widths[row] < min(NARROWEST_THING_PX, column + 1):
+                height //= 2  # a speck of the floor's colour does not end a thing
+                continue
+            base = base if height else row
+            height += 1
+            if not line and height >= max(3.0, rows_per_row * (base - horizon_row)):
+                line = base + 1
+        lines[column] = top_row
+        for covered in range(max(column + 1 - NARROWEST_THING_PX, 0), column + 1):
+            lines[covered] = max(lines[covered], line)
+
+
+@kernel
+def _sample(
+    image: Pixels, solid: Field, lens: Point, to_floor: Floats, hidden: Series, colours: Floats
+) -> int:
+    """Pixels that the map says are open floor."""
+    count = 0
+    for column in range(SAMPLE_PITCH_PX // 2, FRAME_WIDTH, SAMPLE_PITCH_PX):
+        for row in range(SAMPLE_PITCH_PX // 2, int(hidden[column]), SAMPLE_PITCH_PX):
+            x, y = project(to_floor, column, row)
+            if (
+                distance_at(solid, x, y) > 0.2
+                and (x - lens[0]) ** 2 + (y - lens[1]) ** 2 < 4
+                and in_sight(solid, lens[0], lens[1], x, y)
+            ):
+                for channel in range(3):
+                    colours[channel, count] = image[row, column, channel]
+                count += 1
+    return count
 
 
 class FloorLine:
-    """Learns the floor's colour as it goes, slowly, so that a thing which fills the view is not taken for floor."""
+    """Takes the floor's colour as the median of many frames, so that a thing which fills the view is not floor."""
 
-    def __init__(self) -> None:
+    def __init__(self, solid: Field) -> None:
+        self._solid = solid
+        self._seen: deque[list[float]] = deque(maxlen=REMEMBERED_FRAMES)
+        self._colours = np.empty((3, FRAME_WIDTH * FRAME_HEIGHT // SAMPLE_PITCH_PX**2 + FRAME_WIDTH))
         self._floor: Series | None = None
+        self._frames = 0
 
-    def rows(self, image: NDArray[np.uint8], view: CameraView, hidden_from_row: Series) -> Series:
+    def rows(
+        self,
+        image: NDArray[np.uint8],
+        view: CameraView,
+        lens: Point,
+        to_floor: Floats,
+        hidden_from_row: Series,
+    ) -> Series:
         """For each column, the row from which bare floor shows, down to `hidden_from_row`."""
-        horizon_row = FRAME_HEIGHT / 2 + view.focal_px[1] * view.axes[2][2] / -view.axes[1][2]
         smooth = np.asarray(cv2.blur(image, (3, 2)), np.uint8)
-        if self._floor is None:
-            self._floor = np.median(smooth[-25:].reshape(-1, 3), axis=0) + 1
-        lines = np.empty(FRAME_WIDTH)
-        _scan(
-            smooth,
-            self._floor,
-            horizon_row,
-            LOWEST_THING_M / view.camera.lens_height_m,
-            hidden_from_row,
-            lines,
-        )
-        # A seam that runs away from the camera is tall in the picture, but narrow.
-        lines = np.asarray(cv2.morphologyEx(lines[None], cv2.MORPH_OPEN, np.ones((1, 5), np.uint8))[0], float)
-        row = int(hidden_from_row.min()) - 8
-        bare = lines < row - 4
-        if row > horizon_row + 20 and np.count_nonzero(bare) > FRAME_WIDTH / 4:
-            self._floor += LEARNING_RATE * (smooth[row, bare].mean(axis=0) + 1 - self._floor)
+        self._frames += 1
+        if len(self._seen) < REMEMBERED_FRAMES or self._frames % SAMPLE_EVERY == 0:
+            count = _sample(smooth, self._solid, lens, to_floor, hidden_from_row, self._colours)
+            if count >= 10:
+                self._seen.append([median(channel) for channel in self._colours[:, :count].tolist()])
+                self._floor = np.array([median(channel) + 0.5 for channel in zip(*self._seen, strict=True)])
+        lines = hidden_from_row.copy()
+        if self._floor is not None:
+            horizon_row = FRAME_HEIGHT / 2 + view.focal_px[1] * view.axes[2][2] / -view.axes[1][2]
+            rows_per_row = LOWEST_THING_M / view.camera.lens_height_m
+            _scan(
+                smooth, self._floor, horizon_row, rows_per_row, hidden_from_row, np.zeros(FRAME_HEIGHT), lines
+            )
         return lines

@@ -60,7 +60,7 @@ class CostField:
         """Seeds are x, y and a cost to start from."""
         self.field = field
         rows = np.reshape(seeds, (-1, 3)).tolist()
-        self.costs = np.full(field[0][::STRIDE, ::STRIDE].shape, np.inf, np.float32)
+        self.costs: Grid = np.full(field[0][::STRIDE, ::STRIDE].shape, np.inf, np.float32)
         self.towards = np.full(self.costs.size, -1, np.int64)
         self._heap = new_heap(2 * self.costs.size + len(rows))
         self._robot = self._node(*robot)

@@ -31,7 +31,6 @@ BLOCKED = "blocked"
 class Driver:
     def __init__(self, robot: Robot) -> None:
         self._robot = robot
-        self._motion = robot.settings.motion
         self._moving_s = 0.0
         self.path: list[Point] = []  # the whole route being driven
         self.passed = 0  # how much of it is behind
@@ -86,7 +85,7 @@ class Driver:
 
     def turn(self, angle_rad: float, tolerance_rad: float) -> Steps:
         robot = self._robot
-        braking_rad_s2 = 0.6 * math.radians(self._motion.turn_acceleration_deg_s2)
+        braking_rad_s2 = 0.6 * math.radians(self._robot.client.motion.turn_acceleration_deg_s2)
         heading_rad = robot.pose.heading_rad
         self._moving_s = robot.clock_s
         while True:
@@ -115,7 +114,9 @@ class Driver:
             yield
 
     def speed_to_stop_in(self, distance_m: float) -> float:
-        return max(math.sqrt(1.4 * self._motion.deceleration_m_s2 * max(distance_m, 0.0)), CRAWL_M_S)
+        return max(
+            math.sqrt(1.4 * self._robot.client.motion.deceleration_m_s2 * max(distance_m, 0.0)), CRAWL_M_S
+        )
 
     def _trouble(self) -> str | None:
         robot = self._robot
@@ -189,7 +190,7 @@ class Driver:
             forward_m, aside_m = pose.to_local(*poses[aim].to_world(sign * (to_end_m[aim] - aim_m), 0))
             curvature = 2 * aside_m / (forward_m**2 + aside_m**2)
             speed_m_s = min(
-                self._motion.max_speed_m_s if sign > 0 else REVERSE_M_S,
+                self._robot.client.motion.max_speed_m_s if sign > 0 else REVERSE_M_S,
                 self.speed_to_stop_in(left_m),
                 self.speed_to_stop_in(robot.gaze.uninspected_ahead_m - 0.55) if sign > 0 else math.inf,
                 max(0.06 + 2.6 * room_m, 0.12),

@@ -1,0 +1,51 @@
+"""The real controller and the simulator, joined with nothing between them."""
+
+from functools import cache
+
+from config.simulation import Simulation
+from drivers.sim.simulator import Simulator
+from models.library import Library
+from raps.sources import read_sources
+from robot_app.control.controller import Controller
+from robot_app.control.cycle import CycleInput, OperatorEvent, Setup
+from tests.drivers.sim.rooms import room
+
+shipped_library = cache(Library.shipped)
+
+
+def mission_with(task="(collect-trash)", base=None, **changes):
+    return (base or room()).model_copy(update={"task": task, "time_limit_s": 400.0, **changes})
+
+
+class Rig:
+    def __init__(self, mission, seed=1, raps="", skills=(), **simulation):
+        sources = (*read_sources(), ("test.rap", raps))
+        self.controller = Controller(Setup(mission, sources, shipped_library(), skills, seed))
+        settings = Simulation(**{"grasp_failure": 0, "drops": 0, **simulation})
+        self.simulator = Simulator(mission, settings, seed)
+        self.world = self.simulator.world
+        self.output, self.time_s, self.facts, self.trace = None, 0.0, set(), []
+
+    def step(self, *events, alter=lambda senses: senses):
+        senses = alter(self.simulator.exchange(self.output.data if self.output else b""))
+        self.time_s = senses.time_s
+        assert not (self.output and self.output.ending), "the session is over"
+        self.output = self.controller.step(CycleInput(senses, tuple(map(OperatorEvent, events))))
+        self.trace += self.output.trace
+        for asserted, fact, _ in self.output.fact_changes:
+            (self.facts.add if asserted else self.facts.discard)(fact)
+        return self.output
+
+    def run(self, until=lambda: False):
+        """To the mission's end, or until the condition holds."""
+        while not self.step().ending and not until():
+            pass
+        return self
+
+    @property
+    def speed_m_s(self):
+        return self.output.telemetry.command[0]
+
+    def failures(self):
+        ends = [event.details for event in self.trace if event.kind == "end"]
+        return {end["reason"] for end in ends if end["outcome"] == "failed"}

@@ -1,0 +1,99 @@
+"""Short missions through all three tiers, judged by the simulator's truth."""
+
+import math
+
+import pytest
+
+from config.errors import InputError
+from config.mission import Zone
+from tests.drivers.sim.rooms import ZONES, partition, room
+from tests.robot_app.control.rig import Rig, mission_with
+
+PAPER = {"type": "paper", "at": (2.2, 3.0)}
+
+
+def tally(rig):
+    score = rig.world.score()
+    return [score[key] for key in ("delivered", "misplaced", "missed", "collisions", "distractors_moved")]
+
+
+def test_litter_behind_a_door_is_sorted_round_an_obstacle_and_a_distractor():
+    zones = {"paper": ZONES["paper"], "cans": Zone(area=(0.3, 2.8, 1.5, 3.8), takes=("pepsican",))}
+    rig = Rig(
+        mission_with(base=room(partition(0.9)), zones=zones),
+        placed=[PAPER, {"type": "pepsican", "at": (7.0, 0.8), "lying": True}, {"type": "ball", "at": (6, 2)}],
+        obstacles=[(2.0, 0.6, 2.5, 1.1)],
+    ).run()
+    assert rig.output.ending == "completed"
+    assert tally(rig) == [2, 0, 0, 0, 0]
+    assert rig.world.score()["ended_at_home"]
+
+
+def test_litter_already_in_its_zone_stays_put():
+    rig = Rig(mission_with(), placed=[{"type": "paper", "at": (3.5, 2.0)}]).run()
+    (item,) = rig.world.score()["items"]
+    assert math.dist(item["start"], item["end"]) < 0.01
+    assert ("in-zone", "item-1", "paper") in rig.facts
+
+
+def test_litter_with_no_room_in_its_zone_is_left_and_listed():
+    rig = Rig(mission_with(), placed=[{"type": "pepsican", "at": (2.5, 1.0)}]).run()
+    assert rig.output.ending == "completed"
+    assert [(item["type"], item["why"]) for item in rig.controller.uncollected()] == [
+        ("pepsican", "zone-full")
+    ]
+
+
+def test_an_item_that_cannot_be_gripped_is_given_up_and_the_mission_still_ends_at_home():
+    rig = Rig(mission_with(time_limit_s=900.0), placed=[PAPER], grasp_failure=1).run()
+    assert (rig.output.ending, rig.world.score()["ended_at_home"]) == ("completed", True)
+    assert [item["type"] for item in rig.controller.uncollected()] == ["paper"]
+
+
+def test_a_wrong_start_pose_is_corrected():
+    rig = Rig(mission_with("(go-to 6 2)"), start_error=(0.3, 10)).run()
+    assert math.dist(rig.world.true_pose[:2], (6, 2)) < 0.25
+
+
+def test_a_low_battery_sends_the_robot_home():
+    rig = Rig(mission_with(), battery_volts=11.6, battery_drain=50).run()
+    assert (rig.output.ending, rig.world.score()["ended_at_home"]) == ("stopped", True)
+    assert "battery-low" in rig.output.reason
+
+
+def test_an_unknown_door_is_found_on_the_map():
+    rig = Rig(mission_with("(go-to-door lab)", room(partition(0.9)))).run()
+    assert rig.output.ending == "completed"
+    assert math.dist(rig.world.true_pose[:2], (5, 2)) < 0.5
+
+
+def test_a_forbidden_line_is_never_crossed():
+    rig = Rig(mission_with("(navigate 7 2)", room(forbidden_lines=((5, 0, 5, 4),)))).run()
+    assert "no-path" in rig.output.reason
+    assert rig.world.true_pose.x < 5
+
+
+def test_the_nearer_detection_is_fetched():
+    placed = [{"type": "pepsican", "at": (2.3, 2.0)}, {"type": "coffeecup", "at": (3.3, 2.5)}]
+    rig = Rig(mission_with("(fetch-nearer)"), placed=placed).run()
+    assert ("holding", "pepsican") in rig.facts
+
+
+def test_the_same_inputs_give_the_same_bytes():
+    first, second = (Rig(mission_with("(fetch paper)"), placed=[PAPER]) for _ in range(2))
+    while not first.step().ending:
+        assert second.step().data == first.output.data
+    assert ("holding", "paper") in first.facts
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"task": "(collect-trash :types (coffeecup))"}, "task: no zone takes 'coffeecup'"),
+        ({"task": "(fetch banana)"}, "task: there is no model of 'banana'"),
+        ({"zones": {"bin": Zone(area=(3, 1, 4, 2), takes=("peel",))}}, "zones.bin.takes: there is no model"),
+    ],
+)
+def test_a_type_with_no_zone_or_no_model_is_refused_before_the_start(changes, message):
+    with pytest.raises(InputError, match=message):
+        Rig(mission_with(**changes))

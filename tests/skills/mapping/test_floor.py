@@ -1,0 +1,51 @@
+"""The floor line, and the obstacles that are mapped from it."""
+
+import numpy as np
+import pytest
+
+from config.floor_map import FloorMap, outline
+from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, Pose
+from drivers.sim.studio import DISTRACTOR_TYPES, FLOORS, Placement, shoot
+from skills.mapping.field import distance_at, map_fields
+from skills.mapping.floor_line import FloorLine
+from skills.mapping.floor_view import FloorView, floor_homography
+from skills.mapping.obstacles import Obstacles
+
+FIELDS = map_fields(FloorMap(lines=tuple(outline((-4, -4, 4, 4)))), [(0, 0)])
+NOTHING_HIDDEN = np.full(FRAME_WIDTH, float(FRAME_HEIGHT))
+LENS = (0.12, 0.0)
+
+
+def look(obstacles, still, first_s=0):
+    homography = floor_homography(Pose(0, 0, 0), still.view)
+    to_floor = np.linalg.inv(homography)
+    rows = FloorLine(FIELDS[0]).rows(still.image, still.view, LENS, to_floor, NOTHING_HIDDEN)
+    for now_s in range(first_s, first_s + 3):
+        obstacles.see(FloorView(LENS, homography, to_floor, rows, NOTHING_HIDDEN), now_s)
+        obstacles.refresh((0, 0), set(), None, now_s)
+    return obstacles
+
+
+def scene(seed, *objects, floor=None):
+    return shoot(seed, objects, tilt_rad=-0.2, distractors=0, backdrop=False, floor=floor)
+
+
+@pytest.mark.parametrize("floor", FLOORS)
+def test_bare_floor_is_no_obstacle(floor):
+    obstacles = look(Obstacles(*FIELDS), scene(1, floor=floor))
+    assert np.array_equal(obstacles.field[0], FIELDS[1][0])
+
+
+@pytest.mark.parametrize("kind", DISTRACTOR_TYPES)
+def test_a_thing_that_no_model_knows_is_mapped_and_is_forgotten_once_gone(kind):
+    still = scene(2, Placement(kind, distance_m=0.8))
+    spot = still.labels[0].floor_position
+    obstacles = look(Obstacles(*FIELDS), still)
+    assert distance_at(obstacles.field, *spot) < 0.06
+    assert distance_at(look(obstacles, scene(2), first_s=3).field, *spot) > 0.5
+
+
+def test_the_homography_agrees_with_the_camera_model():
+    view, pose = shoot(1, [], pan_rad=0.7, tilt_rad=-0.3).view, Pose(2.0, -1.0, 2.2)
+    column, row, depth = floor_homography(pose, view) @ (*pose.to_world(1.0, 0.6), 1)
+    assert (column / depth, row / depth) == pytest.approx(view.pixel(1.0, 0.6))
