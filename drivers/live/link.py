@@ -14,7 +14,7 @@ from drivers.p2os.commands import FULL_STOP, GOODBYE, Command, encode
 from drivers.p2os.framing import PacketDecoder
 from drivers.p2os.status import STATUS_PERIOD_S, STATUS_TYPES, decode_status
 
-HUNG_AFTER_S = 0.3
+_HUNG_AFTER_S = 0.25
 _STOPS = 3  # in case the line damages one
 _JITTER_S = 0.02
 _SYNC_TYPES = (0, 1, 2)
@@ -50,7 +50,7 @@ class Link:
         since_s = now_s if self._returned_s is None else self._returned_s
         with self._port_lock:
             self._stops_left = 0
-            if now_s - since_s > HUNG_AFTER_S:
+            if now_s - since_s > _HUNG_AFTER_S:
                 outgoing = FULL_STOP  # it was worked out for a moment that is long past
             self._write(outgoing)
         had_news = self._has_news.wait(since_s + self._patience_s - time.monotonic())
@@ -118,7 +118,7 @@ class Link:
 
     def _stop_if_hung(self) -> None:
         with self._port_lock:
-            if self._stops_left and self._returned_s and time.monotonic() - self._returned_s > HUNG_AFTER_S:
+            if self._stops_left and self._returned_s and time.monotonic() - self._returned_s > _HUNG_AFTER_S:
                 self._stops_left -= 1
                 self._write(FULL_STOP)
 

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-_PATIENCE_S = 0.4
+_PATIENCE_S = 0.3
 _STOPS = 3  # in case the line damages one
 
 

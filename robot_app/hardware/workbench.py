@@ -51,6 +51,7 @@ class Workbench:
 
     def photograph(self, pan_rad: float, tilt_rad: float, frames: int = 1) -> tuple[Image, CameraView]:
         """The mean of some frames, all exposed after this call and with the head at rest there."""
+        self._exchange(b"")  # catch up with the clock: a person may have taken their time since the last call
         self.client.aim_head(pan_rad, tilt_rad)
         images, asked_s = [], None
         for _ in self.cycles(_PICTURE_PATIENCE_S):

@@ -96,7 +96,8 @@ def stop_times():
         with tempfile.TemporaryDirectory() as folder, ServedRobot() as robot:
             robot.body.range_m = None
             with cruising(Path(folder), robot.address) as process:
-                wait_for(lambda: robot.motors_enabled)
+                wait_for(lambda: robot.motors_enabled or process.poll() is not None)
+                assert robot.motors_enabled, process.communicate()
                 report_stop(name, robot, lambda: provoke(process, robot, Path(folder)))  # noqa: B023
 
 
@@ -125,9 +126,8 @@ def refusal_times():
                 "run", "--robot", address, "--camera", camera, "--log", f"{folder}/x.mcap"
             ) as process:
                 message = process.communicate()[1].strip()
-            print(
-                f"exit {process.returncode} for {name + ':':30}{time.monotonic() - before_s:5.1f} s  {message}"
-            )
+            taken_s = time.monotonic() - before_s
+            print(f"exit {process.returncode} for {name + ':':30}{taken_s:5.1f} s  {message}")
 
 
 def main():

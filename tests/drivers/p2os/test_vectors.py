@@ -165,7 +165,8 @@ def test_packets_decode_to_arias_values(vectors, index):
 def test_configurations_decode_to_arias_values(vectors):
     names = {
         "Type": "type", "SubType": "subtype", "SerialNumber": "serial_number", "Name": "name",
-        "RotVelTop": "turn_ceiling", "TransVelTop": "speed_ceiling", "RotAccelTop": "turn_acceleration_ceiling",
+        "RotVelTop": "turn_ceiling", "TransVelTop": "speed_ceiling",
+        "RotAccelTop": "turn_acceleration_ceiling",
         "TransAccelTop": "acceleration_ceiling", "SipCycleTime": "status_period_ms", "HasGripper": "gripper",
         "FrontSonar": "front_sonar", "RearSonar": "rear_sonar", "Watchdog": "watchdog_ms",
         "RotVelMax": "max_turn", "TransVelMax": "max_speed", "RotAccel": "turn_acceleration",

@@ -110,7 +110,7 @@ def test_a_skill_that_raises_stops_the_robot(tmp_path):
         assert process.wait(60) == 1
         wait_for(lambda: not robot.is_open)
     assert (Command.VEL, 0) in robot.since_last_drive()
-    assert "a skill broke" in (tmp_path / "run.json").read_text()
+    assert "skill-error" in (tmp_path / "run.json").read_text()
 
 
 def test_a_robot_without_a_camera_is_refused_before_its_motors_are_enabled(tmp_path):
