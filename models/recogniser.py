@@ -18,8 +18,7 @@ from models.library import Library
 from models.paper import PAPER_METRICS, PaperDetector, PaperSettings
 
 METRICS = ("default", *PAPER_METRICS)
-CALIBRATED_THRESHOLD = 0.5
-PHOTO_THRESHOLD = 0.3  # ten photographs show few of an object's looks, so the others score low
+DEFAULT_THRESHOLD = 0.5
 _PAPER_DEFAULTS = PaperSettings()
 
 
@@ -29,7 +28,6 @@ class Recogniser:
         self._paper = PaperDetector(library.models)
         sizes_m = library.cascade.search.sizes_m
         self._sizes_m: list[list[float]] | None = None if sizes_m is None else sizes_m.tolist()
-        self._threshold = PHOTO_THRESHOLD if sizes_m is None else CALIBRATED_THRESHOLD
         self._views = {
             kind: [
                 (model.name, len(model.edges), len(model.edges[0]))
@@ -66,7 +64,7 @@ class Recogniser:
         else:
             working = resized(image, FRAME_WIDTH, FRAME_HEIGHT)
         if metric == "default":
-            least = self._threshold if threshold is None else threshold
+            least = DEFAULT_THRESHOLD if threshold is None else threshold
             found = [
                 each for each in self._by_cascade(working, view, least) if types is None or each.type in types
             ]

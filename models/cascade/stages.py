@@ -25,11 +25,13 @@ class Effort(NamedTuple):
     verified: int
     least_score: float
     least_odds: float
+    is_thorough: bool  # with one more look by the verifier, and the screen's second opinion
 
 
-ON_THE_FLOOR = Effort(44, 10, 8, 0.53, -3.0)
-ANYWHERE = Effort(1000, 70, 20, 0.35, -6.0)
+ON_THE_FLOOR = Effort(44, 10, 8, 0.53, -3.0, is_thorough=False)
+ANYWHERE = Effort(1200, 80, 20, 0.35, -6.0, is_thorough=True)
 _USUAL_SHARE = 0.03
+_SCREEN_SAY = np.float32(0.3)
 
 
 class Judged(NamedTuple):
@@ -87,9 +89,22 @@ class Cascade:
             found = judge(self.verifier, pyramids, squared(found.places))
             found = found.best(effort.least_odds, effort.verified)
         if len(found.places):
-            found = _judge_both_ways(self.verifier, pyramids, squared(found.places))
+            found = self._look_again(pyramids, squared(found.places), effort.is_thorough)
             found = found.best(effort.least_odds, effort.verified, nested=True)
         return found
+
+    def _look_again(self, pyramids: Pyramids, windows: Floats, is_thorough: bool) -> Judged:
+        verdict = _judge_both_ways(self.verifier, pyramids, windows)
+        if not is_thorough:
+            return verdict
+        # Networks fitted to few pictures err in different ways, so two are better than the better one.
+        windows = squared(verdict.places)
+        verdict, opinion = (
+            _judge_both_ways(each, pyramids, windows) for each in (self.verifier, self.screen)
+        )
+        return Judged(
+            *(one + _SCREEN_SAY * (other - one) for one, other in zip(verdict, opinion, strict=True))
+        )
 
 
 def judge(network: Network, pyramids: Pyramids, windows: Floats, image: int = 0) -> Judged:

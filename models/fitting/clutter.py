@@ -1,9 +1,12 @@
 """Invented backgrounds. A few photographs show too little of what is *not* the object."""
 
+import math
+
 import cv2
 import numpy as np
 
-from models.images import Image, resized
+from models.fitting.scenes import Scene
+from models.images import Image, resized, shrunk
 
 _WIDTH, _HEIGHT = 320, 240
 
@@ -34,6 +37,34 @@ def clutter(photos: list[Image], rng: np.random.Generator) -> Image:
         )
         image *= cv2.resize(shade, (_WIDTH, _HEIGHT), interpolation=cv2.INTER_CUBIC)[..., None]
     return np.clip(cv2.GaussianBlur(image, (0, 0), rng.uniform(0.3, 0.9)), 0, 255).astype(np.uint8)
+
+
+def collage(backdrop: Image, photos: list[Image], rng: np.random.Generator) -> Image:
+    """`backdrop` under scraps of the photographs, shrunk and turned: real detail, in new arrangements."""
+    image = backdrop.copy()
+    for _ in range(rng.integers(5, 60)):
+        photo = photos[rng.integers(len(photos))]
+        source = shrunk(photo, math.ceil(_WIDTH * np.exp(rng.uniform(-1.5, 0.3))))
+        origin, centre = rng.uniform(0, source.shape[1::-1]), rng.uniform(0, (_WIDTH, _HEIGHT))
+        move = cv2.getRotationMatrix2D(tuple(origin), 90 * rng.integers(4) + rng.normal(0, 12), 1)
+        move[:, 2] = move[:, 2] + centre - origin
+        scrap = cv2.warpAffine(source, move, (_WIDTH, _HEIGHT), borderMode=cv2.BORDER_REFLECT)
+        sides = rng.uniform(8, 90) * np.exp(rng.normal(0, 0.5, 2))
+        corners = cv2.boxPoints((tuple(centre), tuple(sides), rng.normal(0, 15))).astype(np.int32)
+        mask = cv2.fillConvexPoly(np.zeros((_HEIGHT, _WIDTH), np.uint8), corners, 1)
+        cv2.copyTo(cv2.convertScaleAbs(scrap, alpha=rng.uniform(0.4, 1.3)), mask, image)
+    return image
+
+
+def emptied(scene: Scene) -> Image:
+    """Its picture with every object painted over in the colours beside it, and shrunk."""
+    image = scene.image.copy()
+    for x, y, width, height in (*(each.box for each in scene.examples), *scene.doubtful, *scene.crowds):
+        rows, left = slice(int(y), math.ceil(y + height)), int(x)
+        image[rows, left : math.ceil(x + width)] = image[
+            rows, min(max(left - 2, 0), image.shape[1] - 1), None
+        ]
+    return shrunk(image, _WIDTH)
 
 
 def _colour(photos: list[Image], rng: np.random.Generator) -> list[float]:

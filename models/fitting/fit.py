@@ -13,7 +13,7 @@ from models.cascade.ranging import sighting
 from models.cascade.sheets import OBJECT_PX, OUTLINE_PX
 from models.cascade.stages import Cascade, Search, judge
 from models.cascade.windows import Floats, sizes, squared
-from models.fitting.clutter import clutter
+from models.fitting.clutter import clutter, collage, emptied
 from models.fitting.descent import Descent
 from models.fitting.lessons import FEW_PICTURES, MANY_PICTURES, Lessons, Tolerance
 from models.fitting.scenes import Scene
@@ -35,7 +35,7 @@ class Schedule(NamedTuple):
     @classmethod
     def for_few_pictures(cls, type_count: int, effort: float) -> "Schedule":
         share = effort * min(type_count, 6) ** 0.35
-        return cls(round(1500 * share), round(2200 * share), round(40 * min(effort, 2)))
+        return cls(round(1500 * share), round(2200 * share), round(32 * min(effort, 2)))
 
 
 class _Backgrounds(NamedTuple):
@@ -54,6 +54,9 @@ def fit_cascade(
     variety = MANY_PICTURES if min(map(names.count, types)) >= _MANY_EXAMPLES else FEW_PICTURES
     photos = [scene.image for scene in scenes]
     invented = [Scene(clutter(photos, rng)) for _ in range(schedule.clutter_scenes)]
+    if variety is FEW_PICTURES:
+        empty = [emptied(scene) for scene in scenes]
+        invented += [Scene(collage(scene.image, empty, rng)) for scene in invented * 2]
     lessons = Lessons([*scenes, *invented], types, variety, rng)
     search = Search(_outline(lessons), _smallest_share(lessons), _sizes_m(lessons))
 

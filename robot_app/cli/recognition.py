@@ -38,9 +38,7 @@ def detect(
     ] = "default",
     threshold: Annotated[
         float | None,
-        typer.Option(
-            metavar="T", help="The least score, 0 to 1. [default: 0.5; photo libraries: 0.3; the papers: 0.6]"
-        ),
+        typer.Option(metavar="T", help="The least score, 0 to 1. [default: 0.5; the papers' metrics: 0.6]"),
     ] = None,
     as_json: Annotated[
         bool, typer.Option("--json", help="Print one JSON object per image and line.")
