@@ -5,8 +5,9 @@ import math
 import signal
 
 from config.mission_file import load_mission
+from config.robot import RobotSettings
 from drivers.p2os.commands import Command
-from drivers.sim.firmware import Variant
+from drivers.sim.firmware import Firmware, Variant
 from drivers.sim.serving.line import LineNoise, NoisySource
 from drivers.sim.simulator import Simulator
 from robot_app.session.preparing import Additions
@@ -56,6 +57,16 @@ def test_a_mission_finishes_though_the_robot_is_reset_while_it_drives(tmp_path):
 
     report = simulate(tmp_path, write_room(tmp_path), resetting)
     assert resets and (report["outcome"], report["delivered"], report["collisions"]) == ("completed", 1, 0)
+
+
+def test_a_3dx_with_no_rear_sonar_and_a_general_io_gripper_finishes_a_mission(tmp_path):
+    def refit(simulator):
+        variant = Variant("p3dx", has_rear_sonar=False, gripper_wiring="general-io-first-byte")
+        simulator.firmware = Firmware(simulator.world, RobotSettings(), variant)
+        return simulator
+
+    report = simulate(tmp_path, write_room(tmp_path), refit)
+    assert (report["outcome"], report["delivered"], report["collisions"]) == ("completed", 1, 0), report
 
 
 def test_heading_drift_that_the_robot_does_not_report_is_corrected(tmp_path):
