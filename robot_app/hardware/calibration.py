@@ -13,7 +13,7 @@ from robot_app.hardware.spotting import Ask, Spotter
 from robot_app.hardware.workbench import Workbench
 
 DISTANCES_M = (0.3, 0.45, 0.7, 1.2, 2.0)  # from the paddle tips to the object's near side
-WORST_TRUSTED_ERROR_PX = 2.0
+_WORST_TRUSTED_ERROR_PX = 2.5  # a near can's shadow alone can cost 2
 
 
 class Observation(NamedTuple):
@@ -29,7 +29,7 @@ class Calibration(NamedTuple):
 
     @property
     def is_trusted(self) -> bool:
-        return max(map(abs, self.errors_px)) <= WORST_TRUSTED_ERROR_PX
+        return max(map(abs, self.errors_px)) <= _WORST_TRUSTED_ERROR_PX
 
 
 def guided_calibration(bench: Workbench, ask: Ask) -> Calibration:

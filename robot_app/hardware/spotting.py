@@ -14,7 +14,8 @@ Ask = Callable[[str], None]  # shows an instruction, and returns once the person
 FRAMES_AVERAGED = 3
 _LEAST_CONTRAST = 0.16  # in the logarithm of brightness
 _DARKEST_SHADOW, _SHADOW_TINT = -0.9, 0.14
-_BLACK_LEVEL = 16
+_BLACK_LEVEL, _NOISE_LEVELS = 16, 10
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 _LEAST_PIXELS = 8
 _LARGEST_SHARE = 0.4  # of the picture: more is a person, or a robot that was moved
 
@@ -22,12 +23,17 @@ _LARGEST_SHARE = 0.4  # of the picture: more is a person, or a robot that was mo
 def find_change(empty: Image, image: Image) -> Box | None:
     """The box round the largest thing that is new, without its shadow. None unless all of it shows."""
     change = np.log((image.astype(np.float32) + _BLACK_LEVEL) / (empty.astype(np.float32) + _BLACK_LEVEL))
-    change -= np.median(change, axis=(0, 1))  # the camera's exposure and white balance drift
+    drift = np.median(change, axis=(0, 1))  # of the camera's exposure and white balance
+    change -= drift
+    levels = (image.astype(np.float32) + _BLACK_LEVEL) / np.exp(drift) - _BLACK_LEVEL
+    # Noise looks bold in dark colours, and the head never returns to quite the same pixel.
+    darkest, lightest = cv2.erode(empty, _NEIGHBOURS), cv2.dilate(empty, _NEIGHBOURS)
+    is_explained = np.maximum(darkest - levels, levels - lightest).max(axis=2) < _NOISE_LEVELS
     brightness = change.mean(axis=2)
     is_shadow = (brightness > _DARKEST_SHADOW) & (brightness < 0) & (np.ptp(change, axis=2) < _SHADOW_TINT)
-    contrast = np.abs(change).max(axis=2) * ~is_shadow
+    contrast = np.abs(change).max(axis=2) * ~(is_shadow | is_explained)
     is_new = contrast > _LEAST_CONTRAST
-    joined = cv2.morphologyEx(is_new.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((3, 3), np.uint8))
+    joined = cv2.morphologyEx(is_new.astype(np.uint8), cv2.MORPH_CLOSE, _NEIGHBOURS)
     _, blobs, statistics, _ = cv2.connectedComponentsWithStats(joined)
     areas = statistics[1:, cv2.CC_STAT_AREA]
     if not len(areas) or not _LEAST_PIXELS <= areas.max() <= _LARGEST_SHARE * is_new.size:

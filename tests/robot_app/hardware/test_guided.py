@@ -4,6 +4,7 @@ from config.robot import RobotSettings
 from models.recogniser import Recogniser
 from robot_app.hardware.calibration import guided_calibration
 from robot_app.hardware.capture import fit_library, guided_capture
+from robot_app.hardware.spotting import find_change
 from robot_app.hardware.workbench import Workbench
 from tests.robot_app.hardware.scenes import AttendedRobot
 
@@ -18,6 +19,14 @@ def test_calibration_finds_the_lens_height_and_tilt_offset(tmp_path):
     assert fit.is_trusted
     assert fit.lens_height_m == pytest.approx(0.3, abs=0.015)
     assert fit.tilt_offset_deg == pytest.approx(-3, abs=0.6)
+
+
+def test_noise_and_a_slight_shift_are_not_taken_for_an_object(tmp_path):
+    robot = AttendedRobot(tmp_path, RobotSettings())
+    robot.ask("Stand the pepsican, its centre 0.8 m away")
+    at_work = bench(robot)
+    before, after = (at_work.photograph(0.0, tilt_rad)[0] for tilt_rad in (-0.2, -0.203))
+    assert find_change(before, after) is None
 
 
 def test_calibration_distrusts_a_misplaced_can(tmp_path):
