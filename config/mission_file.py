@@ -15,6 +15,7 @@ from config.maps import IMAGE_SUFFIXES, read_map
 from config.mission import DEFAULT_TASK, Mission, Name, Zone
 from config.mission_checks import find_problems
 from config.robot import RobotSettings
+from config.robot_file import read_robot
 from config.simulation import Simulation
 from config.strict import Section
 from config.yaml_file import YamlFile
@@ -96,4 +97,4 @@ def _floor_map(file: YamlFile, written: _MissionFile) -> FloorMap:
 def _robot(file: YamlFile, name: str | None) -> RobotSettings:
     if name is None or (name == _SHIPPED_ROBOT and not (file.path.parent / name).exists()):
         return RobotSettings()
-    return YamlFile(_beside(file, "robot", name)).parse(RobotSettings)
+    return read_robot(_beside(file, "robot", name))

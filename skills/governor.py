@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from config.geometry import Pose
+from config.geometry import Point, Pose
 from drivers.client import PioneerClient
 from drivers.state import RobotState
 from skills.kernel import Floats, inner, kernel
 from skills.mapping.field import Field
 from skills.navigation.footprint import clearance
 
-MARGIN_M = 0.025
-GRASPING_MARGIN_M = 0.008
+MARGIN_M = 0.035
 REACTION_S = 0.2  # one cycle to notice, one to be obeyed
 SILENCE_S = 0.35  # with the cycle that notices it, under half a second
 SONAR_STALE_S = 1.5
@@ -21,6 +20,7 @@ CREEP_M_S = 0.1
 RETRACE_M = 0.8
 JOLT_HOLD_S = 0.5
 ECHO_M = 1.0
+PlainPose = tuple[float, float, float]
 
 
 class Command(NamedTuple):
@@ -31,8 +31,7 @@ class Command(NamedTuple):
 
 class Surroundings(NamedTuple):
     pose: Pose
-    field: Field
-    circles: Floats
+    fields: tuple[Field, Field]  # of the map, and of all obstacles
     grasping: bool
 
 
@@ -49,36 +48,48 @@ def _echo_clearance(echoes: Floats, circles: Floats, x: float, y: float, heading
     return least_m
 
 
+@inner
+def _along(pose: PlainPose, arc: Point, share: float) -> PlainPose:
+    chord_m, swing_rad = arc[0] * share, arc[1] * share
+    course_rad = pose[2] + swing_rad / 2
+    return (
+        pose[0] + chord_m * math.cos(course_rad),
+        pose[1] + chord_m * math.sin(course_rad),
+        pose[2] + swing_rad,
+    )
+
+
 @kernel
 def _can_stop(
-    field: Field,
-    circles: Floats,
+    fields: tuple[Field, Field],
+    outlines: tuple[Floats, Floats],
     echoes: Floats,
-    pose: tuple[float, float, float],
-    odometry: tuple[float, float, float],
-    travel_m: float,
-    turn_rad: float,
-    margin_m: float,
+    poses: tuple[PlainPose, PlainPose],
+    arc: Point,
 ) -> bool:
-    """Whether this arc keeps the margin, or at least comes no nearer to what is already inside it."""
-    mapped_m = min(margin_m, clearance(field, circles, *pose) - 0.001)
-    heard_m = min(margin_m, _echo_clearance(echoes, circles, *odometry) - 0.001)
-    steps = int(max(abs(travel_m) / 0.05, abs(turn_rad) / 0.12)) + 1
+    """Whether an arc, in metres and radians, keeps the margin or comes no nearer to what is already inside it.
+
+    The map, all obstacles and the echoes are judged apart: litter against the gripper excuses no nearness to a wall.
+    """
+    pose, odometry = poses
+    length = max(abs(arc[0]) / 0.04, abs(arc[1]) / 0.1)
+    steps = int(length) + 1
+    stretch = max(1.0, 1 / length)  # or many tiny moves, each nearly harmless, would add up to contact
     for step in range(1, steps + 1):
-        chord_m, swing_rad = travel_m * step / steps, turn_rad * step / steps
-        x = pose[0] + chord_m * math.cos(pose[2] + swing_rad / 2)
-        y = pose[1] + chord_m * math.sin(pose[2] + swing_rad / 2)
-        if clearance(field, circles, x, y, pose[2] + swing_rad) < mapped_m:
-            return False
-        x = odometry[0] + chord_m * math.cos(odometry[2] + swing_rad / 2)
-        y = odometry[1] + chord_m * math.sin(odometry[2] + swing_rad / 2)
-        if _echo_clearance(echoes, circles, x, y, odometry[2] + swing_rad) < heard_m:
+        share = stretch * step / steps
+        for field in fields:
+            clear_m = clearance(field, outlines[0], *_along(pose, arc, share))
+            if clear_m < MARGIN_M and clear_m < clearance(field, outlines[0], *pose) - 0.0005:
+                return False
+        clear_m = _echo_clearance(echoes, outlines[1], *_along(odometry, arc, share))
+        if clear_m < MARGIN_M and clear_m < _echo_clearance(echoes, outlines[1], *odometry) - 0.0005:
             return False
     return True
 
 
 class Governor:
-    def __init__(self, client: PioneerClient) -> None:
+    def __init__(self, client: PioneerClient, outline: Floats, grasping_outline: Floats) -> None:
+        self._outline, self._grasping_outline = outline, grasping_outline
         self._client = client
         self._echoes: dict[int, tuple[float, float]] = {}  # in the odometry's frame, so true even when lost
         self._heard_s: dict[int, float] = {}
@@ -109,7 +120,7 @@ class Governor:
         if jolted and not self._jolted:
             self._hold_until_s = now_s + JOLT_HOLD_S
         self._jolted = jolted
-        if not (speed_m_s or turn_rad_s):
+        if abs(speed_m_s) < 1e-4 and abs(turn_rad_s) < 1e-4:
             return Command()
         if reason := self._reason_to_stop(wish, state, now_s, steering_frame_s):
             return Command(held_by=reason)
@@ -117,11 +128,15 @@ class Governor:
         limit_m_s, held_by = self._speed_limit(speed_m_s, state, now_s)
         share = 1 / max(1.0, abs(turn_rad_s) / math.radians(self._client.motion.max_turn_deg_s))
         if abs(speed_m_s) * share > limit_m_s:
+            if not limit_m_s:
+                return Command(held_by=held_by)
             share = limit_m_s / abs(speed_m_s)
         else:
             held_by = None
         echoes = np.array([*self._echoes.values()]).reshape(-1, 2)
-        margin_m = GRASPING_MARGIN_M if around.grasping else MARGIN_M
+        # Sonar passes over litter, so what it hears is kept out of the gripper's mouth even when grasping.
+        outlines = self._grasping_outline if around.grasping else self._outline, self._outline
+        poses = (*around.pose,), (*state.odometry,)
         reaction_s = REACTION_S + 2 * state.link_delay_s
         for slowing in (1.0, 0.75, 0.5, 0.3, 0.15):
             speed, turn = speed_m_s * share * slowing, turn_rad_s * share * slowing
@@ -130,10 +145,7 @@ class Governor:
                 abs(turn) / math.radians(self._client.motion.turn_acceleration_deg_s2),
             )
             moving_s = reaction_s + braking_s / 2
-            poses = (*around.pose,), (*state.odometry,)
-            if _can_stop(
-                around.field, around.circles, echoes, *poses, speed * moving_s, turn * moving_s, margin_m
-            ):
+            if _can_stop(around.fields, outlines, echoes, poses, (speed * moving_s, turn * moving_s)):
                 return Command(speed, turn, held_by)
             held_by = "obstacle"
         return Command(held_by=held_by)

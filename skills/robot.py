@@ -54,7 +54,7 @@ class Robot:
         self.outline = outline(mission.robot, grasping=False)
         self.grasping_outline = outline(mission.robot, grasping=True)
         self.driver, self.gaze, self.gripper = Driver(self), Gaze(self), Gripper(self)
-        self._governor = Governor(self.client)
+        self._governor = Governor(self.client, self.outline, self.grasping_outline)
 
         self.pose = self.pose_soon = mission.home  # the second: when a command sent now takes effect
         self.sight: Sight | None = None
@@ -63,7 +63,7 @@ class Robot:
         self.newly_covered: list[Point] = []
         self.head_rad = (0.0, 0.0)
         self.command = Command()  # the last that the governor allowed
-        self.grasping: Item | None = None  # while set, this item is no obstacle
+        self.grasping: list[Item] = []  # these are no obstacles, for now
         self._odometry = self.state.odometry
         self._now_s = self._frame_arrived_s = 0.0
         self._jpeg = b""
@@ -142,22 +142,19 @@ class Robot:
             self.gripper.notice_drop()
         if self.state.stalled or self.state.front_bumped:
             self._feel()
-        self.refresh_obstacles()
+        self.refresh_obstacles(self.pose[:2])
 
-    def refresh_obstacles(self) -> None:
-        target = self.grasping
-        litter = {
-            item.marked_at for item in self.litter.items.values() if item.confirmed and item is not target
-        }
-        self.obstacles.refresh(self.pose[:2], litter, target.position if target else None, self._now_s)
+    def refresh_obstacles(self, centre: Point) -> None:
+        items = self.litter.items.values()
+        litter = {item.marked_at for item in items if item.confirmed and item not in self.grasping}
+        self.obstacles.refresh(centre, litter, [item.position for item in self.grasping], self._now_s)
 
     def act(self, *, held: bool) -> bytes:
         """Put this cycle's wishes to the governor, and the result on the wire. Held, nothing may move."""
         if held:
             self._wish = Command()
-        grasping = self.grasping is not None
         around = Surroundings(
-            self.pose, self.obstacles.field, self.grasping_outline if grasping else self.outline, grasping
+            self.pose, (self.obstacles.off_limits, self.obstacles.field), bool(self.grasping)
         )
         frame_s = self._frame_arrived_s if self._by_sight else None
         self.command = self._governor.govern(self._wish, around, self._now_s, frame_s)

@@ -1,5 +1,6 @@
 """Assembles the commands, and turns unusable input into one message and exit status 2."""
 
+import io
 import os
 import sys
 
@@ -23,6 +24,8 @@ def main() -> None:
     # Threaded sums would make replay inexact, and gain nothing on arrays this small.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ[variable] = "1"
+    if isinstance(sys.stdout, io.TextIOWrapper):  # users' names may not fit the terminal's encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(sys.argv[1:] or ["run"], prog_name="run-robot")
     except (InputError, RapError) as error:

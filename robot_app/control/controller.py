@@ -44,6 +44,7 @@ class Controller:
         self._executor.start(task)
         self._held_by: str | None = None
         self._last_s = 0.0
+        self._last_error = ""
         self._verdict: tuple[Ending, str] | None = None
         self._verdict_s = 0.0
         self._shown_path: list[Point] = []
@@ -59,6 +60,10 @@ class Controller:
             self._runner.step(robot.clock_s)
             self._executor.tick(robot.clock_s)
         self._last_s = now_s
+        trace = self._executor.drain_trace()
+        for entry in trace:
+            if entry.kind == "error":
+                self._last_error = entry.details["message"]
         self._judge(now_s)
         ending, reason = None, ""
         if self._verdict:
@@ -69,7 +74,8 @@ class Controller:
         if ending:
             robot.client.disconnect()
             data += robot.client.transmit(now_s)
-        changes, trace = self._memory.drain_changes(), self._executor.drain_trace()
+        changes = self._memory.drain_changes()
+        trace += self._executor.drain_trace()
         return CycleOutput(data, changes, trace, self._telemetry(held_by), ending, reason)
 
     def delivered(self) -> list[dict[str, Any]]:
@@ -98,7 +104,8 @@ class Controller:
         elif result and result.succeeded:
             self._end("completed", "", now_s)
         elif result:
-            self._end("stopped", f"the task {self._mission.task} failed: {result.reason}", now_s)
+            detail = f": {self._last_error}" if result.reason == "skill-error" else ""
+            self._end("stopped", f"the task {self._mission.task} failed: {result.reason}{detail}", now_s)
         elif robot.clock_s >= self._mission.time_limit_s:
             self._end("time-limit", f"the time limit of {self._mission.time_limit_s:g} s was reached", now_s)
 

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 CARRY_HEIGHT_M = 0.015  # clear of the floor, yet low enough for the camera to see over the load
 SLIP_S = 0.25
+PADDLES_S = 10.0  # longer than any move of the paddles or the lift takes
 
 
 class Gripper:

@@ -45,6 +45,11 @@ class Item:
     def confirmed(self) -> bool:
         return self.hits >= CONFIRMING_HITS
 
+    def unsettle(self) -> None:
+        """It has been pushed about, perhaps among others: the next views decide where and what it is."""
+        self.variance_m2 = 0.15**2
+        self.votes = {self.type: 0.5}
+
     def place(self, position: Point) -> None:
         self.position = position
         if math.dist(position, self.marked_at) > 0.03:
@@ -91,7 +96,9 @@ class Tracker:
 
     def put(self, item: Item, position: Point, *, delivered: bool) -> None:
         item.place(position)
-        item.variance_m2, item.misses, item.delivered = (0.03 if delivered else 0.15) ** 2, 0, delivered
+        item.variance_m2, item.misses, item.delivered = 0.03**2, 0, delivered
+        if not delivered:
+            item.unsettle()
         self.items[item.id] = item
 
     def _begin(self, lens: Point, sighting: Sighting) -> None:

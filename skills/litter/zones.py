@@ -46,12 +46,12 @@ class Zones:
             if name in self.crammed or (zone.capacity is not None and names.count(name) >= zone.capacity)
         ]
 
-    def spots_outside(self, near: Point) -> list[Point]:
-        """Nearest first: places where a load would be in no zone at all."""
+    def spots_outside(self, robot: Pose) -> list[Point]:
+        """Handiest first: places where a load would be in no zone at all."""
         spots = [
-            Pose(*near, step * math.tau / 12).to_world(radius_m, 0)
-            for radius_m in (0.8, 1.4, 2.2)
-            for step in range(12)
+            (robot.compose(Pose(0, 0, math.radians(bearing_deg)))).to_world(radius_m, 0)
+            for radius_m in (0.55, 1.0, 1.6, 2.4)
+            for bearing_deg in sorted(range(-150, 181, 30), key=abs)
         ]
         return [
             spot for spot in spots if all(depth_inside_m(zone, spot) < -0.4 for zone in self.by_name.values())

@@ -11,6 +11,7 @@ from skills.mapping.field import CAP_M, CELL_M, Field, Window, discs, distance_a
 from skills.mapping.floor_view import NOWHERE, FloorView, PlainView, project
 
 SIGHT_M = 1.6  # beyond this, one row of pixels spans more floor than a cell does
+CLEARING_M = 2.0  # beyond this, a low thing is too few rows tall to be sure that there is none
 NEARBY_M = SIGHT_M + 0.3
 HEARING_M = 1.3
 LITTER_RADIUS_M = 0.06
@@ -60,7 +61,8 @@ def _see(
         for column in range(window[2], window[3]):
             x, y = solid[1] + column * CELL_M, solid[2] + row * CELL_M
             across, down = project(homography, x, y)
-            if not 0 <= across < FRAME_WIDTH or inspected_s[row, column] == stamp_s:
+            too_far = (x - lens_x) ** 2 + (y - lens_y) ** 2 > CLEARING_M**2
+            if too_far or not 0 <= across < FRAME_WIDTH or inspected_s[row, column] == stamp_s:
                 continue
             if clear_from_row[int(across)] + 1 < down < hidden_from_row[int(across)]:
                 inspected_s[row, column] = stamp_s
@@ -94,7 +96,7 @@ def _hear(
 
 
 @kernel
-def _settle(field: Field, layers: Layers, window: Window, target: Point, changes: Floats) -> int:
+def _settle(field: Field, layers: Layers, window: Window, targets: Floats, changes: Floats) -> int:
     """Bring the STAMPED layer up to date. Lists x, y and the new state of each cell that changed, and counts them."""
     count = 0
     for row in range(window[0], window[1]):
@@ -102,12 +104,44 @@ def _settle(field: Field, layers: Layers, window: Window, target: Point, changes
             blocked = layers[SEEN, row, column] >= SURE or layers[HEARD, row, column] >= SURE
             if blocked or layers[STAMPED, row, column]:
                 x, y = field[1] + column * CELL_M, field[2] + row * CELL_M
-                blocked = blocked and (x - target[0]) ** 2 + (y - target[1]) ** 2 > TARGET_RADIUS_M**2
+                for index in range(len(targets)):
+                    blocked &= (x - targets[index, 0]) ** 2 + (
+                        y - targets[index, 1]
+                    ) ** 2 > TARGET_RADIUS_M**2
                 if blocked != layers[STAMPED, row, column]:
                     layers[STAMPED, row, column] = blocked
                     changes[count, 0], changes[count, 1], changes[count, 2] = x, y, blocked
                     count += 1
     return count
+
+
+@kernel
+def _least_known(
+    field: Field,
+    layers: Layers,
+    inspected_s: Grid,
+    spot: Point,
+    radius_m: float,
+    robot: Point,
+    blind_m: float,
+) -> tuple[float, float, float]:
+    least = math.inf, spot[0], spot[1]
+    first_row, first_column = _cell(field, spot[0] - radius_m, spot[1] - radius_m)
+    last_row, last_column = _cell(field, spot[0] + radius_m, spot[1] + radius_m)
+    for row in range(first_row, last_row + 1):
+        for column in range(first_column, last_column + 1):
+            x, y = field[1] + column * CELL_M, field[2] + row * CELL_M
+            shown_s = (
+                NEVER_S if layers[SEEN, row, column] else float(inspected_s[row, column])
+            )  # a glimpse is no answer
+            if (
+                shown_s < least[0]
+                and field[0][row, column] > 0.15
+                and (x - spot[0]) ** 2 + (y - spot[1]) ** 2 < radius_m**2
+                and (x - robot[0]) ** 2 + (y - robot[1]) ** 2 > blind_m**2
+            ):
+                least = shown_s, x, y
+    return least
 
 
 class Obstacles:
@@ -124,15 +158,8 @@ class Obstacles:
         self._faded_s = 0.0
 
     def see(self, view: FloorView, now_s: float) -> None:
-        window = window_round(self.field, *view.lens, SIGHT_M + 0.1)
-        _see(
-            self.solid,
-            self._layers,
-            self._inspected_s,
-            (*view,),
-            window,
-            now_s,
-        )
+        window = window_round(self.field, *view.lens, CLEARING_M)
+        _see(self.solid, self._layers, self._inspected_s, (*view,), window, now_s)
 
     def hear(self, sonar: Pose, range_m: float) -> None:
         _hear(self.solid, self.field, self._layers, *sonar, range_m)
@@ -141,13 +168,15 @@ class Obstacles:
         """The robot ran into something here."""
         self._layers[SEEN][_cell(self.field, x, y)] = MOST
 
-    def inspected_s(self, x: float, y: float) -> float:
-        """When the camera last showed what is on the floor here."""
-        return float(self._inspected_s[_cell(self.field, x, y)])
+    def least_known(
+        self, spot: Point, radius_m: float, robot: Point, blind_m: float
+    ) -> tuple[float, float, float]:
+        """Of the open floor round a spot, what the camera showed longest ago: when, x and y."""
+        return _least_known(self.field, self._layers, self._inspected_s, spot, radius_m, robot, blind_m)
 
-    def erase(self, x: float, y: float) -> None:
+    def erase(self, x: float, y: float, radius_m: float = TARGET_RADIUS_M - CELL_M) -> None:
         """What was seen here has been taken away."""
-        self._layers[SEEN][self._slices(window_round(self.field, x, y, TARGET_RADIUS_M - CELL_M))] = 0
+        self._layers[SEEN][self._slices(window_round(self.field, x, y, radius_m))] = 0
 
     def forget_beyond(self, x: float, y: float, radius_m: float) -> None:
         """People move and doors open. What is forgotten counts as never seen, so it is looked at again."""
@@ -158,14 +187,16 @@ class Obstacles:
         rows, columns = forgotten.shape
         self._rebuild((0, rows, 0, columns))
 
-    def refresh(self, robot: Point, litter: set[Point], target: Point | None, now_s: float) -> None:
-        """Apply the evidence round the robot. What it is about to grasp, at `target`, is no obstacle."""
-        window = window_round(self.field, *robot, NEARBY_M)
+    def refresh(self, centre: Point, litter: set[Point], targets: list[Point], now_s: float) -> None:
+        """Apply the evidence round a spot. What the gripper is meant to touch, at `targets`, is no obstacle."""
+        window = window_round(self.field, *centre, NEARBY_M)
         if now_s - self._faded_s >= FADE_PERIOD_S:
             self._faded_s = now_s
             heard = self._layers[HEARD][self._slices(window)]
             heard -= heard > 0
-        count = _settle(self.field, self._layers, window, target or (math.inf, math.inf), self._changes)
+        count = _settle(
+            self.field, self._layers, window, np.array(targets, float).reshape(-1, 2), self._changes
+        )
         if not count and litter == self._litter:
             return
         changes = self._changes[:count]

@@ -13,7 +13,8 @@ from config.geometry import Point, Pose, wrap_angle
 from skills.kernel import Floats
 from skills.navigation.cost_field import CostField
 from skills.navigation.footprint import is_squeezed
-from skills.navigation.goals import Goal, lined_up, seeds_of, within
+from skills.navigation.gaze import UNDER_VIEW_M
+from skills.navigation.goals import Goal, lined_up, open_floor, seeds_of, within
 from skills.navigation.search import AT_REST, CLEARANCE, FORWARD, GEAR, HEADING, SPIN, find_route
 
 if TYPE_CHECKING:
@@ -63,11 +64,18 @@ class Driver:
     def go_within(self, x: float, y: float, radius_m: float, *, facing: bool) -> Steps:
         return self.travel(within(self._robot.obstacles.solid, x, y, min(radius_m, 10.0), facing=facing))
 
-    def run_in(self, spot: Point, stand_off_m: float, margin_m: float, *, grasping: bool) -> Goal | None:
-        """Where to start from, to bring the gripper straight to a spot; None if there is no room."""
+    def go_to_open_floor(self, room_m: float) -> Steps:
+        """To the nearest spot with this much room round it."""
+        robot = self._robot
+        return self.travel(open_floor(robot.obstacles.field, robot.pose.x, robot.pose.y, room_m))
+
+    def run_in(
+        self, spot: Point, reach_m: float, stand_off_m: float, margin_m: float, *, grasping: bool
+    ) -> Goal | None:
+        """Where to start from, to drive straight to `reach_m` from a spot; None if there is no room."""
         robot = self._robot
         circles = robot.grasping_outline if grasping else robot.outline
-        goal = lined_up(robot.obstacles.field, circles, *spot, robot.gripper.reach_m, stand_off_m, margin_m)
+        goal = lined_up(robot.obstacles.field, circles, *spot, reach_m, stand_off_m, margin_m)
         reachable = np.isfinite(robot.from_home.at_each(seeds_of(goal, robot.obstacles.field)[:, :2])).any()
         return goal if reachable else None
 
@@ -192,7 +200,9 @@ class Driver:
             speed_m_s = min(
                 self._robot.client.motion.max_speed_m_s if sign > 0 else REVERSE_M_S,
                 self.speed_to_stop_in(left_m),
-                self.speed_to_stop_in(robot.gaze.uninspected_ahead_m - 0.55) if sign > 0 else math.inf,
+                self.speed_to_stop_in(robot.gaze.uninspected_ahead_m - UNDER_VIEW_M - 0.1)
+                if sign > 0
+                else math.inf,
                 max(0.06 + 2.6 * room_m, 0.12),
                 0.9 / max(abs(curvature), 1e-6),
             )

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import math
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from config.geometry import Point
-from skills.mapping.coverage import BEARINGS, BLIND_M, SEARCH_M
-from skills.mapping.field import distance_at
+from skills.mapping.coverage import BEARINGS, SEARCH_M
 
 if TYPE_CHECKING:
     from skills.robot import Robot
@@ -20,40 +18,36 @@ LOWEST_TILT_RAD = math.radians(-25)
 PAN_LIMIT_RAD = math.radians(100)
 PAN_RAD_S = math.radians(80)
 PANS_RAD = np.arange(-100, 101, 10) * math.pi / 180
-AHEAD_M = 1.45
+AHEAD_M = 1.2
+UNDER_VIEW_M = 0.75  # nearer floor is below the frame, or behind the load
 SWATH_M = 0.3
-FRESH_S = 15.0
+FRESH_S = 8.0
 
 
 class Gaze:
     def __init__(self, robot: Robot) -> None:
         self._robot = robot
-        self.uninspected_ahead_m = (
-            math.inf
-        )  # to the nearest floor on the route that the camera has never shown
+        # To the nearest floor on the route that the camera has never shown.
+        self.uninspected_ahead_m = math.inf
         self._stale_spot: Point | None = None
         self._ahead: Point | None = None
 
     def check_route(self, now_s: float) -> None:
-        robot = self._robot
-        obstacles, (x, y, _) = robot.obstacles, robot.pose
+        robot, here = self._robot, self._robot.pose[:2]
         self.uninspected_ahead_m, self._stale_spot, self._ahead = math.inf, None, None
-        path = robot.driver.path[robot.driver.passed : robot.driver.passed + 48 : 2]
-        for (from_x, from_y), spot in pairwise(path):
-            away_m, step_m = math.dist((x, y), spot), math.dist((from_x, from_y), spot)
+        for spot in robot.driver.path[robot.driver.passed : robot.driver.passed + 48 : 2]:
+            away_m = math.dist(here, spot)
             if away_m > AHEAD_M:
                 return
-            if away_m < BLIND_M + 0.1 or step_m < 0.05:
+            if away_m < UNDER_VIEW_M - SWATH_M:
                 continue
             self._ahead = spot
-            for share in (-SWATH_M / step_m, SWATH_M / step_m):
-                side = spot[0] + share * (from_y - spot[1]), spot[1] + share * (spot[0] - from_x)
-                inspected_s = obstacles.inspected_s(*side)
-                if now_s - inspected_s > FRESH_S and distance_at(obstacles.field, *side) > 0.15:
-                    self._stale_spot = self._stale_spot or side
-                    if inspected_s < 0:
-                        self.uninspected_ahead_m = away_m
-                        return
+            shown_s, x, y = robot.obstacles.least_known(spot, SWATH_M, here, UNDER_VIEW_M)
+            if shown_s < 0:
+                self.uninspected_ahead_m, self._stale_spot = math.dist(here, (x, y)), (x, y)
+                return
+            if now_s - shown_s > FRESH_S:
+                self._stale_spot = self._stale_spot or (x, y)
 
     def choose(self) -> tuple[float, float]:
         """Pan and tilt."""

@@ -4,14 +4,16 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
-from skills.kernel import Floats, inner, kernel
-from skills.mapping.field import Field, distance_at, in_sight
+from skills.kernel import Floats, kernel
+from skills.mapping.field import CELL_M, Field, distance_at, in_sight
 from skills.navigation.cost_field import NODE_M, PASSABLE_M
 from skills.navigation.footprint import clearance
 
 RING_M = 0.05
 BEARINGS = 72
+ROUTE_MARGIN_M = 0.06
 COMFORTABLE_M = 0.15
 
 
@@ -21,8 +23,18 @@ class Goal(NamedTuple):
     costs: Floats  # [the target's bearing from the robot, ring]; infinite where the route may not end
     facing: bool  # whether the robot must end facing the target
 
+    @property
+    def breadth_rad(self) -> float:
+        return int(np.isfinite(self.costs).any(axis=1).sum()) * math.tau / BEARINGS
 
-@inner
+    def or_else(self, other: "Goal", extra_cost_m: float) -> "Goal":
+        return self._replace(costs=np.minimum(self.costs, other.costs + extra_cost_m))
+
+    def allows(self, x: float, y: float) -> bool:
+        return ending_cost(self.costs, self.x - x, self.y - y) < math.inf
+
+
+@kernel
 def ending_cost(costs: Floats, east_m: float, north_m: float) -> float:
     """The cost of ending where the target lies at this offset from the robot."""
     ring = int(math.sqrt(east_m * east_m + north_m * north_m) / RING_M)
@@ -63,6 +75,18 @@ def within(solid: Field, x: float, y: float, radius_m: float, *, facing: bool) -
     return Goal(x, y, costs, facing)
 
 
+def open_floor(field: Field, x: float, y: float, room_m: float) -> Goal:
+    """Anywhere within two metres; the less room it lacks, the better."""
+    radii_m = (np.arange(round(2 / RING_M)) + 0.5) * RING_M
+    bearings_rad = np.arange(BEARINGS)[:, None] * math.tau / BEARINGS
+    rows = (y - np.sin(bearings_rad) * radii_m - field[2]) / CELL_M
+    columns = (x - np.cos(bearings_rad) * radii_m - field[1]) / CELL_M
+    free_m = ndimage.map_coordinates(field[0], [rows, columns], output=float, order=1)
+    return Goal(
+        x, y, np.where(free_m > PASSABLE_M + 0.05, 20 * np.maximum(room_m - free_m, 0), np.inf), facing=False
+    )
+
+
 @kernel
 def _hide(solid: Field, x: float, y: float, costs: Floats) -> None:
     for bearing in range(BEARINGS):
@@ -82,10 +106,11 @@ def _run_ins(
         least_m = math.inf
         for ring in range(int(reach_m / RING_M), costs.shape[1]):
             back_m = max(ring * RING_M, reach_m)
-            least_m = min(least_m, clearance(field, circles, x - cos * back_m, y - sin * back_m, heading_rad))
+            clear_m = clearance(field, circles, x - cos * back_m, y - sin * back_m, heading_rad)
+            least_m = min(least_m, clear_m)
             if least_m < margin_m:
                 break
-            if back_m >= reach_m + 0.2:
+            if back_m >= reach_m + 0.2 and clear_m > ROUTE_MARGIN_M + 0.01:
                 tightness_m = 40 * max(COMFORTABLE_M - least_m, 0.0)
                 costs[bearing, ring] = tightness_m + 6 * RING_M * max(costs.shape[1] - 3 - ring, 0)
 

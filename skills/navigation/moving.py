@@ -35,8 +35,30 @@ class BackUp(Routine):
     metres: float = 0.4
 
     def run(self) -> Steps:
-        yield from self.robot.driver.straight(-abs(self.metres))
+        yield from self.robot.driver.straight(-abs(self.metres), 0.35)
         return None
+
+
+class GetClear(Routine):
+    """Move to where there is room to turn. With `through-litter`, push low things aside. Fails: no-path, blocked."""
+
+    resources = ("base",)
+    through_litter: bool = False
+
+    def run(self) -> Steps:
+        robot = self.robot
+        if self.through_litter:
+            here = robot.pose[:2]
+            robot.grasping = [
+                item for item in robot.litter.items.values() if math.dist(item.position, here) < 0.8
+            ]
+            robot.obstacles.erase(*here, radius_m=0.7)
+            robot.refresh_obstacles(here)
+        return (yield from robot.driver.go_to_open_floor(0.55))
+
+    def stop(self) -> None:
+        super().stop()
+        self.robot.grasping = []
 
 
 class Turn(Routine):
@@ -132,4 +154,14 @@ class FindDoor(Routine):
         return None
 
 
-MOVING_SKILLS = (Navigate, BackUp, Turn, LookAround, AimCamera, ForgetObstacles, Relocalise, FindDoor)
+MOVING_SKILLS = (
+    Navigate,
+    BackUp,
+    GetClear,
+    Turn,
+    LookAround,
+    AimCamera,
+    ForgetObstacles,
+    Relocalise,
+    FindDoor,
+)

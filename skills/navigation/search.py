@@ -10,10 +10,9 @@ from skills.kernel import Floats, Grid, Ints, inner, kernel
 from skills.mapping.field import Field, distance_at
 from skills.navigation.cost_field import NODE_M, CostField, crowding
 from skills.navigation.footprint import clearance
-from skills.navigation.goals import COMFORTABLE_M, Goal, ending_cost, seeds_of
+from skills.navigation.goals import COMFORTABLE_M, ROUTE_MARGIN_M, Goal, ending_cost, seeds_of
 from skills.navigation.heap import new_heap, pop, push
 
-MARGIN_M = 0.055
 HEADINGS = 32
 TURN_RAD = math.tau / HEADINGS
 BUCKET_M = 0.06
@@ -104,9 +103,9 @@ def _expand(
         if ending_m < good_enough_m and aligned:
             return index, count
         # A robot that starts too near something may leave by any way that takes it no nearer.
-        margin_m = max(
-            min(MARGIN_M, poses[index, CLEARANCE] - 0.004), min(MARGIN_M, poses[0, CLEARANCE] - 0.008)
-        )
+        margin_m = min(ROUTE_MARGIN_M, poses[index, CLEARANCE] - 0.0005)
+        if margin_m > 0.045:
+            margin_m = min(margin_m, max(poses[0, CLEARANCE] - 0.01, 0.045))
         for move in range(len(MOVES)):
             step_m, turn_rad = MOVES[move, 0], MOVES[move, 1] * TURN_RAD
             next_x = x + step_m * math.cos(heading_rad + turn_rad / 2)
@@ -153,10 +152,10 @@ def find_route(
     push(heap, 0.0, 0)
     state = poses, heap, np.zeros(TABLE_SIZE, np.int64)
     last, count = _expand(field, circles, (guide.costs, guide.towards), (*goal,), state, 1)
-    while last == SEARCHING:
+    while last == SEARCHING and count < 25_000 + 1500 * to_go_m:
         yield
         last, count = _expand(field, circles, (guide.costs, guide.towards), (*goal,), state, count)
-    if last == EXHAUSTED:
+    if last < 0:
         return None
     chain = [last]
     while chain[-1]:

@@ -20,14 +20,14 @@ NOW_S = 10.0
 def governor(heard=range(16), heard_s=NOW_S, **state):
     client = PioneerClient(SETTINGS)
     vars(client.state).update({"connected": True, "status_time_s": NOW_S, **state})
-    result = Governor(SimpleNamespace(state=client.state, motion=SETTINGS.motion))
+    result = Governor(SimpleNamespace(state=client.state, motion=SETTINGS.motion), CIRCLES, CIRCLES)
     for sonar in heard:
         result.hear(sonar, client.state.sonar_mounts[sonar], None, heard_s)
     return result
 
 
 def allowed(subject, speed_m_s=0.5, turn_rad_s=0.0, at=(4, 4, 0), now_s=NOW_S):
-    around = Surroundings(Pose(*at), WALLS, CIRCLES, grasping=False)
+    around = Surroundings(Pose(*at), (WALLS, WALLS), grasping=False)
     return subject.govern(Command(speed_m_s, turn_rad_s), around, now_s, None)
 
 

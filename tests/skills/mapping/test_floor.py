@@ -22,7 +22,7 @@ def look(obstacles, still, first_s=0):
     rows = FloorLine(FIELDS[0]).rows(still.image, still.view, LENS, to_floor, NOTHING_HIDDEN)
     for now_s in range(first_s, first_s + 3):
         obstacles.see(FloorView(LENS, homography, to_floor, rows, NOTHING_HIDDEN), now_s)
-        obstacles.refresh((0, 0), set(), None, now_s)
+        obstacles.refresh((0, 0), set(), [], now_s)
     return obstacles
 
 

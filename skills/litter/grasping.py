@@ -1,12 +1,11 @@
-"""Skills that fetch litter and put it down."""
+"""Skills that get litter into the gripper."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Generator
 from typing import TYPE_CHECKING
 
-from config.geometry import Point
+from skills.litter.gripper import PADDLES_S
 from skills.routine import Routine, Steps
 
 if TYPE_CHECKING:
@@ -16,10 +15,10 @@ if TYPE_CHECKING:
 
 CONFIRM_M = 0.5  # from the paddle tips
 WATCH_M = 1.6
-GRASP_MARGINS_M = (0.05, 0.03, 0.012)
-SLOT_MARGINS_M = (0.09, 0.05)
+# Clearance, and how much shallower than usual the grip is: by a wall only the paddles' tips get round a thing.
+GRIPS_M = ((0.06, 0.0), (0.05, 0.03), (0.04, 0.05), (0.035, 0.075))
+HEAP_M = 0.3
 RUN_IN_M_S, CONTACT_M_S = 0.4, 0.11
-PADDLES_S = 10.0
 LOST = "lost-target"
 
 
@@ -34,16 +33,25 @@ def _target(robot: Robot, litter_type: str, item_id: str | None) -> Item | None:
     return min(wanted, key=lambda item: math.dist(item.position, robot.pose[:2]), default=None)
 
 
+def _touchable(robot: Robot, item: Item, through_litter: bool) -> list[Item]:
+    if not through_litter:
+        return [item]
+    return [
+        other for other in robot.litter.items.values() if math.dist(other.position, item.position) < HEAP_M
+    ]
+
+
 class Approach(Routine):
     """Line up on litter, half a metre off, from a side that leaves room to grasp it.
 
-    Fails: lost-target, out-of-reach, no-path, blocked, stalled.
+    With `through-litter`, other litter beside it may be pushed. Fails: lost-target, out-of-reach, no-path, blocked, stalled.
     """
 
     resources = ("base", "head")
     signals = ("(lost-target)",)
     type: str
     id: str | None = None
+    through_litter: bool = False
 
     def run(self) -> Steps:
         robot = self.robot
@@ -56,33 +64,42 @@ class Approach(Routine):
 
     def _line_up(self, item: Item) -> Steps:
         robot = self.robot
-        for _ in range(12):
-            goal = self._goal(item)
+        goal = self._goal(item)
+        for attempt in range(14):
             if goal is None and math.dist(item.position, robot.pose[:2]) < 1.3:
                 return "out-of-reach"
             # Seen from afar it may only seem to be out of reach.
-            trip = (
-                robot.driver.travel(goal)
-                if goal
-                else robot.driver.go_within(*item.position, 1.2, facing=True)
-            )
+            driver = robot.driver
+            trip = driver.travel(goal) if goal else driver.go_within(*item.position, 1.2, facing=True)
             trouble = yield from self._watching(item, trip)
-            if trouble != "moved" and (trouble or goal):
+            if trouble not in (None, "moved"):
                 return trouble
+            has_arrived = goal is not None and trouble is None
+            goal = self._goal(item)  # more has been seen of what lies round it
+            if has_arrived and goal and (attempt > 5 or self._is_lined_up(goal)):
+                return None
         return LOST
+
+    def _is_lined_up(self, goal: Goal) -> bool:
+        """Allows for having stopped a little short of the stand-off, or beyond it."""
+        pose = self.robot.pose_soon
+        return any(goal.allows(*pose.to_world(ahead_m, 0)) for ahead_m in (0, 0.1, -0.1))
 
     def _goal(self, item: Item) -> Goal | None:
         robot = self.robot
-        robot.grasping = item
-        robot.refresh_obstacles()
-        stand_off_m = robot.settings.gripper.tip_m + CONFIRM_M
-        goals = (
-            robot.driver.run_in(item.position, stand_off_m, margin_m, grasping=True)
-            for margin_m in GRASP_MARGINS_M
-        )
-        goal = next((goal for goal in goals if goal), None)
-        robot.grasping = None
-        robot.refresh_obstacles()
+        robot.grasping = _touchable(robot, item, self.through_litter)
+        robot.refresh_obstacles(item.position)
+        reach_m, stand_off_m = robot.gripper.reach_m, robot.settings.gripper.tip_m + CONFIRM_M
+        goal = None
+        for margin_m, shallower_m in GRIPS_M:
+            other = robot.driver.run_in(
+                item.position, reach_m + shallower_m, stand_off_m, margin_m, grasping=True
+            )
+            goal = goal.or_else(other, 40 * shallower_m) if goal and other else goal or other
+            if goal and goal.breadth_rad > 0.6:
+                break
+        robot.grasping = []
+        robot.refresh_obstacles(item.position)
         return goal
 
     def _watching(self, item: Item, trip: Steps) -> Steps:
@@ -106,7 +123,7 @@ class Approach(Routine):
 
 
 class Pickup(Routine):
-    """Confirm the litter ahead with the camera at -10 degrees, drive until it breaks the beams, grip and lift it.
+    """Confirm the litter ahead at a tilt of -10 degrees, drive until it breaks the beams, grip and lift it.
 
     Fails: lost-target, wrong-type, already-sorted, missed, slipped, blocked, gripper-full, gripper-stuck.
     """
@@ -114,6 +131,7 @@ class Pickup(Routine):
     resources = ("base", "gripper", "head")
     type: str
     id: str | None = None
+    through_litter: bool = False
 
     def run(self) -> Steps:
         robot, gripper = self.robot, self.robot.gripper
@@ -127,7 +145,10 @@ class Pickup(Routine):
             return trouble
         if not (yield from self.wait_until(lambda: gripper.is_ready, PADDLES_S)):
             return "gripper-stuck"
-        robot.grasping = item
+        robot.grasping = _touchable(robot, item, self.through_litter)
+        if self.through_litter:
+            for other in robot.grasping:
+                other.unsettle()
         if trouble := (yield from self._run_in(item)):
             return trouble
         gripper.close()
@@ -137,7 +158,8 @@ class Pickup(Routine):
             gripper.lift()
             yield from self.pause(0.7 * gripper.lift_s)
         if not gripper.grips_something:
-            item.place(robot.pose.to_world(gripper.reach_m, 0))
+            item.place(robot.pose.to_world(robot.settings.gripper.tip_m + 0.05, 0))
+            item.unsettle()
             return "slipped"
         gripper.take(item)
         yield  # for the gripper skill to assert that it is held
@@ -145,7 +167,7 @@ class Pickup(Routine):
 
     def stop(self) -> None:
         super().stop()
-        self.robot.grasping = None
+        self.robot.grasping = []
 
     def _confirm(self, item: Item) -> Steps:
         robot, hits = self.robot, item.hits
@@ -168,7 +190,9 @@ class Pickup(Routine):
             gap_m = forward_m - robot.settings.gripper.tip_m
             if gripper.switches.outer_beam_blocked:
                 entered_at = entered_at or robot.state.odometry
-                if entered_at.to_local(*robot.state.odometry[:2])[0] > 0.05:
+                if entered_at.to_local(*robot.state.odometry[:2])[0] > (
+                    0.015 if robot.command.held_by else 0.05
+                ):
                     break
             elif gap_m < -0.17 or self.now_s > deadline_s:
                 return "missed"
@@ -184,100 +208,3 @@ class Pickup(Routine):
                 robot.gaze.watch(item.position)
             yield
         return None
-
-
-class PutDown(Routine):
-    """Carry the load to the far side of a zone, or with none to clear floor nearby; release it and back away.
-
-    Fails: dropped, zone-full, unknown-zone, no-path, blocked, stalled, gripper-stuck.
-    """
-
-    resources = ("base", "gripper")
-    zone: str | None = None
-
-    def run(self) -> Steps:
-        robot, gripper = self.robot, self.robot.gripper
-        if self.zone is not None and self.zone not in robot.zones.by_name:
-            return "unknown-zone"
-        carrying = self._carry()
-        try:
-            while gripper.load:
-                next(carrying)
-                yield
-            return "dropped"
-        except StopIteration as end:
-            if end.value:
-                return str(end.value)
-        finally:
-            carrying.close()
-        load = gripper.load
-        yield from self.wait_until(lambda: gripper.switches.lift_at_end and robot.is_still, PADDLES_S)
-        gripper.make_ready()
-        gripper.let_go(delivered=self.zone is not None, item=load)
-        if not (yield from self.wait_until(lambda: not gripper.is_pressed, PADDLES_S)):
-            return "gripper-stuck"
-        yield from self.wait_until(lambda: gripper.switches.fully_open, 0.6)
-        robot.grasping = load
-        yield from robot.driver.straight(-0.22)
-        return None
-
-    def stop(self) -> None:
-        super().stop()
-        self.robot.grasping = None
-
-    def _carry(self) -> Steps:
-        robot = self.robot
-        trouble, tried = None, list[Point]()
-        for _ in range(5):
-            goal = yield from self._free_slot(tried)
-            if goal is None:
-                return trouble or self._no_room()
-            slot = (goal.x, goal.y)
-            if trouble := (yield from robot.driver.travel(goal)):
-                tried.append(slot)
-                continue
-            robot.gripper.lower()
-            trouble = yield from robot.driver.straight(robot.pose.to_local(*slot)[0] - robot.gripper.reach_m)
-            load_at = robot.pose_soon.to_world(robot.gripper.reach_m, 0)
-            if (
-                self.zone is None
-                or robot.zones.depth_inside_m(self.zone, load_at) > 0.1 + robot.localiser.error_m
-            ):
-                return None
-            robot.gripper.lift()
-            tried.append(slot)
-        return trouble or "blocked"
-
-    def _no_room(self) -> str:
-        if self.zone is None:
-            return "blocked"
-        self.robot.zones.crammed.add(self.zone)
-        return "zone-full"
-
-    def _free_slot(self, tried: list[Point]) -> Generator[None, None, Goal | None]:
-        robot = self.robot
-        slots = robot.zones.slots[self.zone] if self.zone else robot.zones.spots_outside(robot.pose[:2])
-        for margin_m in SLOT_MARGINS_M:
-            for count, slot in enumerate(slots, 1):
-                if all(math.dist(slot, other) > 0.25 for other in tried) and (
-                    goal := robot.driver.run_in(slot, robot.gripper.reach_m + 0.3, margin_m, grasping=False)
-                ):
-                    return goal
-                if count % 40 == 0:
-                    yield
-        return None
-
-
-class OpenGripper(Routine):
-    """Lower the lift and open the paddles. Fails: gripper-stuck."""
-
-    resources = ("gripper",)
-
-    def run(self) -> Steps:
-        gripper = self.robot.gripper
-        gripper.make_ready()
-        gripper.let_go(delivered=False, item=gripper.load)
-        return None if (yield from self.wait_until(lambda: gripper.is_ready, PADDLES_S)) else "gripper-stuck"
-
-
-HANDLING_SKILLS = (Approach, Pickup, PutDown, OpenGripper)

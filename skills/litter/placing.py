@@ -1,0 +1,111 @@
+"""Skills that put litter down."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Generator
+from typing import TYPE_CHECKING
+
+from config.geometry import Point
+from skills.litter.gripper import PADDLES_S
+from skills.routine import Routine, Steps
+
+if TYPE_CHECKING:
+    from skills.navigation.goals import Goal
+
+SLOT_MARGINS_M = (0.1, 0.07, 0.045)
+
+
+class PutDown(Routine):
+    """Carry the load to the far side of a zone, or with none to clear floor nearby; release it and back away.
+
+    Fails: dropped, zone-full, unknown-zone, no-path, blocked, stalled, gripper-stuck.
+    """
+
+    resources = ("base", "gripper")
+    zone: str | None = None
+
+    def run(self) -> Steps:
+        robot, gripper = self.robot, self.robot.gripper
+        if self.zone is not None and self.zone not in robot.zones.by_name:
+            return "unknown-zone"
+        carrying = self._carry()
+        try:
+            while gripper.load:
+                next(carrying)
+                yield
+            return "dropped"
+        except StopIteration as end:
+            if end.value:
+                return str(end.value)
+        finally:
+            carrying.close()
+        load = gripper.load
+        yield from self.wait_until(lambda: gripper.switches.lift_at_end and robot.is_still, PADDLES_S)
+        gripper.make_ready()
+        gripper.let_go(delivered=self.zone is not None, item=load)
+        if not (yield from self.wait_until(lambda: not gripper.is_pressed, PADDLES_S)):
+            return "gripper-stuck"
+        yield from self.wait_until(lambda: gripper.switches.fully_open, 0.6)
+        robot.grasping = [load] if load else []
+        yield from robot.driver.straight(-0.22)
+        return None
+
+    def stop(self) -> None:
+        super().stop()
+        self.robot.grasping = []
+
+    def _carry(self) -> Steps:
+        robot = self.robot
+        trouble, tried = None, list[Point]()
+        for _ in range(5):
+            goal = yield from self._free_slot(tried)
+            if goal is None:
+                return trouble or self._no_room()
+            slot = (goal.x, goal.y)
+            if trouble := (yield from robot.driver.travel(goal)):
+                tried.append(slot)
+                continue
+            robot.gripper.lower()
+            trouble = yield from robot.driver.straight(robot.pose.to_local(*slot)[0] - robot.gripper.reach_m)
+            load_at = robot.pose_soon.to_world(robot.gripper.reach_m, 0)
+            if (
+                self.zone is None
+                or robot.zones.depth_inside_m(self.zone, load_at) > 0.1 + robot.localiser.error_m
+            ):
+                return None
+            robot.gripper.lift()
+            tried.append(slot)
+        return trouble or "blocked"
+
+    def _no_room(self) -> str:
+        if self.zone is None:
+            return "blocked"
+        self.robot.zones.crammed.add(self.zone)
+        return "zone-full"
+
+    def _free_slot(self, tried: list[Point]) -> Generator[None, None, Goal | None]:
+        robot = self.robot
+        slots = robot.zones.slots[self.zone] if self.zone else robot.zones.spots_outside(robot.pose)
+        reach_m = robot.gripper.reach_m
+        for margin_m in SLOT_MARGINS_M if self.zone else (0.2, *SLOT_MARGINS_M):
+            for count, slot in enumerate(slots, 1):
+                if all(math.dist(slot, other) > 0.25 for other in tried) and (
+                    goal := robot.driver.run_in(slot, reach_m, reach_m + 0.3, margin_m, grasping=False)
+                ):
+                    return goal
+                if count % 40 == 0:
+                    yield
+        return None
+
+
+class OpenGripper(Routine):
+    """Lower the lift and open the paddles. Fails: gripper-stuck."""
+
+    resources = ("gripper",)
+
+    def run(self) -> Steps:
+        gripper = self.robot.gripper
+        gripper.make_ready()
+        gripper.let_go(delivered=False, item=gripper.load)
+        return None if (yield from self.wait_until(lambda: gripper.is_ready, PADDLES_S)) else "gripper-stuck"
