@@ -147,7 +147,9 @@ class Robot:
     def refresh_obstacles(self, centre: Point) -> None:
         items = self.litter.items.values()
         litter = {item.marked_at for item in items if item.confirmed and item not in self.grasping}
-        self.obstacles.refresh(centre, litter, [item.position for item in self.grasping], self._now_s)
+        self.obstacles.refresh(
+            centre, self.pose[:2], litter, [item.position for item in self.grasping], self._now_s
+        )
 
     def act(self, *, held: bool) -> bytes:
         """Put this cycle's wishes to the governor, and the result on the wire. Held, nothing may move."""

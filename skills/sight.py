@@ -89,7 +89,8 @@ def _hidden_from_row(robot: Robot, view: CameraView) -> Series:
     lift_m = CARRY_HEIGHT_M if robot.gripper.load else 0.0
     boxes = [(gripper.tip_m + 0.005, gripper.opening_m / 2 + 0.03, PADDLE_TOP_M + lift_m)]
     if robot.gripper.load:
-        boxes.append((gripper.tip_m + 0.01, 0.07, LOAD_TOP_M + lift_m))
+        sticks_out_m = 0.02 if robot.gripper.switches.inner_beam_blocked else 0.08
+        boxes.append((gripper.tip_m + sticks_out_m, 0.07, LOAD_TOP_M + lift_m))
     for forward_m, half_m, up_m in boxes:
         corners = [
             view.pixel(ahead_m, side * half_m, up_m)

@@ -26,3 +26,9 @@ def check_types(mission: Mission, task: Call, modelled: Collection[str]) -> None
         if kind.casefold() not in taken:
             cause = f"no zone takes {kind!r}; the zones take {', '.join(taken) or 'nothing'}"
             raise InputError(f"{mission.source}: task: {cause}")
+
+
+def check_zones(mission: Mission, out_of_reach: list[str]) -> None:
+    if out_of_reach:
+        cause = "is unreachable from home: every way to it is too narrow to drive through safely"
+        raise InputError(f"{mission.source}: zones.{out_of_reach[0]}: {cause}")

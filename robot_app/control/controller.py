@@ -9,7 +9,7 @@ from raps import Executor
 from raps.language.checker import load_program, load_task
 from raps.program import skills_reached
 from robot_app.control.catalogue import shipped_skills
-from robot_app.control.checks import check_types
+from robot_app.control.checks import check_types, check_zones
 from robot_app.control.cycle import CycleInput, CycleOutput, Ending, OperatorEvent, Setup, Telemetry
 from robot_app.control.tally import delivered_items, uncollected_items
 from skills.declaration import declare
@@ -38,6 +38,7 @@ class Controller:
             if declaration.always_on or name in reached:
                 declaration.skill_class.prepare()
         self._robot = Robot(mission, recogniser, setup.seed)
+        check_zones(mission, [name for name, slots in self._robot.zones.slots.items() if not slots])
         self._memory = Memory()
         self._runner = SkillRunner(skills, self._robot, self._memory)
         self._executor = Executor(program, self._runner, self._memory)

@@ -40,6 +40,7 @@ class PutDown(Routine):
                 return str(end.value)
         finally:
             carrying.close()
+        robot.zones.found_room(self.zone)
         load = gripper.load
         yield from self.wait_until(lambda: gripper.switches.lift_at_end and robot.is_still, PADDLES_S)
         gripper.make_ready()
@@ -79,10 +80,8 @@ class PutDown(Routine):
         return trouble or "blocked"
 
     def _no_room(self) -> str:
-        if self.zone is None:
-            return "blocked"
-        self.robot.zones.crammed.add(self.zone)
-        return "zone-full"
+        """Someone may only be standing there, so a zone counts as full after several tries."""
+        return "zone-full" if self.zone and self.robot.zones.found_no_room(self.zone) else "blocked"
 
     def _free_slot(self, tried: list[Point]) -> Generator[None, None, Goal | None]:
         robot = self.robot

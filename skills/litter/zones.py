@@ -1,6 +1,7 @@
 """Which litter is in which zone, and where in a zone the next item goes."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 
 import numpy as np
@@ -11,6 +12,7 @@ from skills.litter.tracker import Item
 from skills.mapping.field import Field, distance_at
 from skills.navigation.cost_field import CostField
 
+REFUSALS = 3
 SLOT_PITCH_M = 0.08
 INSETS_M = (0.25, 0.14)  # from a zone's edges: the first while there is room
 
@@ -24,6 +26,7 @@ class Zones:
     def __init__(self, zones: dict[str, Zone], walls: Field, from_home: CostField) -> None:
         self.by_name = zones
         self.crammed: set[str] = set()  # no slot is left, whatever their capacity
+        self._refusals: Counter[str | None] = Counter()
         self.slots = {name: _slots(zone, walls, from_home) for name, zone in zones.items()}
 
     def sorted_into(self, item: Item) -> str | None:
@@ -56,6 +59,16 @@ class Zones:
         return [
             spot for spot in spots if all(depth_inside_m(zone, spot) < -0.4 for zone in self.by_name.values())
         ]
+
+    def found_no_room(self, name: str) -> bool:
+        """True once that has happened often enough to count the zone as full."""
+        self._refusals[name] += 1
+        if self._refusals[name] >= REFUSALS:
+            self.crammed.add(name)
+        return name in self.crammed
+
+    def found_room(self, name: str | None) -> None:
+        del self._refusals[name]
 
     def centre(self, name: str) -> Point:
         west, south, east, north = self.by_name[name].area

@@ -17,6 +17,7 @@ SEARCH_M = 2.9  # from the lens: as far as recognition is dependable
 BLIND_M = 0.55  # from the axle: floor nearer than this is under the camera's view
 LOOK_M = 2.5  # how near to plan on being, with room for error
 BEARINGS = 36
+HIDDEN_FRAMES = 25  # for how long a cell that was found hidden is not worth turning the camera to
 
 
 @inner
@@ -30,7 +31,7 @@ def _span(field: Field, owed: Grid, x: float, y: float, radius_m: float) -> tupl
 
 
 @kernel
-def _search(solid: Field, owed: Grid, view: PlainView, finished: Floats) -> int:
+def _search(solid: Field, owed: Grid, hidden_for: Grid, view: PlainView, finished: Floats) -> int:
     (lens_x, lens_y), homography, to_floor, clear_from_row, hidden_from_row = view
     first_row, end_row, first_column, end_column = _span(solid, owed, lens_x, lens_y, SEARCH_M)
     count = 0
@@ -38,6 +39,7 @@ def _search(solid: Field, owed: Grid, view: PlainView, finished: Floats) -> int:
         for column in range(first_column, end_column):
             if owed[row, column] <= 0:
                 continue
+            hidden_for[row, column] -= 1
             x, y = solid[1] + column * COVERAGE_CELL_M, solid[2] + row * COVERAGE_CELL_M
             across, down = project(homography, x, y)
             range_m = math.sqrt((x - lens_x) ** 2 + (y - lens_y) ** 2)
@@ -49,7 +51,9 @@ def _search(solid: Field, owed: Grid, view: PlainView, finished: Floats) -> int:
                 continue
             end_x, end_y = project(to_floor, across, clear_from_row[int(across)])
             clear_m = math.sqrt((end_x - lens_x) ** 2 + (end_y - lens_y) ** 2)
-            if range_m < 1.1 * clear_m + 0.15 and in_sight(solid, lens_x, lens_y, x, y):
+            if range_m > 1.1 * clear_m + 0.15 or not in_sight(solid, lens_x, lens_y, x, y):
+                hidden_for[row, column] = HIDDEN_FRAMES
+            else:
                 owed[row, column] -= 0.5 if range_m < 2.4 else 0.34
                 if owed[row, column] <= 0:
                     finished[count, 0], finished[count, 1] = x, y
@@ -59,7 +63,14 @@ def _search(solid: Field, owed: Grid, view: PlainView, finished: Floats) -> int:
 
 @kernel
 def _unseen(
-    field: Field, owed: Grid, x: float, y: float, radius_m: float, payment: float, by_bearing: Series
+    field: Field,
+    owed: Grid,
+    hidden_for: Grid,
+    x: float,
+    y: float,
+    radius_m: float,
+    payment: float,
+    by_bearing: Series,
 ) -> int:
     """Count the unsearched cells that show from here, into `by_bearing` too, and pay each this much."""
     first_row, end_row, first_column, end_column = _span(field, owed, x, y, radius_m)
@@ -74,16 +85,20 @@ def _unseen(
             if distance_at(field, cell_x, cell_y) > 0.06 and in_sight(field, x, y, cell_x, cell_y):
                 count += 1
                 owed[row, column] -= payment
-                if len(by_bearing):
+                if len(by_bearing) and hidden_for[row, column] <= 0:
                     turns = math.atan2(cell_y - y, cell_x - x) / math.tau
                     by_bearing[int(turns * BEARINGS + BEARINGS + 0.5) % BEARINGS] += 1
     return count
 
 
 @kernel
-def _gains(field: Field, owed: Grid, spots: Floats, no_bearings: Series, gains: Series) -> None:
+def _gains(
+    field: Field, owed: Grid, hidden_for: Grid, spots: Floats, no_bearings: Series, gains: Series
+) -> None:
     for index in range(len(spots)):
-        gains[index] = _unseen(field, owed, spots[index, 0], spots[index, 1], LOOK_M - 0.2, 0.0, no_bearings)
+        gains[index] = _unseen(
+            field, owed, hidden_for, spots[index, 0], spots[index, 1], LOOK_M - 0.2, 0.0, no_bearings
+        )
 
 
 class Coverage:
@@ -97,11 +112,12 @@ class Coverage:
         reachable = ndimage.binary_dilation(np.isfinite(from_home.costs), iterations=4, mask=open_floor)
         self.owed: Grid = np.ascontiguousarray(reachable[::coarse, ::coarse], np.float32)
         self._finished = np.empty((int(2 * SEARCH_M / COVERAGE_CELL_M + 3) ** 2, 2))
+        self._hidden_for = np.zeros_like(self.owed)
         self._reachable = self.owed > 0
 
     def search(self, view: FloorView) -> list[Point]:
         """Credit one frame. Returns the cells that it finished."""
-        count = _search(self._solid, self.owed, (*view,), self._finished)
+        count = _search(self._solid, self.owed, self._hidden_for, (*view,), self._finished)
         return [(round(x, 2), round(y, 2)) for x, y in self._finished[:count].tolist()]
 
     def doubt(self, x: float, y: float) -> bool:
@@ -120,7 +136,7 @@ class Coverage:
 
     def unseen_by_bearing(self, x: float, y: float, radius_m: float) -> Series:
         by_bearing = np.zeros(BEARINGS)
-        _unseen(self._field, self.owed, x, y, radius_m, 0.0, by_bearing)
+        _unseen(self._field, self.owed, self._hidden_for, x, y, radius_m, 0.0, by_bearing)
         return by_bearing
 
     def unseen_bearing(self, x: float, y: float) -> float | None:
@@ -144,7 +160,7 @@ class Coverage:
     def gains(self, spots: Floats) -> Series:
         """How many unsearched cells would surely show from each spot."""
         gains = np.empty(len(spots))
-        _gains(self._field, self.owed, spots, np.empty(0), gains)
+        _gains(self._field, self.owed, self._hidden_for, spots, np.empty(0), gains)
         return gains
 
     def has_gain(self, x: float, y: float) -> bool:
@@ -152,7 +168,7 @@ class Coverage:
 
     def write_off(self, x: float, y: float, share: float) -> None:
         """Stop counting on what should have shown from here and did not, so that a patrol always ends."""
-        _unseen(self._field, self.owed, x, y, LOOK_M - 0.2, share, np.empty(0))
+        _unseen(self._field, self.owed, self._hidden_for, x, y, LOOK_M - 0.2, share, np.empty(0))
 
     def _cell(self, x: float, y: float) -> tuple[int, int]:
         return round((y - self._solid[2]) / COVERAGE_CELL_M), round((x - self._solid[1]) / COVERAGE_CELL_M)

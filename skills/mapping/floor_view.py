@@ -1,5 +1,6 @@
 """Which floor one camera frame shows, in the map's frame."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -19,11 +20,15 @@ class FloorView(NamedTuple):
     hidden_from_row: Series  # ... to this one, where the frame ends or the gripper and its load begin
 
     def shows(self, x: float, y: float, inset_px: float) -> bool:
-        """Whether a spot lies this far inside the usable part of the frame."""
+        """Whether a spot lies this far inside the usable part of the frame, with nothing well in front of it."""
         column, row = project(self.homography, x, y)
-        return (
-            inset_px <= column < FRAME_WIDTH - inset_px and row < self.hidden_from_row[int(column)] - inset_px
-        )
+        if (
+            not inset_px <= column < FRAME_WIDTH - inset_px
+            or row > self.hidden_from_row[int(column)] - inset_px
+        ):
+            return False
+        first_thing = project(self.to_floor, column, self.clear_from_row[int(column)])
+        return math.dist(self.lens, first_thing) > 0.93 * math.dist(self.lens, (x, y)) - 0.08
 
 
 def floor_homography(pose: Pose, view: CameraView) -> Floats:

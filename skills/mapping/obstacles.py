@@ -13,6 +13,7 @@ from skills.mapping.floor_view import NOWHERE, FloorView, PlainView, project
 SIGHT_M = 1.6  # beyond this, one row of pixels spans more floor than a cell does
 CLEARING_M = 2.0  # beyond this, a low thing is too few rows tall to be sure that there is none
 NEARBY_M = SIGHT_M + 0.3
+DOUBT_BEYOND_M = 0.85
 HEARING_M = 1.3
 LITTER_RADIUS_M = 0.06
 CELL_RADIUS_M = 0.03
@@ -20,9 +21,8 @@ TARGET_RADIUS_M = 0.13
 FADE_PERIOD_S = 4.0
 NEVER_S = -1e9
 
-SEEN, HEARD, STAMPED = range(
-    3
-)  # layers: sonar passes over low things, so it must not erase what the camera saw
+# Layers. Sonar passes over low things, so what it hears must not erase what the camera saw.
+SEEN, HEARD, STAMPED, DOUBTED = range(4)
 HIT, SURE, MOST = 2, 3, 6
 
 
@@ -57,6 +57,7 @@ def _see(
         if inspected_s[row, column] != stamp_s:
             inspected_s[row, column] = stamp_s
             layers[SEEN, row, column] = min(layers[SEEN, row, column] + HIT, MOST)
+            layers[DOUBTED, row, column] = 0
     for row in range(window[0], window[1]):
         for column in range(window[2], window[3]):
             x, y = solid[1] + column * CELL_M, solid[2] + row * CELL_M
@@ -96,7 +97,9 @@ def _hear(
 
 
 @kernel
-def _settle(field: Field, layers: Layers, window: Window, targets: Floats, changes: Floats) -> int:
+def _settle(
+    field: Field, layers: Layers, window: Window, robot: Point, targets: Floats, changes: Floats
+) -> int:
     """Bring the STAMPED layer up to date. Lists x, y and the new state of each cell that changed, and counts them."""
     count = 0
     for row in range(window[0], window[1]):
@@ -104,6 +107,8 @@ def _settle(field: Field, layers: Layers, window: Window, targets: Floats, chang
             blocked = layers[SEEN, row, column] >= SURE or layers[HEARD, row, column] >= SURE
             if blocked or layers[STAMPED, row, column]:
                 x, y = field[1] + column * CELL_M, field[2] + row * CELL_M
+                if layers[DOUBTED, row, column] and layers[HEARD, row, column] < SURE:
+                    blocked &= (x - robot[0]) ** 2 + (y - robot[1]) ** 2 < DOUBT_BEYOND_M**2
                 for index in range(len(targets)):
                     blocked &= (x - targets[index, 0]) ** 2 + (
                         y - targets[index, 1]
@@ -151,7 +156,7 @@ class Obstacles:
         self.solid, self.off_limits = solid, off_limits
         self.field: Field = (off_limits[0].copy(), off_limits[1], off_limits[2])
         self.version = 0
-        self._layers = np.zeros((3, *solid[0].shape), np.int8)
+        self._layers = np.zeros((4, *solid[0].shape), np.int8)
         self._inspected_s = np.full(solid[0].shape, NEVER_S, np.float32)
         self._litter: set[Point] = set()
         self._changes = np.empty((int(2 * NEARBY_M / CELL_M + 4) ** 2, 3))
@@ -178,16 +183,21 @@ class Obstacles:
         """What was seen here has been taken away."""
         self._layers[SEEN][self._slices(window_round(self.field, x, y, radius_m))] = 0
 
-    def forget_beyond(self, x: float, y: float, radius_m: float) -> None:
-        """People move and doors open. What is forgotten counts as never seen, so it is looked at again."""
-        forgotten = self._layers[STAMPED] > 0
-        forgotten[self._slices(window_round(self.field, x, y, radius_m))] = False
-        self._layers[:, forgotten] = 0
-        self._inspected_s[forgotten] = NEVER_S
-        rows, columns = forgotten.shape
+    def doubt(self) -> None:
+        """People move and doors open: let routes lead through all that is not on the map.
+
+        What the camera saw blocks again as the robot nears it, unless the camera has shown it to be gone.
+        """
+        seen = self._layers[SEEN]
+        np.minimum(seen, SURE, out=seen)
+        self._layers[DOUBTED] = seen > 0
+        self._layers[HEARD] = self._layers[STAMPED] = 0
+        rows, columns = seen.shape
         self._rebuild((0, rows, 0, columns))
 
-    def refresh(self, centre: Point, litter: set[Point], targets: list[Point], now_s: float) -> None:
+    def refresh(
+        self, centre: Point, robot: Point, litter: set[Point], targets: list[Point], now_s: float
+    ) -> None:
         """Apply the evidence round a spot. What the gripper is meant to touch, at `targets`, is no obstacle."""
         window = window_round(self.field, *centre, NEARBY_M)
         if now_s - self._faded_s >= FADE_PERIOD_S:
@@ -195,7 +205,7 @@ class Obstacles:
             heard = self._layers[HEARD][self._slices(window)]
             heard -= heard > 0
         count = _settle(
-            self.field, self._layers, window, np.array(targets, float).reshape(-1, 2), self._changes
+            self.field, self._layers, window, robot, np.array(targets, float).reshape(-1, 2), self._changes
         )
         if not count and litter == self._litter:
             return

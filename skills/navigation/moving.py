@@ -105,12 +105,10 @@ class AimCamera(Skill):
 
 
 class ForgetObstacles(Routine):
-    """Forget what is not on the map, beyond this many metres: people move on and doors open."""
-
-    beyond: float = 0.45
+    """Plan as if what is not on the map were gone. Each thing is looked at again before it is driven over."""
 
     def run(self) -> Steps:
-        self.robot.obstacles.forget_beyond(self.robot.pose.x, self.robot.pose.y, self.beyond)
+        self.robot.obstacles.doubt()
         yield
         return None
 
@@ -131,7 +129,7 @@ class Relocalise(Routine):
                 robot.drive(0.0, 0.5 * (-1) ** attempt)
                 yield
             if not robot.localiser.lost:
-                robot.obstacles.forget_beyond(robot.pose.x, robot.pose.y, 0.0)
+                robot.obstacles.doubt()
                 return None
         return "still-lost"
 

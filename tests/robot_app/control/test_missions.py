@@ -97,3 +97,8 @@ def test_the_same_inputs_give_the_same_bytes():
 def test_a_type_with_no_zone_or_no_model_is_refused_before_the_start(changes, message):
     with pytest.raises(InputError, match=message):
         Rig(mission_with(**changes))
+
+
+def test_a_zone_behind_a_gap_too_narrow_to_drive_through_is_refused():
+    with pytest.raises(InputError, match=r"zones\.cans: is unreachable"):
+        Rig(mission_with(base=room(partition(0.48))))

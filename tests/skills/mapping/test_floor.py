@@ -22,7 +22,7 @@ def look(obstacles, still, first_s=0):
     rows = FloorLine(FIELDS[0]).rows(still.image, still.view, LENS, to_floor, NOTHING_HIDDEN)
     for now_s in range(first_s, first_s + 3):
         obstacles.see(FloorView(LENS, homography, to_floor, rows, NOTHING_HIDDEN), now_s)
-        obstacles.refresh((0, 0), set(), [], now_s)
+        obstacles.refresh((0, 0), (0, 0), set(), [], now_s)
     return obstacles
 
 
@@ -49,3 +49,13 @@ def test_the_homography_agrees_with_the_camera_model():
     view, pose = shoot(1, [], pan_rad=0.7, tilt_rad=-0.3).view, Pose(2.0, -1.0, 2.2)
     column, row, depth = floor_homography(pose, view) @ (*pose.to_world(1.0, 0.6), 1)
     assert (column / depth, row / depth) == pytest.approx(view.pixel(1.0, 0.6))
+
+
+def test_a_doubted_thing_is_no_obstacle_from_afar_and_is_one_again_from_near():
+    still = scene(2, Placement("ball", distance_m=0.9))
+    spot = still.labels[0].floor_position
+    obstacles = look(Obstacles(*FIELDS), still)
+    obstacles.doubt()
+    for robot, blocks in (((0, 0), False), ((0.7, 0), True)):
+        obstacles.refresh(robot, robot, set(), [], 4)
+        assert (distance_at(obstacles.field, *spot) < 0.06) == blocks
