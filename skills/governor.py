@@ -90,6 +90,7 @@ def _can_stop(
 class Governor:
     def __init__(self, client: PioneerClient, outline: Floats, grasping_outline: Floats) -> None:
         self._outline, self._grasping_outline = outline, grasping_outline
+        self._tail = outline[(outline[:, 0] < 0) | (np.arange(len(outline)) == 0)]
         self._client = client
         self._echoes: dict[int, tuple[float, float]] = {}  # in the odometry's frame, so true even when lost
         self._heard_s: dict[int, float] = {}
@@ -136,6 +137,10 @@ class Governor:
         echoes = np.array([*self._echoes.values()]).reshape(-1, 2)
         # Sonar passes over litter, so what it hears is kept out of the gripper's mouth even when grasping.
         outlines = self._grasping_outline if around.grasping else self._outline, self._outline
+        if (
+            speed_m_s < 0 and not turn_rad_s
+        ):  # the front follows where the tail has been, whatever lies before it
+            outlines = self._tail, self._tail
         poses = (*around.pose,), (*state.odometry,)
         reaction_s = REACTION_S + 2 * state.link_delay_s
         for slowing in (1.0, 0.75, 0.5, 0.3, 0.15):

@@ -52,13 +52,13 @@ class TrackLitter(Skill):
     """Litter on the floor that several frames have confirmed. It is `in-zone` once in a zone that takes it."""
 
     always_on = True
-    predicates = ("(litter ?id ?type ?x ?y)", "(in-zone ?id ?zone)", "(zone-full ?zone)")
+    predicates = ("(litter ?id ?type ?x ?y)", "(in-zone ?id ?zone)", "(zone-full ?zone)", "(in-the-way ?id)")
     _known: object = None
 
     def step(self) -> None:
         zones = self.robot.zones
         items = [item for item in self.robot.litter.items.values() if item.confirmed]
-        known = [(item.id, item.type, item.marked_at) for item in items], len(zones.crammed)
+        known = [(item.id, item.type, item.marked_at, item.in_the_way) for item in items], len(zones.crammed)
         if known == self._known:
             return self.keep_facts()
         self._known = known
@@ -66,6 +66,8 @@ class TrackLitter(Skill):
             self.assert_fact("litter", item.id, item.type, *item.marked_at)
             if zone := zones.sorted_into(item):
                 self.assert_fact("in-zone", item.id, zone)
+            if item.in_the_way:
+                self.assert_fact("in-the-way", item.id)
         for zone in zones.full(items):
             self.assert_fact("zone-full", zone)
         return None

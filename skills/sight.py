@@ -39,15 +39,19 @@ def examine(robot: Robot, frame: Frame) -> Sight:
     pose = robot.pose_at(moment.odometry)
     view = CameraView(robot.settings.camera, moment.pan_rad, moment.tilt_rad)
     image = decode_jpeg(frame.jpeg)
+    sight = Sight(image, view, robot.clock_s, robot.recogniser.detect(image, view))
+    if robot.localiser.lost:
+        return sight
     hidden_from_row = _hidden_from_row(robot, view)
     lens = pose.to_world(view.camera.lens_forward_m, 0)
     homography = floor_homography(pose, view)
     to_floor = np.asarray(np.linalg.inv(homography), float)
     floor_line = robot.floor_line.rows(image, view, lens, to_floor, hidden_from_row)
+    for detection in sight.detections:  # pale litter on a pale floor may show only its top
+        x, y, width, height = detection.box
+        span = floor_line[max(int(x) - 1, 0) : max(int(x + width) + 2, 0)]
+        np.maximum(span, y + height, out=span)
     floor = FloorView(lens, homography, to_floor, floor_line, hidden_from_row)
-    sight = Sight(image, view, robot.clock_s, robot.recogniser.detect(image, view))
-    if robot.localiser.lost:
-        return sight
 
     def in_plain_view(spot: Point) -> bool:
         return floor.shows(*spot, inset_px=14) and in_sight(robot.obstacles.solid, *lens, *spot)
@@ -89,7 +93,7 @@ def _hidden_from_row(robot: Robot, view: CameraView) -> Series:
     lift_m = CARRY_HEIGHT_M if robot.gripper.load else 0.0
     boxes = [(gripper.tip_m + 0.005, gripper.opening_m / 2 + 0.03, PADDLE_TOP_M + lift_m)]
     if robot.gripper.load:
-        sticks_out_m = 0.02 if robot.gripper.switches.inner_beam_blocked else 0.08
+        sticks_out_m = 0.02 if robot.gripper.switches.inner_beam_blocked else 0.05
         boxes.append((gripper.tip_m + sticks_out_m, 0.07, LOAD_TOP_M + lift_m))
     for forward_m, half_m, up_m in boxes:
         corners = [

@@ -62,6 +62,8 @@ class Planner:
     def plan(self, items: list[Item], last_resorts: list[Item]) -> Generator[None, None, Plan]:
         robot = self._robot
         here = robot.pose[:2]
+        if plugs := [item for item in items if item.in_the_way]:
+            return Plan(plugs[0])
         promising = self._unused & (robot.coverage.owed_area_m2(self._spots, LOOK_M) > 0)
         # What is cut off for now, by a closed door perhaps, comes after all that is not.
         for field in (robot.obstacles.field, robot.obstacles.off_limits):

@@ -16,8 +16,10 @@ if TYPE_CHECKING:
 CONFIRM_M = 0.5  # from the paddle tips
 WATCH_M = 1.6
 # Clearance, and how much shallower than usual the grip is: by a wall only the paddles' tips get round a thing.
-GRIPS_M = ((0.06, 0.0), (0.05, 0.03), (0.04, 0.05), (0.035, 0.075))
+GRIPS_M = ((0.06, 0.0), (0.05, 0.02), (0.04, 0.04), (0.035, 0.06))
 HEAP_M = 0.3
+# Past the outer beam, before braking. Any deeper, and the tips would catch what lies behind too.
+GRIP_DEPTH_M = 0.01
 RUN_IN_M_S, CONTACT_M_S = 0.4, 0.11
 LOST = "lost-target"
 
@@ -160,6 +162,7 @@ class Pickup(Routine):
         if not gripper.grips_something:
             item.place(robot.pose.to_world(robot.settings.gripper.tip_m + 0.05, 0))
             item.unsettle()
+            item.has_slipped = True
             return "slipped"
         gripper.take(item)
         yield  # for the gripper skill to assert that it is held
@@ -190,12 +193,11 @@ class Pickup(Routine):
             gap_m = forward_m - robot.settings.gripper.tip_m
             if gripper.switches.outer_beam_blocked:
                 entered_at = entered_at or robot.state.odometry
-                if entered_at.to_local(*robot.state.odometry[:2])[0] > (
-                    0.015 if robot.command.held_by else 0.05
-                ):
+                is_in = entered_at.to_local(*robot.state.odometry[:2])[0] > GRIP_DEPTH_M
+                if is_in and forward_m < gripper.reach_m + GRIP_DEPTH_M and not item.has_slipped:
                     break
-            elif gap_m < -0.17 or self.now_s > deadline_s:
-                return "missed"
+            if gap_m < -0.17 or self.now_s > deadline_s:
+                return None if entered_at else "missed"
             if robot.command.speed_m_s or robot.command.turn_rad_s or robot.command.held_by != "obstacle":
                 moving_s = self.now_s
             if self.now_s - moving_s > 0.8 or robot.state.stalled:

@@ -22,7 +22,7 @@ class Gripper:
         settings = robot.settings.gripper
         self.reach_m = (
             settings.outer_beam_m + settings.inner_beam_m
-        ) / 2 - 0.01  # axle to the middle of a load
+        ) / 2 + 0.005  # axle to the middle of a load
         self.lift_s = CARRY_HEIGHT_M / settings.lift_speed_m_s
         self.load: Item | None = None
         self._gripped_s = 0.0
@@ -78,6 +78,7 @@ class Gripper:
     def take(self, item: Item) -> None:
         robot = self._robot
         robot.litter.items.pop(item.id, None)
+        item.in_the_way = False
         item.taken_from = item.taken_from or item.marked_at
         robot.obstacles.erase(*item.position)
         self.load, self._gripped_s = item, robot.clock_s

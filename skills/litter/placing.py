@@ -19,7 +19,7 @@ SLOT_MARGINS_M = (0.1, 0.07, 0.045)
 class PutDown(Routine):
     """Carry the load to the far side of a zone, or with none to clear floor nearby; release it and back away.
 
-    Fails: dropped, zone-full, unknown-zone, no-path, blocked, stalled, gripper-stuck.
+    Fails: dropped, litter-in-the-way, zone-full, unknown-zone, no-path, blocked, stalled, gripper-stuck.
     """
 
     resources = ("base", "gripper")
@@ -65,6 +65,8 @@ class PutDown(Routine):
                 return trouble or self._no_room()
             slot = (goal.x, goal.y)
             if trouble := (yield from robot.driver.travel(goal)):
+                if trouble == "no-path" and (yield from self._find_litter_in_the_way(slot)):
+                    return "litter-in-the-way"
                 tried.append(slot)
                 continue
             robot.gripper.lower()
@@ -78,6 +80,22 @@ class PutDown(Routine):
             robot.gripper.lift()
             tried.append(slot)
         return trouble or "blocked"
+
+    def _find_litter_in_the_way(self, slot: Point) -> Generator[None, None, bool]:
+        """Marks loose litter that plugs a narrow place on the map's best way to the slot."""
+        robot = self.robot
+        way = (yield from robot.driver.costs_from_here(on_map_alone=True)).way_from(*slot)
+        narrows = [spot for spot in way if robot.obstacles.room_on_map_m(*spot) < 0.65]
+        plugs = [
+            item
+            for item in robot.litter.items.values()
+            if item.confirmed
+            and not (item.in_the_way or robot.zones.sorted_into(item))
+            and any(math.dist(spot, item.position) < 0.3 for spot in narrows)
+        ]
+        for item in plugs:
+            item.in_the_way = True
+        return bool(plugs)
 
     def _no_room(self) -> str:
         """Someone may only be standing there, so a zone counts as full after several tries."""

@@ -31,6 +31,8 @@ class Item:
     misses: int = 0
     doubts: int = 0  # second looks that it has asked for while unconfirmed
     taken_from: Point | None = None  # where it was first picked up
+    has_slipped: bool = False  # from a shallow grip, so the next is a deep one
+    in_the_way: bool = False  # of a delivery, so it should be fetched first
     delivered: bool = False  # by this robot, which then needs no camera to know of it
     marked_at: Point = (
         math.inf,

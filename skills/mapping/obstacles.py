@@ -49,7 +49,7 @@ def _see(
     for pixel in range(FRAME_WIDTH):
         x, y = project(to_floor, pixel + 0.5, clear_from_row[pixel])
         range_m = math.sqrt((x - lens_x) ** 2 + (y - lens_y) ** 2)
-        if range_m > SIGHT_M or clear_from_row[pixel] >= hidden_from_row[pixel] - 1:
+        if range_m > SIGHT_M or clear_from_row[pixel] >= hidden_from_row[pixel] - 5:
             continue
         if distance_at(solid, x, y) < 0.08 + 0.05 * range_m:
             continue
@@ -172,6 +172,9 @@ class Obstacles:
     def feel(self, x: float, y: float) -> None:
         """The robot ran into something here."""
         self._layers[SEEN][_cell(self.field, x, y)] = MOST
+
+    def room_on_map_m(self, x: float, y: float) -> float:
+        return distance_at(self.off_limits, x, y)
 
     def least_known(
         self, spot: Point, radius_m: float, robot: Point, blind_m: float

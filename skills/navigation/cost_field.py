@@ -91,6 +91,15 @@ class CostField:
             ].min()
         )
 
+    def way_from(self, x: float, y: float) -> list[Point]:
+        """The cheapest way from a spot to a seed."""
+        node, way = self._node(x, y), []
+        while node >= 0:
+            row, column = divmod(node, self.costs.shape[1])
+            way.append((self.field[1] + column * NODE_M, self.field[2] + row * NODE_M))
+            node = int(self.towards[node])
+        return way
+
     def _node(self, x: float, y: float) -> int:
         rows, columns = self.costs.shape
         row = min(max(round((y - self.field[2]) / NODE_M), 0), rows - 1)
