@@ -54,10 +54,10 @@ class Planner:
         self._unused = np.ones(len(self._spots), bool)
         self._to_zones: CostField | None = None
 
-    def retire(self, viewpoint: Point, share: float) -> None:
-        """Never offer it again, and write off this share of what it promised, so that every patrol ends."""
+    def retire(self, viewpoint: Point) -> None:
+        """Never offer it again, and write off half of what it promised, so that every patrol ends."""
         self._unused &= np.hypot(*(self._spots - viewpoint).T) > CELL_M
-        self._robot.coverage.write_off(*viewpoint, share)
+        self._robot.coverage.write_off(*viewpoint, 0.5)
 
     def plan(self, items: list[Item], last_resorts: list[Item]) -> Generator[None, None, Plan]:
         robot = self._robot

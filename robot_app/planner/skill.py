@@ -82,10 +82,11 @@ class PlanNext(Skill):
                 plan.item in group for group in self._planned_for
             ]
         if plan.viewpoint:
-            for note, share in (("searched-from", 0.5), ("unreached", 1.0)):
-                if (note, *plan.viewpoint) in self.memory.facts(note):
-                    self._planner.retire(plan.viewpoint, share)
-                    return True
+            if any(
+                (note, *plan.viewpoint) in self.memory.facts(note) for note in ("searched-from", "unreached")
+            ):
+                self._planner.retire(plan.viewpoint)
+                return True
             if self.robot.has_new_sight and not self.robot.coverage.has_gain(*plan.viewpoint):
                 return True
         return candidates != self._planned_for

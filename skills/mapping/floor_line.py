@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point
-from skills.kernel import Floats, Pixels, Series, kernel
+from skills.kernel import Floats, Pixels, Series, inner, kernel
 from skills.mapping.field import Field, distance_at, in_sight
 from skills.mapping.floor_view import project
 
@@ -21,9 +21,27 @@ NARROWEST_THING_PX = 4
 TINT = 0.045  # how far a colour may stray from the floor's, as a share of its brightness ...
 TINT_LEVELS = 2.5  # ... plus this many grey levels of noise
 DARKEST, BRIGHTEST = 0.68, 1.24  # against the floor just below
+GLARE_LEVEL = 248
 SAMPLE_PITCH_PX = 16
 REMEMBERED_FRAMES = 41
 SAMPLE_EVERY = 4  # frames, once enough are remembered
+
+
+@inner
+def _compare(pixel: tuple[float, float, float], floor: Series) -> tuple[float, bool]:
+    """How bright a pixel is against the floor, and whether it has another tint. Clipped channels say little."""
+    along = power = 1e-6
+    for channel in range(3):
+        if pixel[channel] < GLARE_LEVEL:
+            along += pixel[channel] * floor[channel]
+            power += floor[channel] ** 2
+    brightness = along / power if power > 1 else 255 / min(floor[0], floor[1], floor[2])
+    tint_squared = level_squared = 0.0
+    for channel in range(3):
+        expected = min(brightness * floor[channel], 255.0)
+        tint_squared += (pixel[channel] - expected) ** 2
+        level_squared += expected**2
+    return brightness, tint_squared > TINT**2 * level_squared + TINT_LEVELS**2
 
 
 @kernel
@@ -36,21 +54,16 @@ def _scan(
     widths: Series,
     lines: Series,
 ) -> None:
-    power = floor[0] ** 2 + floor[1] ** 2 + floor[2] ** 2
+    is_pale = max(floor[0], floor[1], floor[2]) > 0.8 * GLARE_LEVEL
     top_row = max(int(horizon_row) + 2, 0)
     for column in range(FRAME_WIDTH):
         line, shade, base, height = 0, 1.0, 0, 0
         for row in range(int(hidden[column]) - 1, top_row - 1, -1):
-            blue, green, red = (
-                float(image[row, column, 0]),
-                float(image[row, column, 1]),
-                float(image[row, column, 2]),
-            )
-            brightness = (blue * floor[0] + green * floor[1] + red * floor[2]) / power
-            tint_squared = blue**2 + green**2 + red**2 - brightness**2 * power
-            tolerance = TINT if max(blue, green, red) < 250 else 2 * TINT  # glare washes colours out
-            is_tinted = tint_squared > (tolerance * brightness) ** 2 * power + TINT_LEVELS**2
-            if is_tinted or not DARKEST * shade < brightness < BRIGHTEST * shade:
+            pixel = float(image[row, column, 0]), float(image[row, column, 1]), float(image[row, column, 2])
+            brightness, is_tinted = _compare(pixel, floor)
+            # Glare hides how much brighter than the floor a pixel is.
+            brightest = 1.6 if max(pixel) >= GLARE_LEVEL and is_pale else BRIGHTEST * shade
+            if is_tinted or not DARKEST * shade < brightness < brightest:
                 widths[row] += 1
             else:
                 widths[row] = 0
@@ -110,8 +123,11 @@ class FloorLine:
         self._frames += 1
         if len(self._seen) < REMEMBERED_FRAMES or self._frames % SAMPLE_EVERY == 0:
             count = _sample(smooth, self._solid, lens, to_floor, hidden_from_row, self._colours)
-            if count >= 10:
-                self._seen.append([median(channel) for channel in self._colours[:, :count].tolist()])
+            samples = self._colours[:, :count]
+            true_to_colour = samples[:, samples.max(axis=0, initial=0) < GLARE_LEVEL]
+            if true_to_colour.shape[1] >= 5 or (count >= 10 and self._floor is None):
+                usable = true_to_colour if true_to_colour.shape[1] >= 5 else samples
+                self._seen.append([median(channel) for channel in usable.tolist()])
                 self._floor = np.array([median(channel) + 0.5 for channel in zip(*self._seen, strict=True)])
         lines = hidden_from_row.copy()
         if self._floor is not None:
