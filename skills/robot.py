@@ -137,6 +137,7 @@ class Robot:
             self.sight, self.has_new_sight = examine(self, senses.frame), True
             self.head_rad = self.sight.view.pan_rad, self.sight.view.tilt_rad
             self.coverage.stand_on(self.pose.x, self.pose.y)
+            self.obstacles.stand_on(self.pose.x, self.pose.y)
             self.gaze.check_route(senses.time_s)
         if self.gripper.load:
             self.gripper.notice_drop()

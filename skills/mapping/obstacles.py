@@ -19,6 +19,7 @@ LITTER_RADIUS_M = 0.06
 CELL_RADIUS_M = 0.03
 TARGET_RADIUS_M = 0.13
 FADE_PERIOD_S = 4.0
+TAIL_M = 0.36
 NEVER_S = -1e9
 
 # Layers. Sonar passes over low things, so what it hears must not erase what the camera saw.
@@ -121,6 +122,19 @@ def _settle(
 
 
 @kernel
+def is_known_behind(field: Field, inspected_s: Grid, x: float, y: float, heading_rad: float) -> bool:
+    """Whether the floor just behind the tail has been seen or stood on. The camera cannot look there."""
+    cos, sin = math.cos(heading_rad), math.sin(heading_rad)
+    for step in range(-4, 5):
+        row, column = _cell(
+            field, x - TAIL_M * cos - step * CELL_M * sin, y - TAIL_M * sin + step * CELL_M * cos
+        )
+        if inspected_s[row, column] < 0 and field[0][row, column] > 0.15:
+            return False
+    return True
+
+
+@kernel
 def _least_known(
     field: Field,
     layers: Layers,
@@ -157,14 +171,14 @@ class Obstacles:
         self.field: Field = (off_limits[0].copy(), off_limits[1], off_limits[2])
         self.version = 0
         self._layers = np.zeros((4, *solid[0].shape), np.int8)
-        self._inspected_s = np.full(solid[0].shape, NEVER_S, np.float32)
+        self.inspected_s = np.full(solid[0].shape, NEVER_S, np.float32)
         self._litter: set[Point] = set()
         self._changes = np.empty((int(2 * NEARBY_M / CELL_M + 4) ** 2, 3))
         self._faded_s = 0.0
 
     def see(self, view: FloorView, now_s: float) -> None:
         window = window_round(self.field, *view.lens, CLEARING_M)
-        _see(self.solid, self._layers, self._inspected_s, (*view,), window, now_s)
+        _see(self.solid, self._layers, self.inspected_s, (*view,), window, now_s)
 
     def hear(self, sonar: Pose, range_m: float) -> None:
         _hear(self.solid, self.field, self._layers, *sonar, range_m)
@@ -173,6 +187,11 @@ class Obstacles:
         """The robot ran into something here."""
         self._layers[SEEN][_cell(self.field, x, y)] = MOST
 
+    def stand_on(self, x: float, y: float) -> None:
+        """Nothing lies under the robot."""
+        under = self.inspected_s[self._slices(window_round(self.field, x, y, 0.2))]
+        np.maximum(under, 0, out=under)
+
     def room_on_map_m(self, x: float, y: float) -> float:
         return distance_at(self.off_limits, x, y)
 
@@ -180,7 +199,7 @@ class Obstacles:
         self, spot: Point, radius_m: float, robot: Point, blind_m: float
     ) -> tuple[float, float, float]:
         """Of the open floor round a spot, what the camera showed longest ago: when, x and y."""
-        return _least_known(self.field, self._layers, self._inspected_s, spot, radius_m, robot, blind_m)
+        return _least_known(self.field, self._layers, self.inspected_s, spot, radius_m, robot, blind_m)
 
     def erase(self, x: float, y: float, radius_m: float = TARGET_RADIUS_M - CELL_M) -> None:
         """What was seen here has been taken away."""

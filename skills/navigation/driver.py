@@ -11,6 +11,7 @@ import numpy as np
 
 from config.geometry import Point, Pose, wrap_angle
 from skills.kernel import Floats
+from skills.mapping.obstacles import is_known_behind
 from skills.navigation.cost_field import CostField
 from skills.navigation.footprint import is_squeezed
 from skills.navigation.gaze import UNDER_VIEW_M
@@ -44,7 +45,7 @@ class Driver:
             while futile_tries < FUTILE_TRIES:
                 start = robot.pose_soon
                 gear = FORWARD if robot.state.speed_m_s > 0.1 else AT_REST
-                route = yield from find_route(robot.obstacles.field, robot.outline, start, gear, goal)
+                route = yield from find_route(robot.obstacles, robot.outline, start, gear, goal)
                 if route is None:
                     return "no-path"
                 started_s = robot.clock_s
@@ -118,6 +119,9 @@ class Driver:
                 return None
             if trouble := self._trouble():
                 return trouble
+            obstacles, stops_at = robot.obstacles, robot.pose_soon.compose(Pose(-0.08, 0, 0))
+            if sign < 0 and not is_known_behind(obstacles.field, obstacles.inspected_s, *stops_at):
+                return BLOCKED
             robot.drive(sign * min(speed_m_s, self.speed_to_stop_in(left_m)), 0.0)
             yield
 

@@ -29,7 +29,7 @@ class Navigate(Routine):
 
 
 class BackUp(Routine):
-    """Reverse this many metres, or as far as there is room for."""
+    """Reverse this many metres, or as far as the floor is known to be clear."""
 
     resources = ("base",)
     metres: float = 0.4

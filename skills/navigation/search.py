@@ -8,6 +8,7 @@ import numpy as np
 from config.geometry import Pose
 from skills.kernel import Floats, Grid, Ints, inner, kernel
 from skills.mapping.field import Field, distance_at
+from skills.mapping.obstacles import Obstacles, is_known_behind
 from skills.navigation.cost_field import NODE_M, CostField, crowding
 from skills.navigation.footprint import clearance
 from skills.navigation.goals import COMFORTABLE_M, ROUTE_MARGIN_M, Goal, ending_cost, seeds_of
@@ -40,6 +41,7 @@ MOVES = np.array(
     ]
 )
 GEAR_CHANGE_M = 0.45
+BLIND_STEP_M = 3.0  # reversing over floor that the camera has never shown
 
 
 @inner
@@ -78,6 +80,7 @@ def _slot(expanded: Ints, x: float, y: float, heading_rad: float) -> tuple[int, 
 @kernel
 def _expand(
     field: Field,
+    inspected_s: Grid,
     circles: Floats,
     guide: tuple[Grid, Ints],
     goal: tuple[float, float, Floats, bool],
@@ -120,6 +123,8 @@ def _expand(
             gear = FORWARD if step_m > 0 else REVERSE if step_m < 0 else SPIN
             cost_m = poses[index, COST] + MOVES[move, 2] + 4 * max(COMFORTABLE_M - clear_m, 0.0)
             cost_m += abs(step_m) * (crowding(distance_at(field, next_x, next_y)) - 1)
+            if gear == REVERSE and not is_known_behind(field, inspected_s, next_x, next_y, next_rad):
+                cost_m += BLIND_STEP_M
             if gear != poses[index, GEAR] and poses[index, GEAR] != AT_REST:
                 cost_m += GEAR_CHANGE_M
             to_go_m, east_m, north_m = _cost_to_go(field, guide[0], guide[1], next_x, next_y)
@@ -139,9 +144,10 @@ def _expand(
 
 
 def find_route(
-    field: Field, circles: Floats, start: Pose, gear: int, goal: Goal
+    obstacles: Obstacles, circles: Floats, start: Pose, gear: int, goal: Goal
 ) -> Generator[None, None, Floats | None]:
     """Pauses after each slice of work. Returns rows of X, Y, HEADING, GEAR and CLEARANCE, or None."""
+    field = obstacles.field
     guide = CostField(field, seeds_of(goal, field), start[:2])
     yield from guide.spread(slack_m=2.0)
     to_go_m = guide.at(start.x, start.y)
@@ -151,10 +157,14 @@ def find_route(
     poses[0] = (*start, gear, clearance(field, circles, *start), 0, -1, to_go_m)
     push(heap, 0.0, 0)
     state = poses, heap, np.zeros(TABLE_SIZE, np.int64)
-    last, count = _expand(field, circles, (guide.costs, guide.towards), (*goal,), state, 1)
+    last, count = _expand(
+        field, obstacles.inspected_s, circles, (guide.costs, guide.towards), (*goal,), state, 1
+    )
     while last == SEARCHING and count < 25_000 + 1500 * to_go_m:
         yield
-        last, count = _expand(field, circles, (guide.costs, guide.towards), (*goal,), state, count)
+        last, count = _expand(
+            field, obstacles.inspected_s, circles, (guide.costs, guide.towards), (*goal,), state, count
+        )
     if last < 0:
         return None
     chain = [last]

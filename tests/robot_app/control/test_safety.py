@@ -62,6 +62,11 @@ def test_an_emergency_stop_in_the_middle_of_a_grasp_does_not_lose_it():
     assert (rig.run().output.ending, rig.failures()) == ("completed", set())
 
 
+def test_the_robot_does_not_back_over_floor_that_it_has_not_seen():
+    rig = Rig(mission_with("(back-up 0.6)"), placed=[{"type": "ball", "at": (0.5, 2.0)}]).run()
+    assert rig.world.score()["distractors_moved"] == 0
+
+
 def test_a_skill_that_raises_stops_the_robot_in_that_cycle():
     rig = cruising("(crash)")
     rig.run(until=lambda: "skill-error" in rig.failures())

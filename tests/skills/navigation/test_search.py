@@ -7,6 +7,7 @@ from config.footprint import Footprint
 from config.geometry import Pose
 from config.robot import RobotSettings
 from skills.mapping.field import map_fields
+from skills.mapping.obstacles import Obstacles
 from skills.navigation.footprint import clearance, outline
 from skills.navigation.goals import lined_up, within
 from skills.navigation.search import AT_REST, GEAR, REVERSE, find_route
@@ -19,7 +20,9 @@ EXACT = Footprint(RobotSettings())
 def route(lines, start, x, y):
     floor_map = room(lines).floor_map
     solid, field = map_fields(floor_map, [start[:2]])
-    search = find_route(field, CIRCLES, start, AT_REST, within(solid, x, y, 0.15, facing=False))
+    search = find_route(
+        Obstacles(solid, field), CIRCLES, start, AT_REST, within(solid, x, y, 0.15, facing=False)
+    )
     try:
         while True:
             next(search)
