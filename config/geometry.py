@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from config.robot import CameraSettings
 
 FRAME_WIDTH, FRAME_HEIGHT = 160, 120
+COVERAGE_CELL_M = 0.2  # the floor is searched, and shown as searched, in squares of this size
 Point = tuple[float, float]
 Vector = tuple[float, float, float]
 

@@ -67,9 +67,9 @@ def _can_stop(
     poses: tuple[PlainPose, PlainPose],
     arc: Point,
 ) -> bool:
-    """Whether an arc, in metres and radians, keeps the margin or comes no nearer to what is already inside it.
+    """Whether an arc, in metres and radians, keeps the margin or comes no nearer to what is inside it.
 
-    The map, all obstacles and the echoes are judged apart: litter against the gripper excuses no nearness to a wall.
+    Map, obstacles and echoes are judged apart: litter against the gripper excuses no nearness to a wall.
     """
     pose, odometry = poses
     length = max(abs(arc[0]) / 0.04, abs(arc[1]) / 0.1)

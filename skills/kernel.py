@@ -1,4 +1,4 @@
-"""Numba kernels that compile on import, from their annotations, so that none compiles while the robot moves."""
+"""Numba kernels that compile on import, from their annotations, and so never while the robot moves."""
 
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints

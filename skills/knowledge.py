@@ -49,7 +49,7 @@ class Localise(Skill):
 
 
 class TrackLitter(Skill):
-    """Litter on the floor that several frames have confirmed. It is `in-zone` once in a zone that takes it."""
+    """Litter that several frames have confirmed. It is `in-zone` once in a zone that takes it."""
 
     always_on = True
     predicates = ("(litter ?id ?type ?x ?y)", "(in-zone ?id ?zone)", "(zone-full ?zone)", "(in-the-way ?id)")

@@ -102,7 +102,7 @@ class Robot:
         self._by_sight = True
 
     def aim_head(self, pan_rad: float, tilt_rad: float) -> None:
-        """Aim the camera, for this cycle only; pan is positive left. Left alone, it watches the route and searches."""
+        """Aim the camera, for this cycle only; pan is positive left."""
         if not (math.isfinite(pan_rad) and math.isfinite(tilt_rad)):
             raise ValueError(f"cannot aim the camera at pan {pan_rad}, tilt {tilt_rad}")
         self._head_wish = pan_rad, tilt_rad

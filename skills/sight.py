@@ -83,7 +83,7 @@ def _locate(robot: Robot, pose: Pose, detection: Detection, steady: bool) -> Sig
     if range_m > FURTHEST_M or distance_at(robot.obstacles.solid, *position) <= 0:
         return None
     error_m = 0.012 + 0.018 * range_m**2 + (0 if steady else 0.04 * range_m)
-    return Sighting(detection.type, detection.score, position, range_m, error_m)
+    return Sighting(detection.type.casefold(), detection.score, position, range_m, error_m)
 
 
 def _hidden_from_row(robot: Robot, view: CameraView) -> Series:

@@ -9,13 +9,13 @@ STEP_S = 0.02
 
 class Body(Protocol):
     def advance(self, left_m_s: float, right_m_s: float, paddles: int, lift: int) -> None:
-        """Run for `STEP_S`. Paddles: +1 close, -1 open. Lift: +1 up, -1 down. 0 holds either, grip included."""
+        """Run for `STEP_S`. Paddles: +1 close, -1 open. Lift: +1 up, -1 down. 0 holds, grip included."""
 
     def aim_head(self, pan_rad: float, tilt_rad: float) -> None:
-        """Put the camera head at these angles at once; the firmware paces its travel. Pan is positive left."""
+        """Put the camera head there at once; the firmware paces its travel. Pan is positive left."""
 
     def wheel_travel_m(self) -> tuple[float, float]:
-        """Left and right distance since the start as the encoders count it, scale error and drift included."""
+        """Left and right distance since the start as the encoders count it, errors included."""
 
     def encoder_track_m(self) -> float:
         """The wheel spacing that the firmware should assume."""

@@ -11,7 +11,7 @@ from raps.errors import RapError
 from robot_app.cli import campaign, evaluate, rap, recognition, replay, robot, run
 
 app = typer.Typer(
-    help="A three-tier controller for a Pioneer that finds and sorts litter. Alone, it runs the shipped mission.",
+    help="A controller for a Pioneer that finds and sorts litter. Alone, it runs the shipped mission.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

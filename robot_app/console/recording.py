@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from operator import itemgetter
 from typing import Any, NamedTuple
 
+from config.geometry import COVERAGE_CELL_M
 from raps.printer import show
 from robot_app.console.scene import Json, Scene
-from robot_app.control.cycle import COVERAGE_CELL_M
 from robot_app.session.log.reader import Cycle, LogReader
 
 SEGMENT_S = 5.0

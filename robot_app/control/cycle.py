@@ -56,9 +56,6 @@ class Telemetry(NamedTuple):
     head_rad: tuple[float, float]  # pan and tilt
 
 
-COVERAGE_CELL_M = 0.2
-
-
 class CycleOutput(NamedTuple):
     data: bytes  # P2OS bytes for the robot
     fact_changes: list[FactChange]

@@ -85,7 +85,7 @@ class Planner:
     def _viewpoints(
         self, costs: CostField, promising: np.ndarray
     ) -> Generator[None, None, Viewpoints | None]:
-        """The nearest that would show unsearched floor. Spots found to show none are struck from `promising`."""
+        """The nearest that show unsearched floor. Those that show none are struck from `promising`."""
         room_m = self._robot.obstacles.field[0][self._rows, self._columns]
         promising &= room_m > NARROW_M
         costs_m = costs.at_each(self._spots) + 3.0 * (room_m < ROOMY_M)

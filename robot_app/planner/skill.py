@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class PlanNext(Skill):
-    """Say which item to fetch, or where to look, next. It says nothing while it thinks or the robot holds a load.
+    """Say which item to fetch, or where to look, next; nothing while it thinks or a load is held.
 
     It skips litter noted as `(gave-up ?id ?why)`, leaves `(set-aside ?id ?why)` until last, and moves on from
     a viewpoint noted as `(searched-from ?x ?y)` or `(unreached ?x ?y)`.

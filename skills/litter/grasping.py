@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 CONFIRM_M = 0.5  # from the paddle tips
 WATCH_M = 1.6
-# Clearance, and how much shallower than usual the grip is: by a wall only the paddles' tips get round a thing.
+# Clearance, and how much shallower than usual the grip is: by a wall only the tips get round a thing.
 GRIPS_M = ((0.06, 0.0), (0.05, 0.02), (0.04, 0.04), (0.035, 0.06))
 HEAP_M = 0.3
 # Past the outer beam, before braking. Any deeper, and the tips would catch what lies behind too.
@@ -46,7 +46,8 @@ def _touchable(robot: Robot, item: Item, through_litter: bool) -> list[Item]:
 class Approach(Routine):
     """Line up on litter, half a metre off, from a side that leaves room to grasp it.
 
-    With `through-litter`, other litter beside it may be pushed. Fails: lost-target, out-of-reach, no-path, blocked, stalled.
+    With `through-litter`, other litter beside it may be pushed.
+    Fails: lost-target, out-of-reach, no-path, blocked, stalled.
     """
 
     resources = ("base", "head")

@@ -76,7 +76,7 @@ class Zones:
 
 
 def _slots(zone: Zone, walls: Field, from_home: CostField) -> list[Point]:
-    """Best first: well inside the edges, and at the far side, so that early items do not fence off the rest."""
+    """Best first: well inside the edges, and at the far side, so that early items fence nothing off."""
     west, south, east, north = zone.area
     pitch_m = max(SLOT_PITCH_M, max(east - west, north - south) / 30)
 

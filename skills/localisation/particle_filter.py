@@ -19,7 +19,7 @@ LOST_BELOW, FOUND_ABOVE = 0.35, 0.55
 
 @kernel
 def _move(particles: Floats, forward_m: float, left_m: float, turn_rad: float, noise: Floats) -> None:
-    """Particles are x, y, heading, and the odometry's own faults: radians of drift a metre, and scale error."""
+    """Particles are x, y, heading, and the odometry's faults: drift in radians a metre, and scale error."""
     root_m, root_rad = math.sqrt(abs(forward_m)), math.sqrt(abs(turn_rad))
     for index in range(len(particles)):
         ahead_m = forward_m * (1 + particles[index, 4]) + (0.02 * root_m + 0.004 * root_rad) * noise[index, 0]

@@ -32,7 +32,7 @@ def _cast(field: Field, x: float, y: float, cos: float, sin: float, limit_m: flo
 def expected_ranges(
     field: Field, x: float, y: float, heading_rad: float, limit_m: float
 ) -> tuple[float, float]:
-    """The nearest surface in the cone, and the nearest that faces the sonar well enough to be sure to answer."""
+    """The nearest surface in the cone, and the nearest that faces the sonar well enough to answer."""
     nearest_m = facing_m = limit_m
     cos, sin = math.cos(heading_rad - HALF_CONE_RAD), math.sin(heading_rad - HALF_CONE_RAD)
     step_rad = 2 * HALF_CONE_RAD / (RAYS - 1)
@@ -70,7 +70,7 @@ def weigh(field: Field, particles: Floats, weights: Series, echoes: Floats) -> f
                 range_m + 4 * spread_m,
             )
             miss = min(abs(range_m - nearest_m), abs(range_m - facing_m)) / spread_m
-            # Short echoes come from things that are not on the map; long ones would have passed through a wall.
+            # Short echoes come from unmapped things; long ones would have passed through a wall.
             otherwise = 0.25 if range_m < nearest_m else 0.35 if range_m < facing_m else 0.08
             likelihood *= otherwise + np.exp(-0.5 * miss * miss)
             explained += weights[index] * (miss < 2)

@@ -6,13 +6,12 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from config.geometry import FRAME_WIDTH, Point
+from config.geometry import COVERAGE_CELL_M, FRAME_WIDTH, Point
 from skills.kernel import Floats, Grid, Series, inner, kernel
 from skills.mapping.field import CELL_M, Field, distance_at, in_sight
 from skills.mapping.floor_view import FloorView, PlainView, project
 from skills.navigation.cost_field import NODE_M, CostField
 
-COVERAGE_CELL_M = 0.2
 SEARCH_M = 2.9  # from the lens: as far as recognition is dependable
 BLIND_M = 0.55  # from the axle: floor nearer than this is under the camera's view
 LOOK_M = 2.5  # how near to plan on being, with room for error

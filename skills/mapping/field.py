@@ -12,7 +12,7 @@ CELL_M = 0.05
 CAP_M = 0.8
 BORDER_M = 0.2
 
-# A plain tuple, because numba takes one far faster than a named one: distances[row, column], origin x, origin y.
+# Distances[row, column], origin x, origin y. Numba takes a plain tuple far faster than a named one.
 Field = tuple[Grid, float, float]
 Window = tuple[int, int, int, int]  # first row, end row, first column, end column
 
@@ -86,7 +86,7 @@ def discs(centres: Floats, radius_m: float) -> Floats:
 
 
 def map_fields(floor_map: FloorMap, also_spanning: list[Point]) -> tuple[Field, Field]:
-    """Distances to what is solid, and to all that the robot must keep off: forbidden places and the map's edge too."""
+    """Distances to what is solid; and to that, forbidden places and the map's edge."""
     lines = np.array(floor_map.lines, float).reshape(-1, 4)
     points = np.array(floor_map.points, float).reshape(-1, 2)
     corners = np.vstack([lines.reshape(-1, 2), points, also_spanning])

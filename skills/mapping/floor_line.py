@@ -29,7 +29,7 @@ SAMPLE_EVERY = 4  # frames, once enough are remembered
 
 @inner
 def _compare(pixel: tuple[float, float, float], floor: Series) -> tuple[float, bool]:
-    """How bright a pixel is against the floor, and whether it has another tint. Clipped channels say little."""
+    """A pixel's brightness against the floor, and whether its tint differs. Clipped channels say little."""
     along = power = 1e-6
     for channel in range(3):
         if pixel[channel] < GLARE_LEVEL:
@@ -101,7 +101,7 @@ def _sample(
 
 
 class FloorLine:
-    """Takes the floor's colour as the median of many frames, so that a thing which fills the view is not floor."""
+    """The floor's colour is the median of many frames, so that a thing which fills one is not floor."""
 
     def __init__(self, solid: Field) -> None:
         self._solid = solid

@@ -20,7 +20,7 @@ class FloorView(NamedTuple):
     hidden_from_row: Series  # ... to this one, where the frame ends or the gripper and its load begin
 
     def shows(self, x: float, y: float, inset_px: float) -> bool:
-        """Whether a spot lies this far inside the usable part of the frame, with nothing well in front of it."""
+        """Whether a spot lies this far inside the usable frame, with nothing well in front of it."""
         column, row = project(self.homography, x, y)
         if (
             not inset_px <= column < FRAME_WIDTH - inset_px

@@ -1,4 +1,4 @@
-"""Things that are not on the map: what the camera sees standing on the floor, sonar echoes, and known litter."""
+"""Things that are not on the map: what the camera sees on the floor, sonar echoes, and known litter."""
 
 import math
 
@@ -101,7 +101,7 @@ def _hear(
 def _settle(
     field: Field, layers: Layers, window: Window, robot: Point, targets: Floats, changes: Floats
 ) -> int:
-    """Bring the STAMPED layer up to date. Lists x, y and the new state of each cell that changed, and counts them."""
+    """Update the STAMPED layer. Lists x, y and the new state of each cell that changed, and counts them."""
     count = 0
     for row in range(window[0], window[1]):
         for column in range(window[2], window[3]):
@@ -220,7 +220,7 @@ class Obstacles:
     def refresh(
         self, centre: Point, robot: Point, litter: set[Point], targets: list[Point], now_s: float
     ) -> None:
-        """Apply the evidence round a spot. What the gripper is meant to touch, at `targets`, is no obstacle."""
+        """Apply the evidence round a spot. What the gripper may touch, at `targets`, is no obstacle."""
         window = window_round(self.field, *centre, NEARBY_M)
         if now_s - self._faded_s >= FADE_PERIOD_S:
             self._faded_s = now_s

@@ -54,7 +54,7 @@ def _spread(free: Grid, costs: Grid, towards: Ints, heap: Floats, robot: int, sl
 
 
 class CostField:
-    """For each node, the cost in metres to the cheapest seed (infinite if none), and the next node on the way."""
+    """For each node, the metres to the cheapest seed (infinite if none), and the next node on the way."""
 
     def __init__(self, field: Field, seeds: ArrayLike, robot: Point) -> None:
         """Seeds are x, y and a cost to start from."""

@@ -1,4 +1,4 @@
-"""Drives planned routes. Each routine is a generator that takes one step a cycle and returns why it failed."""
+"""Drives planned routes. Each routine is a generator that steps once a cycle and returns why it failed."""
 
 from __future__ import annotations
 

@@ -15,7 +15,7 @@ AMPLE_M = 0.25  # clearances above this are only lower bounds
 def outline(settings: RobotSettings, *, grasping: bool) -> Floats:
     """Rows of forward, left, radius. The first circle encloses the rest.
 
-    When grasping, the mouth of the gripper is left open, so that it can stop short of a neighbour of its target.
+    When grasping, the gripper's mouth is left open, so that it can stop short of its target's neighbour.
     """
     body, gripper = settings.body, settings.gripper
     half_m, paddle_m = body.width_m / 2, gripper.opening_m / 2 + gripper.paddle_thickness_m

@@ -1,4 +1,4 @@
-"""Where the camera looks when no skill aims it: first the floor about to be driven over, then unsearched floor."""
+"""Where the camera looks when no skill aims it: first the route ahead, then unsearched floor."""
 
 from __future__ import annotations
 
@@ -59,7 +59,7 @@ class Gaze:
         return pan_rad, PATROL_TILT_RAD
 
     def best_search_pan(self) -> float | None:
-        """The most unsearched floor for the time that it takes to look there; None if none is within reach."""
+        """The most unsearched floor for the time that looking there takes; None if none is in reach."""
         robot = self._robot
         pose = robot.pose_soon
         unseen = robot.coverage.unseen_by_bearing(pose.x, pose.y, SEARCH_M - 0.2)
@@ -81,7 +81,7 @@ class Gaze:
         return min(max(pan_rad, -PAN_LIMIT_RAD), PAN_LIMIT_RAD)
 
     def watch(self, spot: Point) -> None:
-        """Keep a nearby spot in the frame: at the papers' tilt of -10 degrees from half a metre, lower from nearer."""
+        """Keep a spot in the frame: at the papers' tilt of -10 from half a metre, and lower from nearer."""
         robot = self._robot
         camera = robot.settings.camera
         range_m = math.dist(robot.pose_soon.to_world(camera.lens_forward_m, 0), spot)

@@ -118,7 +118,7 @@ def _run_ins(
 def lined_up(
     field: Field, circles: Floats, x: float, y: float, reach_m: float, stand_off_m: float, margin_m: float
 ) -> Goal:
-    """Facing the target from `stand_off_m`, or less if need be, with a clear straight run to `reach_m` from it."""
+    """Facing the target from `stand_off_m` or less, with a clear straight run to `reach_m` from it."""
     costs = np.full((BEARINGS, int(stand_off_m / RING_M) + 2), np.inf)
     _run_ins(field, circles, x, y, reach_m, margin_m, costs)
     return Goal(x, y, costs, facing=True)

@@ -40,7 +40,10 @@ class BackUp(Routine):
 
 
 class GetClear(Routine):
-    """Move to where there is room to turn. With `through-litter`, push low things aside. Fails: no-path, blocked."""
+    """Move to where there is room to turn. With `through-litter`, push low things aside.
+
+    Fails: no-path, blocked, stalled.
+    """
 
     resources = ("base",)
     through_litter: bool = False
@@ -94,7 +97,7 @@ class LookAround(Routine):
 
 
 class AimCamera(Skill):
-    """Hold the camera at these degrees, pan positive left. Otherwise it watches the route and searches the floor."""
+    """Hold the camera at these degrees, pan positive left. Left alone, it watches the route and searches."""
 
     resources = ("head",)
     pan: float = 0.0

@@ -52,9 +52,9 @@ def run_command(options: RunOptions) -> bool:
     """Whether the mission was completed."""
     if options.log:
         refuse_existing(options.log)
-    mission, simulation = load_mission(options.mission)
+    mission, simulation = load_mission(options.mission, task=options.task)
     if options.task is not None:
-        mission = mission.model_copy(update={"task": options.task, "source": f"{mission.source} with --task"})
+        mission = mission.model_copy(update={"source": f"{mission.source} with --task"})
     with ExitStack() as outer:
         console = outer.enter_context(Console(options.listen)) if options.console else None
         with StopSignals() as signals, announce_compilation():

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
+from config.geometry import COVERAGE_CELL_M
 from raps.printer import show
 from raps.trace import TaskTree
-from robot_app.control.cycle import COVERAGE_CELL_M, CycleInput, CycleOutput
+from robot_app.control.cycle import CycleInput, CycleOutput
 from robot_app.session.operators.base import Operator
 from robot_app.session.terminal import StatusLine, clock_text
 

@@ -33,7 +33,7 @@ def lay_lanes(robot, spacing_m):
 
 
 class NextLane(Skill):
-    """Asserts the next lane end that is not noted as `swept-to`, taking the nearest lane by path each time."""
+    """Asserts the next lane end that is not noted as `swept-to`, taking the nearest lane each time."""
 
     predicates = ("(lane-end ?x ?y)", "(lanes-done)")
     spacing: float

@@ -57,7 +57,7 @@ def test_a_wrong_start_pose_is_corrected():
 
 def test_a_low_battery_sends_the_robot_home():
     rig = Rig(mission_with(), battery_volts=11.6, battery_drain=50).run()
-    assert (rig.output.ending, rig.world.score()["ended_at_home"]) == ("stopped", True)
+    assert (rig.output.ending, rig.world.score()["ended_at_home"]) == ("fault", True)
     assert "battery-low" in rig.output.reason
 
 
