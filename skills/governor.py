@@ -17,6 +17,7 @@ REACTION_S = 0.2  # one cycle to notice, one to be obeyed
 SILENCE_S = 0.35  # with the cycle that notices it, under half a second
 SONAR_STALE_S = 1.5
 CREEP_M_S = 0.1
+WARY_M_S, WARY_S = 0.2, 1.5
 RETRACE_M = 0.8
 JOLT_HOLD_S = 0.5
 ECHO_M = 1.0
@@ -96,7 +97,7 @@ class Governor:
         self._heard_s: dict[int, float] = {}
         self._retraceable_m = 0.0
         self._jolted = False
-        self._hold_until_s = -math.inf
+        self._hold_until_s = self._wary_until_s = -math.inf
 
     def hear(self, sonar: int, fired_from: Pose, range_m: float | None, now_s: float) -> None:
         self._heard_s[sonar] = now_s
@@ -104,6 +105,10 @@ class Governor:
             self._echoes[sonar] = fired_from.to_world(range_m, 0)
         else:
             self._echoes.pop(sonar, None)
+
+    def beware(self, now_s: float) -> None:
+        """Something new is near. It may be a person, who can step in faster than the sonar goes round."""
+        self._wary_until_s = now_s + WARY_S
 
     def travelled(self, forward_m: float) -> None:
         self._retraceable_m = min(max(self._retraceable_m + forward_m, 0.0), RETRACE_M)
@@ -182,7 +187,10 @@ class Governor:
             if math.cos(mount.heading_rad) * math.copysign(1, speed_m_s) > 0.5
         ]
         if max(ages_s, default=math.inf) < SONAR_STALE_S:
-            return self._client.motion.max_speed_m_s, None
+            top_m_s = self._client.motion.max_speed_m_s
+            return (
+                (min(WARY_M_S, top_m_s), "something-near") if now_s < self._wary_until_s else (top_m_s, None)
+            )
         some_heard = min(ages_s, default=math.inf) < 2 * SILENCE_S
         retracing = speed_m_s < 0 and self._retraceable_m > 0
         return min(

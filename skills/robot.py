@@ -138,6 +138,7 @@ class Robot:
             self.head_rad = self.sight.view.pan_rad, self.sight.view.tilt_rad
             self.coverage.stand_on(self.pose.x, self.pose.y)
             self.obstacles.stand_on(self.pose.x, self.pose.y)
+        if self.has_new_sight or (self.sight and not self.camera_is_live):
             self.gaze.check_route(senses.time_s)
         if self.gripper.load:
             self.gripper.notice_drop()
@@ -193,8 +194,9 @@ class Robot:
         for sonar, mount, range_m in heard:
             transducer = self.pose.compose(mount)
             self.echoes.append((sonar, *transducer.to_world(range_m, 0)))
-            if self.localiser.error_m < 0.15:
-                self.obstacles.hear(transducer, range_m)
+            is_news = self.localiser.error_m < 0.15 and self.obstacles.hear(transducer, range_m)
+            if is_news and abs(mount.heading_rad) < 2:
+                self._governor.beware(self._now_s)
 
     def _feel(self) -> None:
         if self.command.speed_m_s:

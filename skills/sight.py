@@ -63,15 +63,16 @@ def examine(robot: Robot, frame: Frame) -> Sight:
     robot.obstacles.see(floor, frame.time_s)
     robot.newly_covered = robot.coverage.search(floor)
     for item in robot.litter.items.values():
-        if not item.confirmed and item.doubts < DOUBTS:
+        if not item.confirmed and item.doubts < DOUBTS and math.dist(item.position, lens) > 0.7:
             item.doubts += robot.coverage.doubt(*item.position)
     return sight
 
 
 def _shows_its_base(detection: Detection, hidden_from_row: Series) -> bool:
-    """Range comes from where a thing meets the floor. The robot's own load never shows that."""
+    """Range comes from where a thing meets the floor. The robot's own load lies wholly in the hidden part."""
     x, y, width, height = detection.box
-    return bool(y + height < hidden_from_row[min(max(int(x + width / 2), 0), FRAME_WIDTH - 1)] - 1)
+    hidden_row = float(hidden_from_row[min(max(int(x + width / 2), 0), FRAME_WIDTH - 1)])
+    return y < hidden_row - 3 and y + height < min(hidden_row + 18, FRAME_HEIGHT - 1)
 
 
 def _locate(robot: Robot, pose: Pose, detection: Detection, steady: bool) -> Sighting | None:

@@ -183,7 +183,7 @@ class Pickup(Routine):
             yield
         if self.type not in (item.type, "any"):
             return "wrong-type"
-        return "already-sorted" if robot.zones.sorted_into(item) and self.id is None else None
+        return "already-sorted" if robot.zones.sorted_into(item) and not self.through_litter else None
 
     def _run_in(self, item: Item) -> Steps:
         robot, gripper = self.robot, self.robot.gripper

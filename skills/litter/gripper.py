@@ -56,6 +56,7 @@ class Gripper:
         self._order(lift=self._client.lower_lift)
 
     def lift(self) -> None:
+        """To carrying height, if it is down."""
         self._order(
             lift=lambda: self._client.move_lift_for(self.lift_s) if self.switches.lift_at_end else None
         )
@@ -83,16 +84,16 @@ class Gripper:
         robot.obstacles.erase(*item.position)
         self.load, self._gripped_s = item, robot.clock_s
 
-    def let_go(self, *, delivered: bool, item: Item | None) -> None:
+    def let_go(self, item: Item | None, zone: str | None = None) -> None:
         """Note that the item is on the floor between the paddles."""
         robot, self.load = self._robot, None
         if item:
-            robot.litter.put(item, robot.pose.to_world(self.reach_m, 0), delivered=delivered)
-            if delivered:
+            robot.litter.put(item, robot.pose.to_world(self.reach_m, 0), zone)
+            if zone:
                 robot.deliveries.append(item)
 
     def notice_drop(self) -> None:
         if self.grips_something or not self._robot.state.connected:
             self._gripped_s = self._robot.clock_s
         elif self._robot.clock_s - self._gripped_s > SLIP_S:
-            self.let_go(delivered=False, item=self.load)
+            self.let_go(self.load)

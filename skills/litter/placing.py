@@ -44,7 +44,7 @@ class PutDown(Routine):
         load = gripper.load
         yield from self.wait_until(lambda: gripper.switches.lift_at_end and robot.is_still, PADDLES_S)
         gripper.make_ready()
-        gripper.let_go(delivered=self.zone is not None, item=load)
+        gripper.let_go(load, self.zone)
         if not (yield from self.wait_until(lambda: not gripper.is_pressed, PADDLES_S)):
             return "gripper-stuck"
         yield from self.wait_until(lambda: gripper.switches.fully_open, 0.6)
@@ -64,6 +64,7 @@ class PutDown(Routine):
             if goal is None:
                 return trouble or self._no_room()
             slot = (goal.x, goal.y)
+            robot.gripper.lift()
             if trouble := (yield from robot.driver.travel(goal)):
                 if trouble == "no-path" and (yield from self._find_litter_in_the_way(slot)):
                     return "litter-in-the-way"
@@ -71,15 +72,19 @@ class PutDown(Routine):
                 continue
             robot.gripper.lower()
             trouble = yield from robot.driver.straight(robot.pose.to_local(*slot)[0] - robot.gripper.reach_m)
-            load_at = robot.pose_soon.to_world(robot.gripper.reach_m, 0)
-            if (
-                self.zone is None
-                or robot.zones.depth_inside_m(self.zone, load_at) > 0.1 + robot.localiser.error_m
-            ):
+            if self._is_well_inside(slot):
                 return None
-            robot.gripper.lift()
             tried.append(slot)
         return trouble or "blocked"
+
+    def _is_well_inside(self, slot: Point) -> bool:
+        """Whether the load may go down where it is, even if the robot could not quite reach the slot."""
+        if self.zone is None:
+            return True
+        robot = self.robot
+        load_at = robot.pose_soon.to_world(robot.gripper.reach_m, 0)
+        load_m, slot_m = (robot.zones.depth_inside_m(self.zone, spot) for spot in (load_at, slot))
+        return load_m > min(0.1 + robot.localiser.error_m, 0.65 * slot_m)
 
     def _find_litter_in_the_way(self, slot: Point) -> Generator[None, None, bool]:
         """Marks loose litter that plugs a narrow place on the map's best way to the slot."""
@@ -124,5 +129,5 @@ class OpenGripper(Routine):
     def run(self) -> Steps:
         gripper = self.robot.gripper
         gripper.make_ready()
-        gripper.let_go(delivered=False, item=gripper.load)
+        gripper.let_go(gripper.load)
         return None if (yield from self.wait_until(lambda: gripper.is_ready, PADDLES_S)) else "gripper-stuck"

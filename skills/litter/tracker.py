@@ -33,7 +33,7 @@ class Item:
     taken_from: Point | None = None  # where it was first picked up
     has_slipped: bool = False  # from a shallow grip, so the next is a deep one
     in_the_way: bool = False  # of a delivery, so it should be fetched first
-    delivered: bool = False  # by this robot, which then needs no camera to know of it
+    delivered_to: str | None = None  # by this robot, which then needs no camera to know of it
     marked_at: Point = (
         math.inf,
         math.inf,
@@ -81,7 +81,7 @@ class Tracker:
         for item in unseen.values():
             reach_m = SURE_SIGHT_M if item.confirmed else 2.2
             if (
-                not item.delivered
+                not item.delivered_to
                 and math.dist(item.position, lens) < reach_m
                 and in_plain_view(item.position)
             ):
@@ -96,10 +96,10 @@ class Tracker:
         for item in self.items.values():
             item.variance_m2 = min(item.variance_m2 + 0.002 * distance_m, 0.15**2)
 
-    def put(self, item: Item, position: Point, *, delivered: bool) -> None:
+    def put(self, item: Item, position: Point, zone: str | None) -> None:
         item.place(position)
-        item.variance_m2, item.misses, item.delivered = 0.03**2, 0, delivered
-        if not delivered:
+        item.variance_m2, item.misses, item.delivered_to = 0.03**2, 0, zone
+        if zone is None:
             item.unsettle()
         self.items[item.id] = item
 
@@ -138,7 +138,7 @@ def _absorb(item: Item, sighting: Sighting) -> None:
     item.variance_m2 = max((1 - gain) * item.variance_m2, (sighting.error_m / 2) ** 2)
     item.hits += 1
     item.misses = 0
-    if not item.delivered:  # near views outvote far ones
+    if not item.delivered_to:  # near views outvote far ones
         item.votes[sighting.type] = (
             item.votes.get(sighting.type, 0.0) + sighting.score / max(sighting.range_m, 0.6) ** 2
         )

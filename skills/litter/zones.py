@@ -30,13 +30,11 @@ class Zones:
         self.slots = {name: _slots(zone, walls, from_home) for name, zone in zones.items()}
 
     def sorted_into(self, item: Item) -> str | None:
-        """The zone that the item is in, if that is one that takes it."""
+        """The zone that the item is in, if that takes it or the robot was told to put it there."""
         for name, zone in self.by_name.items():
-            if item.type in zone.takes and depth_inside_m(zone, item.marked_at) >= (
-                -0.1 if item.delivered else 0
-            ):
+            if item.type in zone.takes and depth_inside_m(zone, item.marked_at) >= 0:
                 return name
-        return None
+        return item.delivered_to
 
     def depth_inside_m(self, name: str, spot: Point) -> float:
         return depth_inside_m(self.by_name[name], spot)

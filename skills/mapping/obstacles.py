@@ -77,7 +77,7 @@ def _see(
 @kernel
 def _hear(
     solid: Field, known: Field, layers: Layers, x: float, y: float, heading_rad: float, range_m: float
-) -> None:
+) -> bool:
     rays = 9
     explained = (
         range_m > HEARING_M or range_m > expected_ranges(solid, x, y, heading_rad, range_m + 0.3)[0] - 0.25
@@ -95,6 +95,7 @@ def _hear(
             solid, x + math.cos(angle_rad) * (range_m + 0.03), y + math.sin(angle_rad) * (range_m + 0.03)
         )
         layers[HEARD, row, column] = min(max(layers[HEARD, row, column], 1) + 1, MOST)
+    return not explained
 
 
 @kernel
@@ -180,8 +181,9 @@ class Obstacles:
         window = window_round(self.field, *view.lens, CLEARING_M)
         _see(self.solid, self._layers, self.inspected_s, (*view,), window, now_s)
 
-    def hear(self, sonar: Pose, range_m: float) -> None:
-        _hear(self.solid, self.field, self._layers, *sonar, range_m)
+    def hear(self, sonar: Pose, range_m: float) -> bool:
+        """True if the echo is near, and nothing that is known explains it."""
+        return _hear(self.solid, self.field, self._layers, *sonar, range_m)
 
     def feel(self, x: float, y: float) -> None:
         """The robot ran into something here."""

@@ -1,4 +1,4 @@
-"""Runs every benchmark, or those named, each in a process of its own: `python -m tests.benchmarks [raps ...]`."""
+"""Runs every benchmark, or those named: `python -m tests.benchmarks [raps ...]`."""
 
 import os
 import subprocess
@@ -6,9 +6,8 @@ import sys
 from pathlib import Path
 
 ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"), "1")
-names = sys.argv[1:] or [
-    path.stem.removeprefix("bench_") for path in sorted(Path(__file__).parent.glob("bench_*.py"))
-]
+files = sorted(Path(__file__).parent.glob("bench_*.py"))
+names = sys.argv[1:] or [path.stem.removeprefix("bench_") for path in files]
 failed = []
 for name in names:
     print(f"\n== {name}", flush=True)

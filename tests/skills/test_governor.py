@@ -7,7 +7,7 @@ from config.floor_map import FloorMap, outline
 from config.geometry import Pose
 from config.robot import RobotSettings
 from drivers.client import PioneerClient
-from skills.governor import CREEP_M_S, Command, Governor, Surroundings
+from skills.governor import CREEP_M_S, WARY_M_S, Command, Governor, Surroundings
 from skills.mapping.field import map_fields
 from skills.navigation import footprint
 
@@ -92,3 +92,11 @@ def test_an_echo_stops_the_robot_where_the_map_shows_nothing():
     subject.hear(3, Pose(0.166, 0.027, 0.0), 0.18, NOW_S)
     assert allowed(subject) == (0, 0, "obstacle")
     assert allowed(subject, -0.2).speed_m_s == -0.2
+
+
+def test_something_new_nearby_slows_the_robot_for_a_while():
+    subject = governor()
+    subject.beware(NOW_S)
+    assert allowed(subject).speed_m_s == pytest.approx(WARY_M_S)
+    subject.beware(NOW_S - 2)
+    assert allowed(subject).speed_m_s == 0.5

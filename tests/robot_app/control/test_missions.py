@@ -68,7 +68,7 @@ def test_an_unknown_door_is_found_on_the_map():
 
 
 def test_a_forbidden_line_is_never_crossed():
-    rig = Rig(mission_with("(navigate 7 2)", room(forbidden_lines=((5, 0, 5, 4),)))).run()
+    rig = Rig(mission_with("(navigate 7 2)", room(forbidden_lines=((5, 0, 5, 4),)), zones={})).run()
     assert "no-path" in rig.output.reason
     assert rig.world.true_pose.x < 5
 
@@ -102,3 +102,23 @@ def test_a_type_with_no_zone_or_no_model_is_refused_before_the_start(changes, me
 def test_a_zone_behind_a_gap_too_narrow_to_drive_through_is_refused():
     with pytest.raises(InputError, match=r"zones\.cans: is unreachable"):
         Rig(mission_with(base=room(partition(0.48))))
+
+
+def test_a_zone_little_bigger_than_its_litter_is_hit():
+    zones = {"paper": Zone(area=(3.0, 2.0, 3.25, 2.25), takes=("paper",))}
+    rig = Rig(mission_with(zones=zones), placed=[PAPER]).run()
+    assert tally(rig) == [1, 0, 0, 0, 0]
+
+
+def test_touching_litter_of_two_types_is_told_apart():
+    zones = {"paper": ZONES["paper"], "cans": Zone(area=(0.3, 2.8, 1.5, 3.8), takes=("pepsican",))}
+    placed = [{"type": "pepsican", "at": (2.2, 2.0)}, {"type": "paper", "at": (2.28, 2.0)}]
+    assert tally(Rig(mission_with(zones=zones), placed=placed).run()) == [2, 0, 0, 0, 0]
+
+
+def test_litter_that_plugs_a_doorway_is_cleared_so_that_the_rest_can_pass():
+    zones = {"paper": Zone(area=(6.5, 0.3, 7.7, 1.5), takes=("paper",))}
+    placed = [{"type": "paper", "at": (1.9, 2.0)}, {"type": "paper", "at": (5.0, 2.0)}]
+    rig = Rig(mission_with(base=room(partition(0.9)), zones=zones), placed=placed).run()
+    assert tally(rig) == [2, 0, 0, 0, 0]
+    assert "litter-in-the-way" in rig.failures()

@@ -54,7 +54,7 @@ def test_a_hold_stops_the_robot_at_once_and_the_mission_resumes_after_it(event):
 def test_an_emergency_stop_in_the_middle_of_a_grasp_does_not_lose_it():
     rig = Rig(mission_with("(fetch paper)"), placed=[{"type": "paper", "at": (2.2, 2.0)}])
     gripper = rig.world.gripper_switches
-    rig.run(until=lambda: gripper().inner_beam_blocked and not gripper().fully_open)
+    rig.run(until=lambda: gripper().outer_beam_blocked and not gripper().fully_open)
     for event in ("emergency-stop", *[None] * 30):
         rig.step(*filter(None, [event]))
     assert not gripper().left_pressed or not gripper().right_pressed
