@@ -137,6 +137,7 @@ class Robot:
             self.sight, self.has_new_sight = examine(self, senses.frame), True
             self.head_rad = self.sight.view.pan_rad, self.sight.view.tilt_rad
             self.coverage.stand_on(self.pose.x, self.pose.y)
+            self.litter.stand_on(self.pose[:2])
             self.obstacles.stand_on(self.pose.x, self.pose.y)
         if self.has_new_sight or (self.sight and not self.camera_is_live):
             self.gaze.check_route(senses.time_s)

@@ -96,4 +96,5 @@ class Gripper:
         if self.grips_something or not self._robot.state.connected:
             self._gripped_s = self._robot.clock_s
         elif self._robot.clock_s - self._gripped_s > SLIP_S:
+            self.make_ready()  # it may only hang by its edge, out of the beams: make the belief true
             self.let_go(self.load)

@@ -10,6 +10,7 @@ from config.geometry import Point
 
 CONFIRMING_HITS = 3
 FORGETTING_MISSES = 8
+UNDER_ROBOT_M = 0.19
 SURE_SIGHT_M = 1.7  # an item this near and in plain view should be recognised
 
 
@@ -90,6 +91,11 @@ class Tracker:
                     del self.items[item.id]
                     if item.confirmed:
                         self._disproved.append(item)
+
+    def stand_on(self, robot: Point) -> None:
+        """There is no litter under the robot."""
+        for item in [item for item in self.items.values() if math.dist(item.position, robot) < UNDER_ROBOT_M]:
+            del self.items[item.id]
 
     def travelled(self, distance_m: float) -> None:
         """Positions were noted from a pose that is now further in the past."""

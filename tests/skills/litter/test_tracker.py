@@ -42,3 +42,12 @@ def test_what_was_disproved_from_near_does_not_return_from_afar():
     show(tracker, frames=FORGETTING_MISSES, lens=(1.5, 0))
     assert not show(tracker, ("paper", (2.5, 0)), frames=9)
     assert [item.id for item in show(tracker, ("paper", (2.5, 0)), frames=5, lens=(1.7, 0))] == ["item-1"]
+
+
+def test_what_the_robot_stands_on_was_never_there():
+    tracker = Tracker()
+    show(tracker, ("paper", (1, 0)), frames=5)
+    tracker.stand_on((0.7, 0))
+    assert tracker.items
+    tracker.stand_on((0.9, 0))
+    assert not tracker.items
