@@ -14,7 +14,7 @@ from drivers.source import Frame
 from models.detection import Detection
 from skills.kernel import Series
 from skills.litter.gripper import CARRY_HEIGHT_M
-from skills.litter.tracker import Sighting
+from skills.litter.tracker import CONFIRMING_HITS, Sighting
 from skills.mapping.field import distance_at, in_sight
 from skills.mapping.floor_view import FloorView, floor_homography
 
@@ -59,7 +59,10 @@ def examine(robot: Robot, frame: Frame) -> Sight:
     steady = moment.head_settled and abs(robot.state.turn_rad_s) < 0.3
     whole = [each for each in sight.detections if _shows_its_base(each, hidden_from_row)]
     sightings = [each for detection in whole if (each := _locate(robot, pose, detection, steady))]
-    robot.litter.observe(lens, sightings, in_plain_view)
+    for item in robot.litter.observe(lens, sightings, in_plain_view):
+        if item.hits >= 2 * CONFIRMING_HITS and not item.was_sought:  # kicked or rolled, and so not far off
+            item.was_sought = True
+            robot.coverage.reopen(*item.position, radius_m=1.2)
     robot.obstacles.see(floor, frame.time_s)
     robot.newly_covered = robot.coverage.search(floor)
     for item in robot.litter.items.values():

@@ -32,6 +32,7 @@ class Item:
     misses: int = 0
     doubts: int = 0  # second looks that it has asked for while unconfirmed
     taken_from: Point | None = None  # where it was first picked up
+    was_sought: bool = False  # once, after it went missing
     has_slipped: bool = False  # from a shallow grip, so the next is a deep one
     in_the_way: bool = False  # of a delivery, so it should be fetched first
     delivered_to: str | None = None  # by this robot, which then needs no camera to know of it
@@ -65,7 +66,11 @@ class Tracker:
         self._disproved: deque[Item] = deque(maxlen=200)
         self._named = 0
 
-    def observe(self, lens: Point, sightings: list[Sighting], in_plain_view: Callable[[Point], bool]) -> None:
+    def observe(
+        self, lens: Point, sightings: list[Sighting], in_plain_view: Callable[[Point], bool]
+    ) -> list[Item]:
+        """Returns the confirmed items that this frame finally showed to be gone."""
+        gone = []
         nearby = [item for item in self.items.values() if math.dist(item.position, lens) < 4]
         pairs = [
             (mismatch, index, number)
@@ -90,7 +95,9 @@ class Tracker:
                 if item.misses >= min(FORGETTING_MISSES, 2 + 2 * item.hits):
                     del self.items[item.id]
                     if item.confirmed:
-                        self._disproved.append(item)
+                        gone.append(item)
+        self._disproved += gone
+        return gone
 
     def stand_on(self, robot: Point) -> None:
         """There is no litter under the robot."""

@@ -128,10 +128,14 @@ class Coverage:
         cell[:] = 0.7
         return True
 
+    def reopen(self, x: float, y: float, radius_m: float) -> None:
+        """Search round here again."""
+        cells = self._square(x, y, round(radius_m / COVERAGE_CELL_M))
+        self.owed[cells] = self._reachable[cells]
+
     def stand_on(self, x: float, y: float) -> None:
         """There is no litter under the robot."""
-        row, column = self._cell(x, y)
-        self.owed[max(row - 1, 0) : max(row + 2, 0), max(column - 1, 0) : max(column + 2, 0)] = 0
+        self.owed[self._square(x, y, 1)] = 0
 
     def unseen_by_bearing(self, x: float, y: float, radius_m: float) -> Series:
         by_bearing = np.zeros(BEARINGS)
@@ -171,3 +175,6 @@ class Coverage:
 
     def _cell(self, x: float, y: float) -> tuple[int, int]:
         return round((y - self._solid[2]) / COVERAGE_CELL_M), round((x - self._solid[1]) / COVERAGE_CELL_M)
+
+    def _square(self, x: float, y: float, reach: int) -> tuple[slice, ...]:
+        return tuple(slice(max(middle - reach, 0), max(middle + reach + 1, 0)) for middle in self._cell(x, y))

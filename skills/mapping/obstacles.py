@@ -13,7 +13,7 @@ from skills.mapping.floor_view import NOWHERE, FloorView, PlainView, project
 SIGHT_M = 1.6  # beyond this, one row of pixels spans more floor than a cell does
 CLEARING_M = 2.0  # beyond this, a low thing is too few rows tall to be sure that there is none
 NEARBY_M = SIGHT_M + 0.3
-DOUBT_BEYOND_M = 0.85
+DOUBT_BEYOND_M = 0.75
 HEARING_M = 1.3
 LITTER_RADIUS_M = 0.06
 CELL_RADIUS_M = 0.03

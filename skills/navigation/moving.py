@@ -6,6 +6,7 @@ from config.geometry import wrap_angle
 from skills.contract import Skill
 from skills.routine import Routine, Steps
 
+SWEEP_S = 2.6
 ARRIVED_M = 0.15
 NEAR_ENOUGH_M = 0.4  # when the spot itself has no room for the robot
 
@@ -57,7 +58,7 @@ class GetClear(Routine):
             ]
             robot.obstacles.erase(*here, radius_m=0.7)
             robot.refresh_obstacles(here)
-        return (yield from robot.driver.go_to_open_floor(0.55))
+        return (yield from robot.driver.go_to_open_floor(0.78))
 
     def stop(self) -> None:
         super().stop()
@@ -105,6 +106,16 @@ class AimCamera(Skill):
 
     def step(self) -> None:
         self.robot.aim_head(math.radians(self.pan), math.radians(self.tilt))
+
+
+class SweepCamera(Skill):
+    """Swing the camera from side to side over the floor nearby, which shows what has moved away."""
+
+    resources = ("head",)
+
+    def step(self) -> None:
+        side = 1 if self.now_s // SWEEP_S % 2 else -1
+        self.robot.aim_head(side * math.radians(100), math.radians(-20))
 
 
 class ForgetObstacles(Routine):
@@ -162,6 +173,7 @@ MOVING_SKILLS = (
     Turn,
     LookAround,
     AimCamera,
+    SweepCamera,
     ForgetObstacles,
     Relocalise,
     FindDoor,
