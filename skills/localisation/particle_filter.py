@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from config.geometry import Pose, wrap_angle
+from config.geometry import Point, Pose, wrap_angle
 from skills.kernel import Floats, Series, kernel
 from skills.localisation.sonar_model import weigh
 from skills.mapping.field import Field
@@ -14,7 +14,8 @@ START_SPREAD = (0.2, math.radians(7))  # metres and radians: a robot is set down
 MAX_RANGE_M = 4.5
 ECHOES_AT_REST = 64  # the same echoes again say nothing new
 AGREEMENT_ECHOES = 120
-LOST_BELOW, FOUND_ABOVE = 0.35, 0.55
+SHORT_ECHO_WEIGHT = 0.08  # beside an unmapped box most echoes are short, and the robot is not lost
+LOST_BELOW, FOUND_ABOVE = 0.5, 0.72
 
 
 @kernel
@@ -58,14 +59,16 @@ class ParticleFilter:
         self.lost = False
         self.scatter(*START_SPREAD)
 
-    def scatter(self, spread_m: float, spread_rad: float) -> None:
-        """Doubt the present estimate by this much, and search again."""
+    def scatter(self, spread_m: float, spread_rad: float, centre: Point | None = None) -> None:
+        """Doubt the estimate by this much, and search again round it, or round another spot."""
         spreads = (spread_m, spread_m, spread_rad, math.radians(1.2), 0.01)
-        self._particles = self._random.normal((*self.pose, 0, 0), spreads, (MANY, 5))
+        self._particles = self._random.normal(
+            (*(centre or self.pose[:2]), self.pose.heading_rad, 0, 0), spreads, (MANY, 5)
+        )
         self._weights = np.full(MANY, 1 / MANY)
         self._echoes_at_rest = 0
         self.error_m = spread_m * math.sqrt(2)
-        self.agreement = (LOST_BELOW + FOUND_ABOVE) / 2 if self.lost else 0.7
+        self.agreement = (LOST_BELOW + FOUND_ABOVE) / 2 if self.lost else 0.85
 
     def update(self, step: Pose, echoes: list[tuple[float, float, float, float]]) -> None:
         """Apply an odometry step, then echoes given as forward, left, heading, range in the robot's frame."""
@@ -76,8 +79,9 @@ class ParticleFilter:
         echoes = [echo for echo in echoes if echo[3] < MAX_RANGE_M]
         if echoes and self._echoes_at_rest < ECHOES_AT_REST:
             self._echoes_at_rest += len(echoes)
-            explained = weigh(self._solid, self._particles, self._weights, np.array(echoes))
-            self.agreement += (explained - len(echoes) * self.agreement) / AGREEMENT_ECHOES
+            explained, impossible = weigh(self._solid, self._particles, self._weights, np.array(echoes))
+            evidence = explained + impossible + SHORT_ECHO_WEIGHT * (len(echoes) - explained - impossible)
+            self.agreement += (explained - evidence * self.agreement) / AGREEMENT_ECHOES
         elif not moved:
             return
         x, y, heading_rad, self.error_m, effective = _summarise(self._particles, self._weights)

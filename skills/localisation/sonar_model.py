@@ -49,12 +49,12 @@ def expected_ranges(
 
 
 @kernel
-def weigh(field: Field, particles: Floats, weights: Series, echoes: Floats) -> float:
+def weigh(field: Field, particles: Floats, weights: Series, echoes: Floats) -> tuple[float, float]:
     """Multiply in the likelihood of echoes: rows of forward, left, heading, range in the robot's frame.
 
-    Returns how many of them the map explains, averaged over the particles by their weights before.
+    Returns how many the map explains and how many pass through its walls, averaged over the particles.
     """
-    explained = 0.0
+    explained = impossible = 0.0
     for index in range(len(particles)):
         x, y, heading_rad = particles[index, 0], particles[index, 1], particles[index, 2]
         cos, sin = math.cos(heading_rad), math.sin(heading_rad)
@@ -74,5 +74,6 @@ def weigh(field: Field, particles: Floats, weights: Series, echoes: Floats) -> f
             otherwise = 0.25 if range_m < nearest_m else 0.35 if range_m < facing_m else 0.08
             likelihood *= otherwise + np.exp(-0.5 * miss * miss)
             explained += weights[index] * (miss < 2)
+            impossible += weights[index] * (miss >= 2 and range_m > facing_m)
         weights[index] *= likelihood
-    return explained
+    return explained, impossible

@@ -135,8 +135,9 @@ class Relocalise(Routine):
     def run(self) -> Steps:
         robot = self.robot
         yield from self.wait_until(lambda: robot.is_still, 2.0)
+        last_known = robot.pose[:2]
         for attempt, spread_m in enumerate((0.25, 0.5, 1.0, 1.5)):
-            robot.localiser.scatter(spread_m, math.radians(10 + 25 * spread_m))
+            robot.localiser.scatter(spread_m, math.radians(10 + 25 * spread_m), last_known)
             yield from self.pause(1.5)
             deadline_s = self.now_s + 8
             while robot.localiser.lost and self.now_s < deadline_s:

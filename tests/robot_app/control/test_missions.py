@@ -10,6 +10,10 @@ from tests.drivers.sim.rooms import ZONES, partition, room
 from tests.robot_app.control.rig import Rig, mission_with
 
 PAPER = {"type": "paper", "at": (2.2, 3.0)}
+LOCALISED = """
+(define-rap (spin-localised)
+  (method (task-net (watch (stay-localised) (until-end work)) (work (turn 1800)))))
+"""
 
 
 def tally(rig):
@@ -53,6 +57,25 @@ def test_an_item_that_cannot_be_gripped_is_given_up_and_the_mission_still_ends_a
 def test_a_wrong_start_pose_is_corrected():
     rig = Rig(mission_with("(go-to 6 2)"), start_error=(0.3, 10)).run()
     assert math.dist(rig.world.true_pose[:2], (6, 2)) < 0.25
+
+
+def test_a_lost_robot_stops_and_finds_itself_before_it_goes_on():
+    rig = Rig(mission_with("(spin-localised)"), raps=LOCALISED)
+    rig.run(until=lambda: rig.time_s > 5)
+    rig.controller._robot.localiser.scatter(0.01, 0.01, centre=(0.5, 2.9))
+    rig.run(until=lambda: ("lost",) in rig.facts)
+    assert ("lost",) in rig.facts
+    rig.step()
+    while ("lost",) in rig.facts:
+        assert rig.speed_m_s == 0
+        rig.step()
+    assert math.dist(rig.world.true_pose[:2], rig.output.telemetry.pose[:2]) < 0.2
+
+
+def test_unmapped_boxes_all_round_do_not_make_the_robot_lost():
+    boxes = [(0.2, 2.7, 2.5, 3.0), (0.2, 1.0, 2.5, 1.3), (2.2, 1.3, 2.5, 2.7)]
+    rig = Rig(mission_with("(spin-localised)", zones={}), raps=LOCALISED, obstacles=boxes)
+    assert not rig.run(until=lambda: ("lost",) in rig.facts).facts & {("lost",)}
 
 
 def test_a_low_battery_sends_the_robot_home():
