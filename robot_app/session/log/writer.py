@@ -10,6 +10,7 @@ from mcap.writer import Writer
 from mcap_protobuf.schema import register_schema
 
 from config.errors import InputError
+from drivers.source import Frame
 from robot_app.control.cycle import CycleInput, Telemetry
 from robot_app.session.log import format as fmt
 
@@ -25,6 +26,22 @@ def refuse_existing(path: Path) -> None:
         raise InputError(f"{path}: already exists, and a log is never overwritten; choose another name")
 
 
+def _encode_frame(frame: Frame) -> bytes:
+    # A protobuf message keeps every value that it has ever held, so each is used once.
+    message = CompressedImage(frame_id="camera", format="jpeg", data=frame.jpeg)
+    message.timestamp.seconds, message.timestamp.nanos = divmod(max(0, round(frame.time_s * 1e9)), 10**9)
+    return message.SerializeToString()
+
+
+def _encode_pose(time_ns: int, x: float, y: float, heading_rad: float) -> bytes:
+    message = PoseInFrame(frame_id="map")
+    message.timestamp.seconds, message.timestamp.nanos = divmod(time_ns, 10**9)
+    position, orientation = message.pose.position, message.pose.orientation
+    position.x, position.y = x, y
+    orientation.z, orientation.w = sin(heading_rad / 2), cos(heading_rad / 2)
+    return message.SerializeToString()
+
+
 class LogWriter:
     """Each chunk holds whole cycles, and goes to the file within a second of its first."""
 
@@ -33,8 +50,6 @@ class LogWriter:
         self.cycles = 0
         self._flush_due_s = inf
         self._intact = True  # False during a write, and for good after one that failed
-        self._image = CompressedImage(frame_id="camera", format="jpeg")
-        self._pose = PoseInFrame(frame_id="map")
         if len(models) > fmt.MAX_RECORD_BYTES - 1024:
             raise InputError(f"the model library is past a log's limit of {fmt.MAX_RECORD_BYTES >> 20} MB")
         refuse_existing(path)
@@ -61,15 +76,11 @@ class LogWriter:
         time_ns = round(time_s * 1e9)
         messages = []
         if frame is not None:
-            self._image.timestamp.seconds, self._image.timestamp.nanos = divmod(
-                max(0, round(frame.time_s * 1e9)), 10**9
-            )
-            self._image.data = frame.jpeg
-            messages.append((fmt.CAMERA, self._image.SerializeToString()))
+            messages.append((fmt.CAMERA, _encode_frame(frame)))
         logged = fmt.Input(time_s, data, None if frame is None else frame.time_s, inputs.events)
         messages.append((fmt.INPUT, fmt.encode(logged)))
         if telemetry is not None:
-            messages.append((fmt.POSE, self._encode_pose(time_ns, *telemetry.pose)))
+            messages.append((fmt.POSE, _encode_pose(time_ns, *telemetry.pose)))
             messages.append((fmt.TELEMETRY, fmt.encode(fmt.Seen(**telemetry._asdict(), truth=truth))))
         messages.append((fmt.OUTPUT, fmt.encode(output)))
 
@@ -115,14 +126,6 @@ class LogWriter:
         for topic in (fmt.INPUT, fmt.TELEMETRY, fmt.OUTPUT):
             self._channels[topic] = self._mcap.register_channel(topic, "json", schema_id=0)
         self._file.flush()
-
-    def _encode_pose(self, time_ns: int, x: float, y: float, heading_rad: float) -> bytes:
-        message = self._pose
-        message.timestamp.seconds, message.timestamp.nanos = divmod(time_ns, 10**9)
-        position, orientation = message.pose.position, message.pose.orientation
-        position.x, position.y = x, y
-        orientation.z, orientation.w = sin(heading_rad / 2), cos(heading_rad / 2)
-        return message.SerializeToString()
 
     def _cannot_write(self, error: OSError) -> LogWriteError:
         return LogWriteError(f"the log could not be written: {error.strerror}")

@@ -1,5 +1,7 @@
+import mmap
 import random
 import struct
+from pathlib import Path
 
 import pytest
 import zstandard
@@ -8,10 +10,15 @@ from mcap.writer import Writer
 from mcap_protobuf.decoder import DecoderFactory
 
 from config.errors import InputError
+from drivers.source import Frame, Senses
+from robot_app.control.cycle import CycleInput
 from robot_app.session.log import format as fmt
 from robot_app.session.log import records
 from robot_app.session.log.reader import LogReader
+from robot_app.session.log.writer import LogWriter
 from tests.robot_app.session.scripted import MISSION, RAP, At, picture, record, shipped_library
+
+RESIDENT = Path("/proc/self/statm")
 
 
 def read_all(path):
@@ -128,3 +135,18 @@ def test_an_earlier_log_is_never_overwritten(log):
     with pytest.raises(InputError, match="already exists"):
         record(log)
     assert log.read_bytes() == before
+
+
+@pytest.mark.skipif(not RESIDENT.exists(), reason="needs Linux's account of resident memory")
+def test_the_writer_does_not_hold_on_to_frames(tmp_path):
+    def resident_mb():
+        return int(RESIDENT.read_text().split()[1]) * mmap.PAGESIZE / 1e6
+
+    writer = LogWriter(tmp_path / "long.mcap", fmt.Preamble(format_version=1, mission={}), b"")
+    before_mb = resident_mb()
+    for cycle in range(2000):
+        senses = Senses(cycle / 5, b"", Frame(cycle / 5, bytes(50_000)))
+        writer.write(CycleInput(senses), fmt.Output(), None)
+    growth_mb = resident_mb() - before_mb
+    writer.close(fmt.Closing({}, ""))
+    assert growth_mb < 30  # the frames come to 100
