@@ -78,7 +78,10 @@ def test_a_person_judges_pauses_and_stops_a_live_session(page, live_session, tmp
         expect(page.locator("#speed")).to_have_text("0.25 m/s")
         page.get_by_role("button", name="Emergency stop").click()
         expect(page.locator("#status")).to_have_text("Emergency stop")
-        assert live.source.sent[-1].startswith(b"stop") and live.pacer.speed == 2
+        # The page can learn of it first, while the pacer waits out the cycle.
+        packets_before = len(live.source.sent)
+        assert live.pacer.speed == 2
+    assert {packet[:4] for packet in live.source.sent[packets_before:]} == {b"stop"}
     expect(page.locator("#status")).to_have_text("Disconnected")
     (verdict,) = read_verdicts(tmp_path / "a.mcap")
     assert verdict.correct and verdict.distance_m == pytest.approx(1.4)
