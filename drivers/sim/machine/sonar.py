@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from config.geometry import Pose
-from drivers.sim.kernels import kernel
+from config.kernels import float_kernel
 
 _HALF_CONE_RAD = math.radians(12.5)
 _NEAREST_M, _FURTHEST_M = 0.1, 5.0
@@ -17,7 +17,7 @@ _NOISE_M, _NOISE_SHARE = 0.008, 0.005
 _RAYS = 11
 
 
-@kernel
+@float_kernel
 def _first_echo(
     faces: NDArray[np.float64],
     x: float,

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, Point, Vector
-from drivers.sim.kernels import helper, kernel
+from config.kernels import float_inner, float_kernel
 from drivers.sim.optics.meshes import COLOUR, GLOSS, NORMALS, TEXTURE, UVS
 from drivers.sim.optics.textures import LEVELS, SIZE
 
@@ -30,17 +30,17 @@ SIGHT_LINES = 96
 UNOBSTRUCTED_M = 1e3
 
 
-@helper
+@float_inner
 def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@helper
+@float_inner
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@helper
+@float_inner
 def _mix(a: Vector, weight_a: float, b: Vector, weight_b: float) -> Vector:
     return (
         a[0] * weight_a + b[0] * weight_b,
@@ -49,30 +49,30 @@ def _mix(a: Vector, weight_a: float, b: Vector, weight_b: float) -> Vector:
     )
 
 
-@helper
+@float_inner
 def _onto(axes: Axes, a: Vector) -> Vector:
     return _dot(axes[0], a), _dot(axes[1], a), _dot(axes[2], a)
 
 
-@helper
+@float_inner
 def _read(table: Doubles, row: int, column: int) -> Vector:
     return table[row, column], table[row, column + 1], table[row, column + 2]
 
 
-@helper
+@float_inner
 def _turn(axis: Vector, w: float, a: Vector) -> Vector:
     """Rotate by the quaternion (w, axis)."""
     return _mix(a, 1.0, _cross(axis, _mix(_cross(axis, a), 1.0, a, w)), 2.0)
 
 
-@helper
+@float_inner
 def _brightness(normal: Vector, sun: Vector, up: Vector, gloss: float) -> float:
     lit = _dot(normal, sun)
     glint = max(0.0, -0.9 * normal[2] + 0.44 * math.copysign(1.0, sun[0]) * normal[0]) ** 12
     return 0.66 + 0.3 * max(lit, -0.25) + 0.1 * _dot(normal, up) - 0.14 * normal[2] + gloss * glint
 
 
-@helper
+@float_inner
 def _scan(
     corners: tuple[Vector, Vector, Vector, Vector],
     plane: Vector,
@@ -121,7 +121,7 @@ def _scan(
     return covered
 
 
-@helper
+@float_inner
 def _sight_lines(
     faces: Doubles, parts: Doubles, poses: Doubles, eye: Vector, right: Vector, reach: Doubles
 ) -> None:
@@ -146,7 +146,7 @@ def _sight_lines(
                 )
 
 
-@helper
+@float_inner
 def _hidden(offset: Vector, radius: float, right: Vector, reach: Doubles) -> bool:
     x, y = offset[0] * right[0] + offset[1] * right[1], offset[1] * right[0] - offset[0] * right[1]
     if y < radius + 0.3:
@@ -162,7 +162,7 @@ def _hidden(offset: Vector, radius: float, right: Vector, reach: Doubles) -> boo
     return furthest < y - radius - 0.3
 
 
-@helper
+@float_inner
 def _cast_shadow(
     a: Vector, b: Vector, radius: float, up: Vector, height: float, focal: Point, shadow: Floats
 ) -> None:
@@ -186,7 +186,7 @@ def _cast_shadow(
             shadow[y * FRAME_WIDTH + x] *= 1 - (0.55 - 0.2 * share) * cover
 
 
-@kernel
+@float_kernel
 def resolve_visibility(
     faces: Doubles,
     parts: Doubles,
@@ -261,7 +261,7 @@ def resolve_visibility(
             count += 1
 
 
-@kernel
+@float_kernel
 def expose(
     owners: NDArray[np.int32],
     shaders: Floats,

@@ -1,0 +1,63 @@
+"""The numba decorators that every package uses. What they compile cannot allocate.
+
+Importing this loads numba, so nothing that `--help` or `rap check` needs may do so. Numba's cache watches
+only a kernel's own file: delete the `*.nb[ic]` files after editing this one, or a function that kernels call.
+"""
+
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+Series = Annotated[NDArray[np.float64], numba.float64[::1]]
+Floats = Annotated[NDArray[np.float64], numba.float64[:, ::1]]
+Grid = Annotated[NDArray[np.float32], numba.float32[:, ::1]]
+Ints = Annotated[NDArray[np.int64], numba.int64[::1]]
+Layers = Annotated[NDArray[np.int8], numba.int8[:, :, ::1]]
+Pixels = Annotated[NDArray[np.uint8], numba.uint8[:, :, ::1]]
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+# Without reference counts, kernels compile and run faster.
+_LEAN = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def kernel(function: _Function, *signatures: tuple[Any, ...], **options: bool) -> _Function:
+    """For what Python calls. Without signatures it compiles on the first call."""
+    return cast(_Function, numba.njit(list(signatures) or None, cache=True, **_LEAN, **options)(function))
+
+
+def inner(function: _Function, **options: bool) -> _Function:
+    """For what only kernels call. Without a Python wrapper it compiles in half the time."""
+    return cast(_Function, register_jitable(**_LEAN, **options)(function))
+
+
+def float_kernel(function: _Function) -> _Function:
+    """A kernel whose sums may be reordered for vector units."""
+    return kernel(function, fastmath=True)
+
+
+def float_inner(function: _Function) -> _Function:
+    return inner(function, fastmath=True)
+
+
+def typed_kernel(function: _Function) -> _Function:
+    """A kernel that compiles on import, from its annotations, and so never while the robot moves."""
+    hints = get_type_hints(function, include_extras=True)
+    signature = tuple(_numba_type(hint) for name, hint in hints.items() if name != "return")
+    return kernel(function, signature, forceinline=True)
+
+
+def inlined(function: _Function) -> _Function:
+    return inner(function, forceinline=True)
+
+
+def _numba_type(annotation: Any) -> Any:
+    if get_origin(annotation) is Annotated:
+        return get_args(annotation)[1]
+    if get_origin(annotation) is tuple:
+        return numba.types.Tuple([_numba_type(part) for part in get_args(annotation)])
+    return {float: numba.float64, int: numba.int64, bool: numba.boolean}[annotation]
