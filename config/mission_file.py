@@ -13,12 +13,12 @@ from config.floor_map import FloorMap
 from config.geometry import Pose, wrap_angle
 from config.maps import IMAGE_SUFFIXES, read_map
 from config.mission import DEFAULT_TASK, Mission, Name, Zone
-from config.mission_checks import find_problems
+from config.reading.mission_checks import find_problems
+from config.reading.robot_file import read_robot
+from config.reading.yaml_file import YamlFile
 from config.robot import RobotSettings
-from config.robot_file import read_robot
 from config.simulation import Simulation
 from config.strict import Section
-from config.yaml_file import YamlFile
 
 SHIPPED = Path(str(files("config") / "data"))
 SHIPPED_MISSION = SHIPPED / "office.yaml"
@@ -38,8 +38,9 @@ class _MissionFile(Section):
     @field_validator("home", mode="before")
     @classmethod
     def _three_numbers(cls, home: Any) -> Any:
-        if not isinstance(home, list) or len(home) != 3:
-            raise ValueError("must be three numbers: [x, y, heading in degrees]")
+        if home is not None and not (isinstance(home, list) and len(home) == 3):
+            hint = "; write decimals with a point, not a comma" * (isinstance(home, list) and len(home) > 3)
+            raise ValueError(f"must be three numbers: [x, y, heading in degrees]{hint}")
         return home
 
 
@@ -77,15 +78,8 @@ def load_mission(
     return mission, written.simulation
 
 
-def _beside(file: YamlFile, key: str, name: str) -> Path:
-    path = file.path.parent / name
-    if not path.is_file():
-        raise file.error((key,), f"there is no file {path}")
-    return path
-
-
 def _floor_map(file: YamlFile, written: _MissionFile) -> FloorMap:
-    path = _beside(file, "map", written.map)
+    path = file.beside("map", written.map)
     is_image = path.suffix.casefold() in IMAGE_SUFFIXES
     if is_image and written.map_resolution is None:
         raise file.error(("map",), "an image needs `map_resolution`, the metres that a pixel spans")
@@ -97,4 +91,4 @@ def _floor_map(file: YamlFile, written: _MissionFile) -> FloorMap:
 def _robot(file: YamlFile, name: str | None) -> RobotSettings:
     if name is None or (name == _SHIPPED_ROBOT and not (file.path.parent / name).exists()):
         return RobotSettings()
-    return read_robot(_beside(file, "robot", name))
+    return read_robot(file.beside("robot", name))

@@ -5,10 +5,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from config.strict import Section
+from config.strict import MayBeBlank, Section
 
 BodyLength = Annotated[float, Field(ge=0.05, le=1.5)]
 SmallLength = Annotated[float, Field(gt=0, le=0.5)]
+Delay = Annotated[float, Field(ge=0, le=2)]
 MountOffset = Annotated[float, Field(ge=-1.5, le=1.5)]
 SonarMount = tuple[MountOffset, MountOffset, Annotated[float, Field(ge=-360, le=360)]]
 GripperWiring = Literal["auto", "user-io", "general-io-first-byte", "general-io-second-byte"]
@@ -66,10 +67,8 @@ class CameraSettings(Section):
     horizontal_fov_deg: float = Field(default=48.8, ge=4, le=150)
     vertical_fov_deg: float = Field(default=37.6, ge=3, le=150)
     frame_rate_hz: float = Field(default=5.0, ge=0.5, le=30)
-    latency_s: float = Field(
-        default=0.0, ge=0, le=2
-    )  # from exposure until a real camera hands the frame over
-    head_settle_s: float = Field(default=0.04, ge=0, le=2)
+    latency_s: Delay = 0.0  # from exposure until a real camera hands the frame over
+    head_settle_s: Delay = 0.04
 
 
 class MotionSettings(Section):
@@ -81,7 +80,8 @@ class MotionSettings(Section):
 
 
 class LinkSettings(Section):
-    delay_s: float | None = Field(default=None, ge=0, le=2)  # one way; None: measured in the handshake
+    # One way; None: measured in the handshake.
+    delay_s: Annotated[Delay | None, MayBeBlank] = None
     reconnect_s: float = Field(default=60.0, ge=1, le=86_400)  # how long a lost link is waited for
     trust_motors_flag: bool = True  # the earliest P2OS sends other data in its place
 
@@ -114,7 +114,7 @@ class RobotSettings(Section):
     link: LinkSettings = LinkSettings()
     low_battery_v: float = Field(default=11.2, ge=0, le=30)
     sonar_ring: tuple[SonarMount, ...] = Field(default=PIONEER_SONAR_RING, min_length=1, max_length=32)
-    units: WireUnits | None = None  # None: those of the subtype that the robot announces
+    units: Annotated[WireUnits | None, MayBeBlank] = None  # None: those of the subtype that it announces
     subtype: str | None = None  # the robot that `units` describe; None: whichever answers
 
     @field_validator("camera", mode="before")

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from config.errors import suggest
 from config.geometry import Point
 from config.mission import Area
 from config.strict import Section
-from config.yaml_file import suggest
 
 LITTER_TYPES = ("pepsican", "rootbeercan", "coffeecup", "paper")
 DISTRACTOR_TYPES = ("ball", "carton", "bottle", "stapler", "tape")

@@ -1,6 +1,12 @@
-from typing import Any
+"""The base classes of all settings."""
 
-from pydantic import BaseModel, ConfigDict, model_validator
+from typing import Any, Final
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic.fields import FieldInfo
+
+BLANK: Final = object()  # what a key without a value holds. No type takes it, so it is never a default.
+MayBeBlank = BeforeValidator(lambda value: None if value is BLANK else value)
 
 
 class Settings(BaseModel):
@@ -10,11 +16,20 @@ class Settings(BaseModel):
 
 
 class Section(Settings):
-    """Settings that people write, in which a key left without a value counts as omitted."""
+    """Settings that people write, in which a section or a list may be left with nothing in it."""
 
     @model_validator(mode="before")
     @classmethod
-    def _omit_empty(cls, data: Any) -> Any:
+    def _omit_empty_groups(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        return {key: value for key, value in data.items() if value is not None or key not in cls.model_fields}
+        return {
+            key: value
+            for key, value in data.items()
+            if not (value in (None, BLANK) and _is_group(cls.model_fields.get(key)))
+        }
+
+
+def _is_group(field: FieldInfo | None) -> bool:
+    default = field and field.get_default(call_default_factory=True)
+    return isinstance(default, Settings) or default in ((), {})

@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from config.errors import InputError
+from config.errors import InputError, nearest
 from config.floor_map import FloorMap, Segment
 from config.geometry import Point, Pose, wrap_angle
-from config.text_file import read_text
-from config.yaml_file import suggest
+from config.reading.text_file import read_text
 
 _LIMIT_MB = 64
 _FURTHEST_MM = 1e10
@@ -17,8 +16,9 @@ _HEADER = re.compile(r"2D-Map(-Ex[2-4]?)?", re.IGNORECASE)
 _SECTION = re.compile(r"(?:\S+_)?(LINES|DATA)", re.IGNORECASE)
 _KEY = re.compile(r"([A-Za-z_][^\s:]*)\s*:(.*)")
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
-_PLACES = ("goal", "goalwithheading", "robothome", "dock")
-_FORBIDDEN = ("forbiddenline", "forbiddenarea")
+_PLACES = ("Goal", "GoalWithHeading", "RobotHome", "Dock")
+_CAIRNS = {kind.casefold(): kind for kind in (*_PLACES, "ForbiddenLine", "ForbiddenArea")}
+_MISSPELT_LIKENESS = 0.85
 
 
 def read_aria_map(path: Path) -> FloorMap:
@@ -69,6 +69,7 @@ class _Reader:
         self._forbidden_lines: list[Segment] = []
         self._forbidden_areas: list[tuple[Point, ...]] = []
         self._places: dict[str, Pose] = {}
+        self._named: dict[tuple[str, str], Pose] = {}  # by type and name
         self._home: Pose | None = None
 
     def read(self, line: str) -> None:
@@ -78,47 +79,63 @@ class _Reader:
             if not _HEADER.fullmatch(line):
                 raise ValueError(f"a MobileRobots map begins with `2D-Map`, not {line[:40]!r}")
             self._section = "HEADER"
+        elif line[0] in "+-0123456789":  # nearly all of a large file
+            self._read_numbers(line)
         elif section := _SECTION.fullmatch(line):
             self._section = section[1].upper()
         elif key := _KEY.fullmatch(line):
-            self._read_key(key[1].casefold(), key[2])
-        elif self._section == "DATA":
+            self._read_key(key[1], [quoted or bare for quoted, bare in _WORD.findall(key[2])])
+        elif self._section != "HEADER" or "cairn" in line.casefold():
+            self._read_numbers(line)
+
+    def _read_numbers(self, line: str) -> None:
+        if self._section == "DATA":
             x, y = _numbers(line.split(), "x y")
             self._points.append((x, y))
         elif self._section == "LINES":
             x1, y1, x2, y2 = _numbers(line.split(), "x1 y1 x2 y2")
             self._lines.append((x1, y1, x2, y2))
-        elif re.match(r"[-+\d]|cairn\s", line, re.IGNORECASE):
+        else:
             raise ValueError(f"expected `Key: values`, `LINES` or `DATA` before {line[:40]!r}")
 
-    def _read_key(self, key: str, values: str) -> None:
-        words = [quoted or bare for quoted, bare in _WORD.findall(values)]
-        if key == "resolution" and words:
+    def _read_key(self, key: str, words: list[str]) -> None:
+        if not words:
+            return
+        if key.casefold() == "resolution":
             self._point_size_m = min(max(_numbers(words, "millimetres")[0], self._point_size_m), 0.2)
-        elif key == "cairn" and words:
-            self._read_cairn(words[0].casefold(), words[1:])
+        elif key.casefold() == "cairn":
+            self._read_cairn(words[0], words[1:])
+        elif words[0].casefold() in _CAIRNS and nearest(key, ["Cairn"], 0.7):
+            raise ValueError(f"unknown key {key!r}; did you mean 'Cairn'?")
 
-    def _read_cairn(self, kind: str, words: list[str]) -> None:
-        if kind not in _PLACES + _FORBIDDEN:
-            if kind.startswith("forbid"):  # skipping this as a custom type would let the robot in
-                raise ValueError(f"unknown Cairn type {kind!r}; {suggest(kind, _FORBIDDEN)}")
+    def _read_cairn(self, written: str, words: list[str]) -> None:
+        kind = _CAIRNS.get(written.casefold())
+        if kind is None:
+            # Skipping a misspelt one as a custom type could let the robot in.
+            likeness = 0 if written.casefold().startswith("forbid") else _MISSPELT_LIKENESS
+            if meant := nearest(written, _CAIRNS.values(), likeness):
+                raise ValueError(f"unknown Cairn type {written[:60]!r}; did you mean {meant!r}?")
             return
         x_mm, y_mm, heading_deg = _numbers(words[:3], "x y heading", 1.0)
         pose = Pose(x_mm / 1000, y_mm / 1000, wrap_angle(math.radians(heading_deg)))
         if kind in _PLACES:
-            name = words[5].strip().casefold() if len(words) > 5 else ""
-            if name or kind in ("robothome", "dock"):
-                self._places.setdefault(name or kind.removeprefix("robot"), pose)
-            if kind == "robothome" and self._home is None:
-                self._home = pose
+            self._add_place(kind, words[5].strip().casefold() if len(words) > 5 else "", pose)
             return
         x1, y1, x2, y2 = _numbers(words[6:10], "x1 y1 x2 y2")
-        if kind == "forbiddenline":
+        if kind == "ForbiddenLine":
             self._forbidden_lines.append((x1, y1, x2, y2))
         else:
             about_origin = Pose(0.0, 0.0, pose.heading_rad)
             corners = ((x1, y1), (x2, y1), (x2, y2), (x1, y2))
             self._forbidden_areas.append(tuple(about_origin.to_world(*corner) for corner in corners))
+
+    def _add_place(self, kind: str, name: str, pose: Pose) -> None:
+        if name and self._named.setdefault((kind, name), pose) != pose:
+            raise ValueError(f"duplicate name: an earlier {kind} called {name!r} is somewhere else")
+        if name := name or {"RobotHome": "home", "Dock": "dock"}.get(kind, ""):
+            self._places.setdefault(name, pose)
+        if kind == "RobotHome" and self._home is None:
+            self._home = pose
 
     def floor_map(self) -> FloorMap:
         return FloorMap(

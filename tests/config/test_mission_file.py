@@ -1,4 +1,5 @@
 import math
+import re
 import shutil
 
 import pytest
@@ -63,7 +64,7 @@ def test_values_are_read_in_metres_and_degrees(load):
         CLEAN.replace("cans:", "Cans:").replace("[pepsican]", "PepsiCan"),
         CLEAN.replace("[1.0, 1.0, 90]", "[1,1,90]"),
         CLEAN.replace("capacity: 10", "<<: {capacity: 10, takes: [paper]}"),
-        CLEAN + "  placed:\nrobot: pioneer2dx.yaml\n",
+        CLEAN + "  placed:\n  floor: null\nrobot: pioneer2dx.yaml\n",
     ],
 )
 def test_files_as_people_save_them_give_the_clean_result(load, text):
@@ -89,7 +90,24 @@ def test_names_stay_text(load, name):
         ("[1.0, 1.0, 90]", "[1000, 1000, 90]", r":2: home: .*outside the map.*millimetres"),
         ("[1.0, 1.0, 90]", "[1.0, 1.0]", r":2: home: must be three numbers"),
         ("[1.0, 1.0, 90]", "[10.05, 1.0, 90]", r":2: home: .*in a wall"),
-        ("[1.0, 1.0, 90]", "[3.2, 5.7, 90]", r"zones.cans: is unreachable from home at \[3.2, 5.7\]"),
+        ("[1.0, 1.0, 90]", "[3.2, 5.7, 90]", r":2: home: \[3.2, 5.7\] is shut in"),
+        ("[1.0, 1.0, 90]", "[1,5,1,5,90]", r":2: home: .*decimals with a point"),
+        (
+            "0.3, 8.2, 1.5, 9.4",
+            "0,3,8,2,1,5,9,4",
+            r":4: zones.cans.area: .*not 8; write decimals with a point",
+        ),
+        (" 600", "", r":5: time_limit: has no value; give one, or remove the key to get the default of 3600"),
+        ("600", "null", r":5: time_limit: has no value"),
+        (" [1.0, 1.0, 90]", "", r":2: home: has no value"),
+        ("office.map", '""', r":1: map: has no value$"),
+        ("time_limit: 600", "robot:", r":5: robot: has no value"),
+        ("time_limit: 600", "task:  # later", r":5: task: has no value"),
+        ("capacity: 10", "capacity: ", r":4: zones.cans.capacity: has no value"),
+        ("pepsican: 2", "pepsican: ", r":7: simulation.litter.pepsican: has no value"),
+        ("  lighting", "lighting", r":8: lighting: unknown key; it belongs under `simulation:`"),
+        ("lighting: 0.5", "start_error: [300, 10]", r":8: .*millimetres, write 0.3"),
+        ("pepsican: 2}\n  lighting: 0.5", "paper: 2}\ntask: ( Collect-Trash )", r":7: .*no zone takes paper"),
         ("0.3, 8.2, 1.5, 9.4", "20, 1, 21, 2", r":4: zones.cans: .*outside the map"),
         ("0.3, 8.2, 1.5, 9.4", "9.5, 0.3, 10.5, 1.3", r"zones.cans: is inside a wall"),
         ("0.3, 8.2, 1.5, 9.4", "2.9, 5.4, 3.5, 6.0", r"zones.cans: is unreachable"),
@@ -139,6 +157,23 @@ def test_overrides_replace_simulation_keys(load):
     )
 
 
-def test_a_bad_override_is_blamed_rather_than_the_file(load):
-    with pytest.raises(InputError, match=r"^--set lightning=2: .*did you mean 'lighting'"):
-        load(CLEAN, ["lightning=2"])
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("lightning=2", "did you mean 'lighting'"),
+        ("lighting=", "expected key=value"),
+        ("lighting=~", "has no value"),
+        ("lighting=#2", "has no value"),
+        ("lighting=0,5", "decimal comma"),
+        ("lighting.level=2", "simulation.lighting is not `key: value` pairs"),
+        ("litter={pepsican: x}", "must be a whole number"),
+    ],
+)
+def test_a_bad_override_is_blamed_rather_than_the_file(load, override, message):
+    with pytest.raises(InputError, match=f"^--set {re.escape(override)}: .*{message}"):
+        load(CLEAN, [override])
+
+
+def test_an_empty_section_holds_nothing(load):
+    mission, simulation = load("map: office.map\nzones:\nsimulation:\n  litter:\n", ["litter.paper=0"])
+    assert (mission.zones, simulation.litter) == ({}, {"paper": 0})

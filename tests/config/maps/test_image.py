@@ -67,3 +67,42 @@ def test_a_mission_may_name_a_plain_image_with_its_scale(folder):
 def test_a_missing_or_broken_image_is_refused(folder, name, message):
     with pytest.raises(InputError, match=message):
         read(folder, f"image: {name}")
+
+
+def test_a_description_as_people_save_it_gives_the_clean_result(folder):
+    (folder / "pièce 1.pgm").write_bytes((folder / "room.pgm").read_bytes())
+    untidy = 'image: pièce 1.pgm \r\n\r\norigin: ["-1", 2.000000, -0]\t\r\nmode: Trinary\r\nnegate: false'
+    assert read(folder, untidy) == read(folder, "image: room.pgm\norigin: [-1, 2, 0]")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("origin: [0, 0, 90]", "origin: its angle is in radians; if 90 is degrees, write 1.5708"),
+        ("origin: [-1,5, 2,5, 0]", "decimal comma"),
+        ("origin:", "origin: has no value"),
+        ("negate:", "negate: has no value"),
+        ("resolution: 0.1", "duplicate key"),
+        ("free_tresh: 0.2", "did you mean 'free_thresh'"),
+    ],
+)
+def test_an_ambiguous_description_is_refused(folder, line, message):
+    with pytest.raises(InputError, match=f"room.yaml:3: .*{message}"):
+        read(folder, f"image: room.pgm\n{line}")
+
+
+@pytest.mark.parametrize("side", [10_001, 100_000])
+def test_a_huge_image_is_refused_from_its_header(folder, side):
+    (folder / "huge.pgm").write_text(f"P5 {side} {side} 255\n")
+    with pytest.raises(InputError, match="limit of 100 megapixels"):
+        read(folder, "image: huge.pgm")
+
+
+def test_a_picture_of_noise_is_refused_before_it_is_traced(folder, monkeypatch):
+    monkeypatch.delattr("config.occupancy.Grid.outlines")
+    cv2.imwrite(
+        str(folder / "noise.pgm"),
+        255 * np.random.default_rng(0).integers(2, size=(2100, 2100), dtype=np.uint8),
+    )
+    with pytest.raises(InputError, match="is this a floor plan"):
+        read(folder, "image: noise.pgm")

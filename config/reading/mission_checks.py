@@ -9,8 +9,8 @@ from config.floor_map import outline
 from config.footprint import Footprint
 from config.mission import DEFAULT_TASK, Mission, Zone
 from config.occupancy import distances_to_segments, rasterise
+from config.reading.complaints import Place
 from config.simulation import LITTER_TYPES, Simulation
-from config.yaml_file import Place
 
 Problems = Iterator[tuple[Place, str]]
 _CELL_M = 0.05
@@ -24,7 +24,7 @@ def find_problems(mission: Mission, simulation: Simulation) -> Problems:
     yield from _outside_map(mission, simulation)
     yield from _home_obstructed(mission, simulation)
     yield from _zones_obstructed(mission)
-    if mission.task == DEFAULT_TASK:
+    if "".join(mission.task.casefold().split()) == DEFAULT_TASK:
         yield from _litter_without_zone(mission, simulation)
 
 
@@ -83,22 +83,26 @@ def _zones_obstructed(mission: Mission) -> Problems:
     roomy[grid.cells(mission.home[:2])] = True
     regions = cv2.connectedComponents(roomy.view(np.uint8))[1]
     from_home = regions == regions[grid.cells(mission.home[:2])]
+    surroundings = {}
     for name, zone in mission.zones.items():
         corners = np.reshape(zone.area, (2, 2))
         narrowest_m = np.ptp(corners, axis=0).min()
-        (south, north), (west, east) = grid.cells(corners)
         if narrowest_m < _SMALLEST_ZONE_M:
             yield ("zones", name), f"is {narrowest_m:g} m across, too small to put litter in"
-        elif (
-            distances_to_segments(corners.mean(0), mission.floor_map.lines) < 0.15 * narrowest_m + 0.01
-        ).any():
+        to_walls_m = distances_to_segments(corners.mean(0), mission.floor_map.lines)
+        if (to_walls_m < 0.15 * narrowest_m + 0.01).any():
             yield ("zones", name), "is inside a wall or furniture: one runs through its middle"
-        elif not from_home[max(south - 3, 0) : north + 4, max(west - 3, 0) : east + 4].any():
-            home = f"home at [{mission.home.x:g}, {mission.home.y:g}]"
-            yield (
-                ("zones", name),
-                f"is unreachable from {home}: walls, furniture or forbidden places shut one of them in",
-            )
+        (south, north), (west, east) = grid.cells(corners)
+        surroundings[name] = np.s_[max(south - 3, 0) : north + 4, max(west - 3, 0) : east + 4]
+    cut_off = [name for name, cells in surroundings.items() if not from_home[cells].any()]
+    if not cut_off:
+        return
+    home, barriers = f"[{mission.home.x:g}, {mission.home.y:g}]", "walls, furniture or forbidden places"
+    # Of two floors that do not meet, the smaller is the one that is shut in.
+    zone_floor = roomy & np.isin(regions, regions[surroundings[cut_off[0]]])
+    if len(cut_off) == len(surroundings) and from_home.sum() < zone_floor.sum():
+        yield ("home",), f"{home} is shut in by {barriers}, so every zone is unreachable from it"
+    yield ("zones", cut_off[0]), f"is unreachable from home at {home}: {barriers} shut it off"
 
 
 def _litter_without_zone(mission: Mission, simulation: Simulation) -> Problems:

@@ -4,41 +4,21 @@ Scalars stay text until the model gives them a type, so YAML 1.1 never turns `no
 """
 
 import re
-from collections.abc import Iterable, Mapping
-from difflib import get_close_matches
 from itertools import pairwise
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
 
 from config.errors import InputError
-from config.text_file import read_text
+from config.reading.complaints import Place, decimal_comma, explain
+from config.reading.text_file import read_text
+from config.strict import BLANK
 
 Model = TypeVar("Model", bound=BaseModel)
-Place = tuple[str | int, ...]
 _LIMIT_MB, _MOST_VALUES, _DEEPEST = 1, 100_000, 20
-_NULLS = ("", "~", "null", "Null", "NULL")
-_PLAIN_WORDS = {
-    "missing": "is missing",
-    "float_parsing": "must be a number",
-    "float_type": "must be a number",
-    "finite_number": "must be a finite number",
-    "int_parsing": "must be a whole number",
-    "int_type": "must be a whole number",
-    "string_type": "must be text",
-    "tuple_type": "must be a list, such as [a, b]",
-    "dict_type": "must be `key: value` pairs",
-    "model_type": "must be `key: value` pairs",
-}
-
-
-def suggest(name: str, valid: Iterable[str]) -> str:
-    names = list(valid)
-    nearest = get_close_matches(name.casefold(), names, 1, 0.5)
-    return f"did you mean {nearest[0]!r}?" if nearest else f"use one of {', '.join(names)}"
+_NULLS = ("~", "null", "Null", "NULL")
 
 
 class YamlFile:
@@ -47,18 +27,28 @@ class YamlFile:
         self._sources: dict[Place, str] = {(): str(path)}
         self._values_left = _MOST_VALUES
         root = _compose(read_text(path, _LIMIT_MB), str(path))
-        self.data: Any = {} if root is None else self._read(root, ())
+        self.data: Any = _or_empty(self._read(root, ()) if root else None)
 
     def override(self, place: Place, text: str, source: str) -> None:
         """Replace one value by YAML `text` from elsewhere, which errors will name as `source`."""
         node, mapping = _compose(text, source), self.data
-        for key in place[:-1]:
-            if isinstance(mapping, dict):
-                mapping[key] = mapping = mapping.get(key) or {}
-        if isinstance(mapping, dict):
-            mapping[place[-1]] = node and self._read(node, place)
-            self._sources = {at: line for at, line in self._sources.items() if at[: len(place)] != place}
-            self._sources[place] = source
+        for depth, key in enumerate(place):
+            if not isinstance(mapping, dict):
+                holder = ".".join(map(str, place[:depth])) or self.path
+                raise InputError(f"{source}: {holder} is not `key: value` pairs, so it has no key {key}")
+            if depth + 1 < len(place):
+                mapping[key] = mapping = _or_empty(mapping.get(key))
+        self._sources = {at: line for at, line in self._sources.items() if at[: len(place)] != place}
+        self._sources[place] = source
+        mapping[place[-1]] = self._read(node, place) if node else BLANK
+        self._sources |= {at: source for at in self._sources if at[: len(place)] == place}
+
+    def beside(self, key: str, name: str) -> Path:
+        """The file that a top-level key names, relative to this one."""
+        path = self.path.parent / name
+        if not path.is_file():
+            raise self.error((key,), f"there is no file {path}")
+        return path
 
     def error(self, place: Place, cause: str) -> InputError:
         source = next(
@@ -74,7 +64,7 @@ class YamlFile:
             # A misspelt key also leaves one missing, and the spelling is the cause.
             first = min(invalid.errors(), key=lambda error: error["type"] != "extra_forbidden")
             place = tuple(part for part in first["loc"] if part != "[key]")
-            raise self.error(place, _explain(first, model)) from None
+            raise self.error(place, explain(first, model)) from None
 
     def _read(self, node: yaml.Node, place: Place) -> Any:
         self._sources.setdefault(place, f"{self.path}:{node.start_mark.line + 1}")
@@ -85,7 +75,7 @@ class YamlFile:
         if not re.fullmatch(r"tag:yaml.org,2002:(str|seq|map|int|float|bool)", node.tag):
             raise self.error(place, f"YAML tags such as {node.tag} are not supported")
         if isinstance(node, yaml.ScalarNode):
-            return None if node.style is None and node.value in _NULLS else node.value.strip()
+            return None if node.style is None and node.value in _NULLS else node.value.strip() or BLANK
         if isinstance(node, yaml.SequenceNode):
             self._refuse_decimal_commas(node.value, place)
             return [self._read(item, (*place, index)) for index, item in enumerate(node.value)]
@@ -118,8 +108,12 @@ class YamlFile:
         if any(gap > 1 for _, _, gap in gaps):
             for a, b, gap in gaps:
                 are_scalars = isinstance(a, yaml.ScalarNode) and isinstance(b, yaml.ScalarNode)
-                if gap == 1 and are_scalars and (hint := _decimal_comma(f"{a.value},{b.value}")):
+                if gap == 1 and are_scalars and (hint := decimal_comma(f"{a.value},{b.value}")):
                     raise self.error(place, f"{hint}, or put a space after the comma")
+
+
+def _or_empty(section: Any) -> Any:
+    return {} if section in (None, BLANK) else section
 
 
 def _compose(text: str, source: str) -> yaml.Node | None:
@@ -136,54 +130,8 @@ def _compose(text: str, source: str) -> yaml.Node | None:
             line = f":{len(text[: found.end()].splitlines())}"
             cause = "it has a no-break space, as text pasted from a web page does; type a plain one"
         raise InputError(f"{source}{line}: not valid YAML: {cause}") from None
-    except yaml.reader.ReaderError as error:
-        line_number = text.count("\n", 0, error.position) + 1
-        raise InputError(f"{source}:{line_number}: not valid YAML: it holds a control character") from None
+    except yaml.reader.ReaderError:
+        raise InputError(f"{source}: not valid YAML: it holds a control character") from None
     except RecursionError:
         raise InputError(f"{source}: nested deeper than the limit of {_DEEPEST} levels") from None
     return node
-
-
-def _decimal_comma(value: object) -> str | None:
-    if isinstance(value, str) and re.fullmatch(r"[-+]?\d+,\d+", value):
-        return f"{value} looks like a decimal comma; write {value.replace(',', '.')}"
-    return None
-
-
-def _explain(error: ErrorDetails, model: type[BaseModel]) -> str:
-    kind, value, context = error["type"], error["input"], error.get("ctx", {})
-    if kind == "extra_forbidden":
-        return f"unknown key; {suggest(str(error['loc'][-1]), _keys_at(model, error['loc'][:-1]))}"
-    if kind == "value_error":
-        return str(context["error"])
-    if kind == "missing" and isinstance(value, list):
-        return f"is missing: the list has only {len(value)} values"
-    if hint := _decimal_comma(value):
-        return hint
-    cause = _PLAIN_WORDS.get(kind) or re.sub(r"^\w+ should", "must", error["msg"]).replace(
-        " after validation", ""
-    )
-    if isinstance(value, str):
-        cause += f", not {value[:40]!r}"
-    return cause + _millimetre_hint(error["loc"], value, context)
-
-
-def _millimetre_hint(place: Place, value: Any, context: Mapping[str, Any]) -> str:
-    limit = context.get("le", context.get("lt"))
-    in_metres = re.search(r"_m(_s2?)?$", str(place[-1])) if place else None
-    if limit and in_metres and isinstance(value, str) and float(value) / 1000 <= limit:
-        return f"; if that is millimetres, write {float(value) / 1000:g}"
-    return ""
-
-
-def _keys_at(model: type[BaseModel], place: Place) -> Iterable[str]:
-    for key in place:
-        field = model.model_fields.get(str(key))
-        model = (field and _model_within(field.annotation)) or model
-    return model.model_fields
-
-
-def _model_within(annotation: Any) -> type[BaseModel] | None:
-    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
-        return annotation
-    return next(filter(None, map(_model_within, get_args(annotation))), None)

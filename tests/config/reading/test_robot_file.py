@@ -5,8 +5,8 @@ import pytest
 
 from config.errors import InputError
 from config.mission_file import SHIPPED
+from config.reading.robot_file import read_robot
 from config.robot import SUBTYPE_UNITS, RobotSettings
-from config.robot_file import read_robot
 
 PARAMS = """; Robot parameter file
 Section General settings
@@ -25,6 +25,7 @@ SonarNum 2
 SonarUnit 0 100 50 10 1 2 0 0
 SonarUnit 1 100 -50 -10
 LaserPort COM3
+MaxLatVelocity 100
 """
 
 
@@ -35,6 +36,13 @@ def read(tmp_path):
         return read_robot(tmp_path / name)
 
     return read
+
+
+@pytest.mark.parametrize(
+    "text", ["", "# nothing yet\n", "---\n", "motion:\nlink:\n  delay_s:\naria_params:\n"]
+)
+def test_an_empty_file_or_section_gives_the_defaults(read, text):
+    assert read(text, "mine.yaml") == RobotSettings()
 
 
 def test_the_shipped_file_states_the_defaults():
@@ -81,6 +89,10 @@ def test_files_as_people_save_them_give_the_clean_result(read):
             ":11: unknown key 'DistConvFacter'; did you mean 'DistConvFactor'",
         ),
         ("RobotWidth 400", "RobotWidth=400", ":4: unknown key"),
+        ("RobotWidth", "RobotWidht", ":4: unknown key 'RobotWidht'; did you mean 'RobotWidth'"),
+        ("MaxVelocity", "\u200bMaxVelocity", ":7: unknown key"),
+        ("MaxVelocity", "\x1b[32mMaxVelocity\x1b[0m", ":7: it holds a terminal's colour code"),
+        ("Velocity 300", "Velocity", ":7: MaxVelocity needs a number"),
         ("RangeConvFactor 2\n", "", ": RangeConvFactor is missing"),
         ("LaserPort COM3", "DistConvFactor 1", ":17: DistConvFactor has another value on line 11"),
         ("LaserPort COM3", "Subclass p2dx", ":17: Subclass has another value on line 3"),
@@ -109,6 +121,10 @@ def test_yaml_overrides_its_parameter_file_and_the_result_needs_neither(read):
         ("camera: {lens_height_m: 220}", "if that is millimetres, write 0.22"),
         ("camera: {lens_forward_m: 0.1}", "follows from gripper.tip_m"),
         ("gripper: {tip_m: 0.2}", "must grow in that order"),
+        ("motion:\n  max_speed_m_s:", "2: motion.max_speed_m_s: has no value; .* the default of 0.5"),
+        ("motion: {max_speed_m_s: ''}", "has no value"),
+        ("motion:\nmax_speed_m_s: 0.2", "it belongs under `motion:`"),
+        ("sonar_ring: [[-157, 136, 90]]", "if that is millimetres, write -0.157"),
     ],
 )
 def test_unusable_settings_are_refused(read, text, message):

@@ -7,10 +7,9 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from config.errors import InputError
+from config.errors import InputError, nearest
+from config.reading.text_file import read_text
 from config.robot import PIONEER_SONAR_RING, SUBTYPE_UNITS, MotionSettings, RobotSettings
-from config.text_file import read_text
-from config.yaml_file import suggest
 
 _LIMIT_MB = 1
 _MOST_SONARS = 32
@@ -36,10 +35,13 @@ _CEILINGS = {  # the setting that each lowers, and its units in one of the setti
     "RotDecel": ("turn_acceleration_deg_s2", 1),
 }
 _KEYS = {key.casefold(): key for key in (*_UNITS, *_BODY, *_CEILINGS, "RobotLength", "SonarNum")}
+_USED_KEYS = (*_KEYS.values(), "Subclass", "SonarUnit")
+_LOOK_ALIKES = ("maxlatvelocity",)  # ARIA's own, and of no use to us
+_MISSPELT_LIKENESS = 0.83
 
 
 def read_aria_params(path: Path) -> dict[str, Any]:
-    """What the file says, in the shape of `RobotSettings`. Keys that we have no use for are skipped."""
+    """What the file says, in the shape of `RobotSettings`. Other keys are skipped, unless nearly ours."""
     file = _ParameterFile(path)
     settings = {
         "subtype": file.subtype,
@@ -66,7 +68,7 @@ class _ParameterFile:
         self._keys_by_setting = {setting: key for key, setting in (_UNITS | _BODY).items()}
         for number, line in enumerate(read_text(path, _LIMIT_MB).splitlines(), 1):
             try:
-                self._read(re.split("[;#]", line)[0].replace('"', " ").split(), number)
+                self._read(re.sub("[\"']", " ", re.split("[;#]", line)[0]).split(), number)
             except ValueError as error:
                 raise InputError(f"{path}:{number}: {error}") from None
         if not (self.subtype or self._values):
@@ -98,10 +100,8 @@ class _ParameterFile:
             if self._value(key):
                 body[setting] = self._value(key) / 1000
             elif key != "RobotWidth" and self._value("RobotLength"):
-                body[setting], self._keys_by_setting[setting] = (
-                    self._value("RobotLength") / 2000,
-                    "RobotLength",
-                )
+                body[setting] = self._value("RobotLength") / 2000
+                self._keys_by_setting[setting] = "RobotLength"
         return body
 
     def motion(self) -> dict[str, float]:
@@ -143,14 +143,10 @@ class _ParameterFile:
             self._store(f"SonarUnit {number:g}", mount, line)
         elif name in _KEYS:
             self._store(_KEYS[name], _numbers(_KEYS[name], words[1:], 1), line)
-        elif (meant := name.partition("=")[0].rstrip(":")) in (
-            *_KEYS,
-            "subclass",
-            "sonarunit",
-        ) or "convf" in name:
-            raise ValueError(
-                f"unknown key {words[0]!r}; {suggest(meant, [*_KEYS.values(), 'Subclass', 'SonarUnit'])}"
-            )
+        elif name and name not in _LOOK_ALIKES:
+            letters = re.sub(r"[=:].*|\W|(?<=[a-z])\d+$", "", name)
+            if meant := nearest(letters, _USED_KEYS, 0 if "convf" in name else _MISSPELT_LIKENESS):
+                raise ValueError(f"unknown key {words[0][:60]!r}; did you mean {meant!r}?")
 
     def _store(self, key: str, values: list[float], line: int) -> None:
         if self._values.setdefault(key, values) != values:

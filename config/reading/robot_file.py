@@ -1,16 +1,18 @@
 """Reads a robot's settings: a YAML file of overrides, an ARIA `.p` file, or the first naming the second."""
 
 from pathlib import Path
+from typing import Annotated
 
-from config.aria_params import read_aria_params
+from config.reading.aria_params import read_aria_params
+from config.reading.yaml_file import YamlFile
 from config.robot import RobotSettings
-from config.yaml_file import YamlFile
+from config.strict import BLANK, MayBeBlank
 
 _ARIA_KEY = "aria_params"
 
 
 class _RobotFile(RobotSettings):
-    aria_params: str | None = None
+    aria_params: Annotated[str | None, MayBeBlank] = None
 
 
 def read_robot(path: Path) -> RobotSettings:
@@ -19,11 +21,8 @@ def read_robot(path: Path) -> RobotSettings:
         return RobotSettings.model_validate(read_aria_params(path))
     file = YamlFile(path)
     if isinstance(file.data, dict) and isinstance(name := file.data.get(_ARIA_KEY), str):
-        if not (path.parent / name).is_file():
-            raise file.error((_ARIA_KEY,), f"there is no file {path.parent / name}")
-        for key, value in read_aria_params(path.parent / name).items():
-            own = file.data.get(key)
-            file.data[key] = (
-                value | own if isinstance(value, dict) and isinstance(own, dict) else own or value
-            )
+        for key, value in read_aria_params(file.beside(_ARIA_KEY, name)).items():
+            own = file.data.setdefault(key, value)
+            if isinstance(value, dict) and (isinstance(own, dict) or own in (None, BLANK)):
+                file.data[key] = value | own if isinstance(own, dict) else value
     return RobotSettings.model_validate(file.parse(_RobotFile).model_dump(exclude={_ARIA_KEY}))

@@ -1,0 +1,1 @@
+"""What `config.mission_file` reads and checks with: text, YAML, and the files of a robot."""
