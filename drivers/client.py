@@ -1,12 +1,11 @@
 """A Pioneer, as a deterministic function: bytes and time in, state and bytes out."""
 
 import math
-from collections.abc import Sequence
 
 from config.geometry import Pose
 from config.robot import MotionSettings, RobotSettings
 from drivers.p2os import status as packets
-from drivers.p2os.commands import Command, GripperAction, encode
+from drivers.p2os.commands import GripperAction
 from drivers.p2os.framing import PacketDecoder
 from drivers.p2os.status import Status
 from drivers.parts.gripper import Gripper
@@ -42,8 +41,6 @@ class PioneerClient:
         self._motors = Motors(settings.motion)
         self._gripper = Gripper(settings.gripper.wiring)
         self._head = Head(settings.camera.head_settle_s)
-        self._polling = encode(Command.SONAR, 1)
-        self._is_polling_new = False
         self._odometry_session = self._motors_session = 0
         self._noise_s = -math.inf
 
@@ -93,9 +90,6 @@ class PioneerClient:
     def close_paddles(self) -> None:
         self._gripper.move_paddles(GripperAction.CLOSE)
 
-    def raise_lift(self) -> None:
-        self._gripper.move_lift(GripperAction.LIFT_UP)
-
     def lower_lift(self) -> None:
         self._gripper.move_lift(GripperAction.LIFT_DOWN)
 
@@ -110,13 +104,6 @@ class PioneerClient:
     def aim_head(self, pan_rad: float, tilt_rad: float) -> None:
         """Pan is positive left, to 100 degrees; tilt is positive up, to 25."""
         self._head.aim(pan_rad, tilt_rad)
-
-    def poll_sonars(self, sonars: Sequence[int]) -> None:
-        """Fire these in turn, each array on its own; one may be listed often. Those left out fall silent."""
-        polling = encode(Command.POLLING, bytes(sonar + 1 for sonar in sonars))
-        if polling != self._polling:
-            self._polling, self._is_polling_new = polling, True
-            self._motors.set_polling(polling)
 
     def moment(self, time_s: float) -> CameraMoment:
         """The odometry and head angles at any instant of the last dozen seconds, or slightly ahead."""
@@ -134,14 +121,11 @@ class PioneerClient:
             self._motors.forget_command()
             self._follow_handshake()
             return data
-        data = self._motors.transmit(now_s, may_enable=not state.emergency_button) + self._gripper.transmit(
-            now_s
-        )
+        data = self._motors.transmit(now_s, may_enable=not state.emergency_button)
+        data += self._gripper.transmit(now_s)
         if self._uses_head:
             is_link_noisy = now_s - self._noise_s < _NOISE_MEMORY_S
             data += self._head.transmit(now_s, self._timing.command_delay_s, is_link_noisy)
-        if self._is_polling_new:
-            data, self._is_polling_new = data + self._polling, False
         if self._motors.refuse_to_enable:
             self.handshake.give_up("the motors stay disabled: press the white MOTORS button on the robot")
         return data
@@ -157,7 +141,7 @@ class PioneerClient:
         self._timing.calibrate(handshake.round_trip_s, handshake.configuration, self._settings.link.delay_s)
         state.link_delay_s = self._timing.status_delay_s
         motion = limit_motion(self._settings.motion, handshake.configuration)
-        self._motors.begin(motion, self._polling, is_new_session=self._motors_session != handshake.sessions)
+        self._motors.begin(motion, is_new_session=self._motors_session != handshake.sessions)
         self._motors_session = handshake.sessions
         self._gripper.repeat_commands()
         self._head.lose_track()

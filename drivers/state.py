@@ -50,7 +50,5 @@ class RobotState:
     emergency_button: bool = False
     gripper: GripperState | None = None  # None until the gripper has reported
     sonar_mounts: tuple[Pose, ...] = ()  # the whole ring, fitted or not
-    sonar: dict[int, SonarReading] = field(
-        default_factory=dict
-    )  # the newest of each; unheard ones are absent
+    sonar: dict[int, SonarReading] = field(default_factory=dict)  # the newest of each that was heard
     new_sonar: list[SonarReading] = field(default_factory=list)  # those that arrived in this cycle

@@ -20,7 +20,7 @@ def read_sources(user_paths: Iterable[Path | str] = ()) -> tuple[Source, ...]:
 def shipped_sources() -> tuple[Source, ...]:
     """Their names hold no path, so that a log reads the same from any installation."""
     folder = files("raps") / "library"
-    found = [each for each in folder.iterdir() if each.name.endswith(".rap")] if folder.is_dir() else []
+    found = [each for each in folder.iterdir() if each.name.endswith(".rap")]
     return tuple(sorted((SHIPPED_PREFIX + each.name, each.read_text(encoding="utf-8")) for each in found))
 
 

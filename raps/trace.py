@@ -15,7 +15,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 
@@ -80,9 +80,6 @@ class TaskTree:
             depth, node = pending.pop()
             yield depth, node
             pending += [(depth + 1, child) for child in reversed(node.children)]
-
-    def to_json(self) -> list[dict[str, Any]]:
-        return [asdict(root) for root in self.roots]
 
     def describe(self, event: TraceEvent) -> str:
         """An event in words. Call it before `apply`, which forgets a task that has ended."""

@@ -46,11 +46,6 @@ class SkillRunner:
         self._stopping: list[Declaration] = []
         self._reports: list[Report] = []
 
-    @property
-    def at_rest(self) -> bool:
-        """No skill drives anything, and nothing is still braking."""
-        return not self._stopping and not any(each.declaration.resources for each in self._running.values())
-
     def step(self, now_s: float) -> None:
         """Step the always-on skills in the given order, then the enabled ones."""
         self._now_s = now_s

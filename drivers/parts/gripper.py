@@ -67,9 +67,8 @@ class Gripper:
         if self._paddle_repeats:
             self._paddle_repeats -= 1
             is_gripping = self.state is not None and self.state.left_pressed and self.state.right_pressed
-            if not (
-                is_gripping and self._paddles is GripperAction.CLOSE
-            ):  # closing again would squeeze harder
+            # Closing again would squeeze harder.
+            if not (is_gripping and self._paddles is GripperAction.CLOSE):
                 data += encode(Command.GRIPPER, self._paddles)
         if self._lift_repeats:
             self._lift_repeats -= 1
@@ -94,10 +93,8 @@ class Gripper:
     def _request(self, now_s: float) -> bytes:
         """Gripper packets stream only until the status packet is known to carry the same switches."""
         self._requested_s = now_s
-        is_streaming, wants_stream = (
-            self._streamed_byte is not None,
-            self.port is None and self.kind != NO_GRIPPER,
-        )
+        is_streaming = self._streamed_byte is not None
+        wants_stream = self.port is None and self.kind != NO_GRIPPER
         if is_streaming == wants_stream:
             return b""
         self._streamed_byte = None

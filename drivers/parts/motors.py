@@ -42,7 +42,7 @@ class Motors:
         self._enabling_since_s: float | None = None
         self._sent_s = self._enabled_s = self._reminded_s = -math.inf
 
-    def begin(self, motion: MotionSettings, polling: bytes, is_new_session: bool) -> None:
+    def begin(self, motion: MotionSettings, is_new_session: bool) -> None:
         self.motion = motion
         self._setup = [
             encode(Command.SETA, -round(motion.deceleration_m_s2 * 1000)),
@@ -51,15 +51,12 @@ class Motors:
             encode(Command.SETRA, round(motion.turn_acceleration_deg_s2)),
             encode(Command.SETV, round(motion.max_speed_m_s * 1000)),
             encode(Command.SETRV, round(motion.max_turn_deg_s)),
-            polling,
+            encode(Command.SONAR, 1),
         ]
         self._reminders, self._sent_s = 0, -math.inf
         if is_new_session:
             self._must_enable = True
         self._enabling_since_s = None
-
-    def set_polling(self, polling: bytes) -> None:
-        self._setup[-1:] = [polling]
 
     def drive(self, speed_m_s: float, turn_rad_s: float) -> None:
         if not math.isfinite(speed_m_s + turn_rad_s):

@@ -3,12 +3,13 @@
 from config.mission import Mission
 from config.simulation import Simulation
 from drivers.jpeg import encode_jpeg
+from drivers.p2os.status import STATUS_PERIOD_S
 from drivers.sim.body import STEP_S
-from drivers.sim.firmware import Firmware
+from drivers.sim.firmware.server import Firmware
 from drivers.sim.world import World
 from drivers.source import Frame, Senses
 
-_CYCLE_STEPS = round(0.1 / STEP_S)
+_CYCLE_STEPS = round(STATUS_PERIOD_S / STEP_S)
 
 
 class Simulator:
@@ -22,9 +23,9 @@ class Simulator:
         """Run for 100 ms, which ends as the firmware sends its status packet."""
         self.firmware.receive(outgoing)
         data = b"".join([self.firmware.step() for _ in range(_CYCLE_STEPS)])
-        return Senses(round(self.world.time_s, 6), data, self.frame_if_due())
+        return Senses(round(self.world.time_s, 6), data, self._frame_if_due())
 
-    def frame_if_due(self) -> Frame | None:
+    def _frame_if_due(self) -> Frame | None:
         now_s = round(self.world.time_s, 6)
         if now_s < self._next_frame_s - STEP_S / 2:
             return None

@@ -1,6 +1,7 @@
 """Checks a call against what it calls: a RAP, a skill or a built-in step."""
 
 from collections.abc import Iterator, Sequence, Set
+from difflib import get_close_matches
 
 from memory import ANY
 from memory.facts import to_value
@@ -141,8 +142,6 @@ def _is_parameter_name(
     if following.kind == "keyword" and following.value in names:
         return False
     # An optional parameter may be filled by a value too, as in `(ehd-detect-obj :paper 1 1)`.
-    from difflib import get_close_matches
-
     return len(unfilled) < len(parameters) or bool(
         get_close_matches(items[position].value, names, cutoff=0.7)
     )

@@ -1,6 +1,7 @@
 """Checks a task net, and reduces `sequence` and `parallel` to an order among its steps."""
 
 from collections.abc import Mapping, Set
+from difflib import get_close_matches
 from graphlib import CycleError
 from itertools import product
 from typing import NamedTuple
@@ -121,8 +122,6 @@ class _NetCompiler:
         """A step's call is followed by clauses; a grouping's first step, by more steps."""
         if all(each.head in CLAUSES for each in node.items[2:]):
             return False
-        from difflib import get_close_matches
-
         return bool(get_close_matches(node.head, _GROUPINGS, cutoff=0.7))
 
     def _link(self, index: int, clause: Node) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 from functools import cached_property
 from heapq import nlargest
 from itertools import pairwise
@@ -132,8 +133,6 @@ class Problems:
         """Report a name that is not among the `valid` ones, with the nearest that is."""
         if self.is_full:
             return
-        from difflib import get_close_matches  # only faulty files pay for the import
-
         names = sorted(valid)
         word = str(node.value if node.kind != "list" else node)[:60]
         if len(names) > _COMPARED_NAMES:

@@ -1,10 +1,9 @@
 """Describes RAPs, skills and predicates from their own declarations."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from difflib import get_close_matches
 from textwrap import wrap
 
-from config.errors import InputError
+from config.errors import InputError, nearest
 from raps.language.calls import BUILT_INS, signature
 from raps.program import BuiltIn, Program, Rap
 from raps.protocol import SkillDeclaration
@@ -16,12 +15,8 @@ def resolve_names(program: Program, names: Sequence[str], raps_only: bool = Fals
     known = [*program.raps, *(() if raps_only else (*program.skills, *BUILT_INS, *program.predicates))]
     for name in names:
         if name.casefold() not in known:
-            nearest = "".join(
-                f"; did you mean {each}?" for each in get_close_matches(name.casefold(), known, 1, 0)
-            )
-            raise InputError(
-                f"there is no {'RAP' if raps_only else 'RAP, skill or predicate'} {name}{nearest}"
-            )
+            what = "RAP" if raps_only else "RAP, skill or predicate"
+            raise InputError(f"there is no {what} {name}; did you mean {nearest(name, known, 0)}?")
     return [name.casefold() for name in names]
 
 

@@ -32,7 +32,7 @@ def failure_causes(report: Report) -> list[str]:
             causes.append(f"missed: {_why_missed(item, report.get('uncollected', []))}")
     causes += ["moved a distractor"] * report["distractors_moved"]
     causes += ["filled a zone past its capacity"] * report["over_capacity"]
-    if (report["localised_share"] or 0) < _LOCALISED_SHARE and report["localised_share"] is not None:
+    if report["localised_share"] is not None and report["localised_share"] < _LOCALISED_SHARE:
         causes.append("position error over 0.2 m for more than 5% of the time")
     return causes
 

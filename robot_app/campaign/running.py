@@ -11,7 +11,8 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from drivers.sim.world import World
 from robot_app.campaign.causes import Report
-from robot_app.campaign.plan import Folder, Plan
+from robot_app.campaign.folder import Folder
+from robot_app.campaign.plan import Plan
 from robot_app.campaign.statistics import summarise
 from robot_app.campaign.summary import describe_run
 from robot_app.campaign.trial import Trial

@@ -144,7 +144,7 @@ def serve(
 
     from config.mission_file import load_mission
     from drivers.live.port import DEFAULT_TCP_PORT
-    from drivers.sim.firmware import Variant
+    from drivers.sim.firmware.variant import Variant
     from drivers.sim.serving.server import LinkQuality
     from robot_app.hardware.serving import Endpoints, serve_simulator
     from robot_app.session.compiling import announce_compilation

@@ -10,7 +10,8 @@ from config.mission import Mission
 from config.simulation import Simulation
 from drivers.jpeg import encode_jpeg
 from drivers.sim.body import STEP_S
-from drivers.sim.firmware import Firmware, Variant
+from drivers.sim.firmware.server import Firmware
+from drivers.sim.firmware.variant import Variant
 from drivers.sim.serving.mjpeg import MjpegStream
 from drivers.sim.serving.ports import PseudoTerminal, RobotPort, TcpPort
 from drivers.sim.serving.server import LinkQuality, Server

@@ -15,7 +15,7 @@ from pathlib import Path
 from config.robot import RobotSettings
 from drivers.client import PioneerClient
 from drivers.p2os.commands import Command
-from drivers.sim.firmware import Variant
+from drivers.sim.firmware.variant import Variant
 from drivers.sim.serving.ports import PseudoTerminal
 from tests.drivers.live.driving import FAILURES
 from tests.drivers.live.served import STOPS, ServedRobot, wait_for

@@ -8,7 +8,7 @@ from drivers.client import PioneerClient
 from drivers.p2os.commands import decode_argument
 from drivers.p2os.framing import PacketDecoder
 from drivers.sim.body import STEP_S
-from drivers.sim.firmware import Firmware
+from drivers.sim.firmware.server import Firmware
 from drivers.state import GripperState
 
 TRACK_M = 0.33

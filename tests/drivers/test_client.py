@@ -9,7 +9,7 @@ from config.robot import SUBTYPE_UNITS, RobotSettings
 from drivers.p2os.commands import FULL_STOP, Command
 from drivers.p2os.framing import frame
 from drivers.parts.timing import LinkTiming
-from drivers.sim.firmware import Variant
+from drivers.sim.firmware.variant import Variant
 from drivers.sim.serving.line import LineNoise
 from tests.drivers.rig import Rig, commands_in
 
@@ -151,13 +151,6 @@ def test_each_sonar_reading_carries_the_time_of_its_ping():
         assert [reading.time_s for reading in readings] == pytest.approx([at_s for at_s, _ in rig.body.pings])
 
 
-def test_polling_chooses_the_sonars_and_survives_a_reset():
-    rig = Rig().connect()
-    rig.client.poll_sonars([3, 4])
-    rig.run(0.5).firmware.reset()
-    assert {reading.sonar for reading in rig.run(3).state.new_sonar} == {3, 4}
-
-
 def test_a_moment_gives_the_pose_and_head_angles_of_its_instant():
     rig = Rig().connect().run(2, drive=(0.3, 1.5))
     rig.client.aim_head(1.0, -0.3)
@@ -197,7 +190,7 @@ def test_repeating_a_timed_lift_does_not_lengthen_it(seconds):
 def test_gripper_and_head_commands_survive_lost_packets():
     rig = Rig().connect().run(2)
     rig.client.close_paddles()
-    rig.client.raise_lift()
+    rig.client.move_lift_for(5.5)
     rig.client.aim_head(0.5, 0.0)
     rig.uplink = cut
     rig.run(0.2).uplink = bytes

@@ -8,7 +8,7 @@ from drivers.client import PioneerClient
 from drivers.p2os.commands import SYNC, Command, encode
 from drivers.p2os.framing import PacketDecoder
 from drivers.p2os.status import decode_status, encode_status
-from drivers.sim.firmware import Variant
+from drivers.sim.firmware.variant import Variant
 from tests.drivers.rig import Rig, commands_in
 
 

@@ -11,10 +11,10 @@ from skills.runner import SkillRunner
 from tests.raps.rig import Go, JournalRobot
 
 
-def runner_of(step, **attributes):
+def runner_of(step, robot=None, **attributes):
     memory = Memory()
     skill = type("Probe", (Skill,), {"predicates": ("(seen ?it)",), "step": step, **attributes})
-    return SkillRunner([skill], JournalRobot(), memory), memory
+    return SkillRunner([skill], robot or JournalRobot(), memory), memory
 
 
 def test_a_step_replaces_the_last_ones_facts_unless_it_keeps_them():
@@ -64,11 +64,11 @@ def test_an_always_on_skill_that_raises_is_a_fault():
 
 
 def test_resources_are_released_even_if_stop_raises():
-    runner, _ = runner_of(lambda self: None, stop=lambda self: 1 / 0, resources=("base",))
+    robot = JournalRobot()
+    runner, _ = runner_of(lambda self: None, robot, stop=lambda self: 1 / 0, resources=("base",))
     runner.enable("probe", {}, 0.0)
-    assert not runner.at_rest
     runner.disable("probe", 0.1)
-    assert runner.at_rest
+    assert robot.releases == [("base",)]
     assert [kind for _, kind, _ in runner.drain_reports()] == ["raised"]
 
 

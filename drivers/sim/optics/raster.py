@@ -20,7 +20,7 @@ Axes = tuple[Vector, Vector, Vector]
 
 SAMPLES_ACROSS, SAMPLES_DOWN = 2 * FRAME_WIDTH, 2 * FRAME_HEIGHT
 # A part is a run of faces that move together. Its shadow is that of a capsule along its z axis.
-FIRST, END, RADIUS, SHADOW_HALF_LENGTH, SHADOW_RADIUS, OPAQUE_WALL, PART_WIDTH = range(7)
+FIRST, END, RADIUS, SHADOW_HALF_LENGTH, SHADOW_RADIUS, OPAQUE_WALL = range(6)
 FLOOR_PART = 0
 # A shader is a visible face: inverse depth, u, v and brightness as functions of the ray, then its material.
 _U, _V, _BRIGHTNESS, _TINT, _PATTERN, _BLUR, PART, SHADER_WIDTH = 3, 7, 11, 15, 18, 19, 20, 21

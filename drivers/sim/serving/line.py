@@ -5,7 +5,6 @@ import random
 from collections import deque
 
 from drivers.p2os.framing import BITS_PER_BYTE
-from drivers.source import RobotSource, Senses
 
 _PIECE_BYTES = 16  # a UART hands bytes over in pieces, not in packets
 
@@ -27,20 +26,6 @@ class LineNoise:
             else:
                 damaged.append(byte)
         return bytes(damaged)
-
-
-class NoisySource:
-    """Any source, behind a line that is noisy both ways."""
-
-    def __init__(self, source: RobotSource, noise: LineNoise) -> None:
-        self._source, self._noise = source, noise
-
-    def exchange(self, outgoing: bytes) -> Senses:
-        senses = self._source.exchange(self._noise(outgoing))
-        return senses._replace(data=self._noise(senses.data))
-
-    def close(self) -> None:
-        self._source.close()
 
 
 class SlowLine:

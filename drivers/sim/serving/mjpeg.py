@@ -1,13 +1,11 @@
 """Pictures as an MJPEG stream on loopback, which OpenCV and browsers both read."""
 
-import os
 import threading
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from config.errors import InputError
-from drivers.sim.serving.ports import LOOPBACK
+from drivers.sim.serving.ports import LOOPBACK, binding
 
 _PATH = "/camera.mjpg"
 _BOUNDARY = "frame"
@@ -17,10 +15,8 @@ class MjpegStream(ThreadingHTTPServer):
     """Each viewer gets the newest picture; a slow one misses some, and delays nobody."""
 
     def __init__(self, port: int) -> None:
-        try:
-            super().__init__((LOOPBACK, port), _Viewer)
-        except OSError as error:
-            raise InputError(f"--camera-port {port}: {os.strerror(error.errno or 0)}") from None
+        with binding("--camera-port", port) as address:
+            super().__init__(address, _Viewer)
         self.url = f"http://{LOOPBACK}:{self.server_port}{_PATH}"
         self.viewers = 0
         self.changed = threading.Condition()

@@ -3,7 +3,8 @@
 import os
 import select
 import socket
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Protocol
 
 from config.errors import InputError
@@ -22,9 +23,11 @@ class RobotPort(Protocol):
     def close(self) -> None: ...
 
 
-def listen(port: int, option: str) -> socket.socket:
+@contextmanager
+def binding(option: str, port: int) -> Iterator[tuple[str, int]]:
+    """Gives the address to listen on, and blames the option if that fails."""
     try:
-        return socket.create_server((LOOPBACK, port))
+        yield LOOPBACK, port
     except OSError as error:
         raise InputError(f"{option} {port}: {os.strerror(error.errno or 0)}; 0 picks a free port") from None
 
@@ -33,7 +36,8 @@ class TcpPort:
     """One client at a time."""
 
     def __init__(self, port: int) -> None:
-        self._listener = listen(port, "--port")
+        with binding("--port", port) as address:
+            self._listener = socket.create_server(address)
         self._client: socket.socket | None = None
         self.address = f"tcp://{LOOPBACK}:{self._listener.getsockname()[1]}"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from drivers.sim.body import STEP_S
-from drivers.sim.firmware import Firmware
+from drivers.sim.firmware.server import Firmware
 from drivers.sim.serving.line import LineNoise, SlowLine
 from drivers.sim.serving.ports import RobotPort
 

@@ -6,7 +6,7 @@ import time
 from config.robot import RobotSettings
 from drivers.p2os.commands import Command, decode_argument
 from drivers.p2os.framing import PacketDecoder
-from drivers.sim.firmware import Firmware
+from drivers.sim.firmware.server import Firmware
 from drivers.sim.serving.ports import TcpPort
 from drivers.sim.serving.server import LinkQuality, Server
 from tests.drivers.rig import KinematicBody

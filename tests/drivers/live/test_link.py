@@ -12,7 +12,7 @@ from config.robot import RobotSettings
 from drivers.live import link, port
 from drivers.live.port import find_robot
 from drivers.p2os.commands import Command
-from drivers.sim.firmware import Variant
+from drivers.sim.firmware.variant import Variant
 from drivers.sim.serving.ports import PseudoTerminal
 from tests.drivers.live.driving import FAILURES, Driver
 from tests.drivers.live.served import STOPS, ServedRobot, wait_for

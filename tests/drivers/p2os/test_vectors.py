@@ -13,7 +13,7 @@ from drivers.p2os.configuration import Identity, decode_configuration, encode_id
 from drivers.p2os.framing import PacketDecoder, frame
 from drivers.p2os.status import decode_status
 from drivers.sim.body import STEP_S
-from drivers.sim.firmware import Variant
+from drivers.sim.firmware.variant import Variant
 from tests.drivers.rig import Rig, commands_in
 
 COMMANDS, CONNECTIONS, SEQUENCES = 61, 5, 8

@@ -5,7 +5,7 @@ import re
 from config.mission_file import load_mission
 from config.simulation import Simulation
 from drivers.jpeg import encode_jpeg
-from drivers.sim.firmware import Firmware
+from drivers.sim.firmware.server import Firmware
 from drivers.sim.world import World
 from drivers.source import Frame, Senses
 from tests.drivers.rig import KinematicBody
@@ -63,3 +63,17 @@ class AttendedRobot:
 
     def _show(self, placed):
         self._world = World(self._mission, Simulation(placed=placed), self._seed)
+
+
+class NoisySource:
+    """Any source, behind a line that is noisy both ways."""
+
+    def __init__(self, source, noise):
+        self._source, self._noise = source, noise
+
+    def exchange(self, outgoing):
+        senses = self._source.exchange(self._noise(outgoing))
+        return senses._replace(data=self._noise(senses.data))
+
+    def close(self):
+        self._source.close()

@@ -6,8 +6,8 @@ from typer.testing import CliRunner
 from config.errors import InputError
 from config.robot import RobotSettings
 from drivers.p2os.commands import Command
-from drivers.sim.firmware import Variant
-from drivers.sim.serving.line import LineNoise, NoisySource
+from drivers.sim.firmware.variant import Variant
+from drivers.sim.serving.line import LineNoise
 from drivers.source import Senses
 from robot_app.cli.main import app
 from robot_app.hardware.doctor import examine
@@ -16,7 +16,7 @@ from robot_app.hardware.options import choose_robot
 from robot_app.hardware.workbench import Workbench
 from tests.drivers.live.served import ServedRobot
 from tests.drivers.rig import Rig
-from tests.robot_app.hardware.scenes import write_room
+from tests.robot_app.hardware.scenes import NoisySource, write_room
 
 
 class Patient(Rig):

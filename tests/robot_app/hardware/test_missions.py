@@ -7,15 +7,16 @@ import signal
 from config.mission_file import load_mission
 from config.robot import RobotSettings
 from drivers.p2os.commands import Command
-from drivers.sim.firmware import Firmware, Variant
-from drivers.sim.serving.line import LineNoise, NoisySource
+from drivers.sim.firmware.server import Firmware
+from drivers.sim.firmware.variant import Variant
+from drivers.sim.serving.line import LineNoise
 from drivers.sim.simulator import Simulator
 from robot_app.session.preparing import Additions
 from robot_app.session.running import Session
 from robot_app.session.scoring import SimulatorScore
 from tests.drivers.live.served import ServedRobot, wait_for
 from tests.robot_app.hardware.processes import collect_one_over_a_link, cruising, started
-from tests.robot_app.hardware.scenes import write_room
+from tests.robot_app.hardware.scenes import NoisySource, write_room
 
 
 def test_an_item_is_collected_over_a_slow_radio_and_the_log_replays_identically(tmp_path):

@@ -3,7 +3,8 @@ import pytest
 
 from config.errors import InputError
 from config.mission_file import load_mission
-from drivers.sim.office.generator import LAYOUTS, generate_office, write_office
+from drivers.sim.office.generator import generate_office, write_office
+from drivers.sim.office.layout import LAYOUTS
 from drivers.sim.office.staging import Stage
 
 

@@ -2,61 +2,25 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 from itertools import cycle
 
 from config.geometry import wrap_angle
-from config.robot import SUBTYPE_UNITS, GripperWiring, RobotSettings
+from config.robot import SUBTYPE_UNITS, RobotSettings
 from drivers.p2os import status as packets
 from drivers.p2os import visca
 from drivers.p2os.commands import SYNC, Command, GripperAction, Request, decode_argument, split_wheel_speeds
-from drivers.p2os.configuration import Configuration, Identity, encode_configuration, encode_identity
+from drivers.p2os.configuration import Identity, encode_configuration, encode_identity
 from drivers.p2os.framing import BAUD_BY_CODE, PacketDecoder, frame
 from drivers.sim.body import STEP_S, Body
-from drivers.sim.firmware_drive import Axis, Drive
-from drivers.sim.firmware_gripper import GripperServer
+from drivers.sim.firmware.drive import Axis, Drive
+from drivers.sim.firmware.gripper import GripperServer
+from drivers.sim.firmware.variant import FACTORY, WATCHDOG_S, Variant
 
-WATCHDOG_S = 2.0
 _STATUS_STEPS = round(packets.STATUS_PERIOD_S / STEP_S)
 _SONAR_STEPS = round(packets.SONAR_PERIOD_S / STEP_S)
 _WATCHDOG_STEPS = round(WATCHDOG_S / STEP_S)
 _ANALOG_PORT = 5
 _SYNCHRONISED = len(SYNC)
-_FACTORY = Configuration(
-    type="Pioneer",
-    subtype="p2dx",
-    serial_number="SIM",
-    name="simulated",
-    turn_ceiling=360,
-    speed_ceiling=2200,
-    turn_acceleration_ceiling=600,
-    acceleration_ceiling=4000,
-    status_period_ms=round(1000 * packets.STATUS_PERIOD_S),
-    baud_code=0,
-    gripper=1,
-    front_sonar=1,
-    rear_sonar=1,
-    watchdog_ms=round(1000 * WATCHDOG_S),
-    max_turn=200,
-    max_speed=1200,
-    turn_acceleration=100,
-    turn_deceleration=100,
-    acceleration=300,
-    deceleration=300,
-)
-
-
-@dataclass(frozen=True)
-class Variant:
-    """The ways in which one Pioneer differs from the next."""
-
-    subtype: str | None = None  # None: that of the settings, or else a p2dx
-    has_rear_sonar: bool = True
-    gripper_wiring: GripperWiring | None = (
-        "auto"  # None: no gripper; auto: as the settings say, or else User I/O
-    )
-    answers_config: bool = True
-    baud: int = BAUD_BY_CODE[-1]
 
 
 class Firmware:
@@ -68,9 +32,9 @@ class Firmware:
         self.is_open = False
         self._body, self._variant = body, variant
         self._wiring = settings.gripper.wiring if variant.gripper_wiring == "auto" else variant.gripper_wiring
-        subtype = variant.subtype or settings.subtype or _FACTORY.subtype
-        self._units = settings.units or SUBTYPE_UNITS.get(subtype.casefold(), SUBTYPE_UNITS[_FACTORY.subtype])
-        self._configuration = _FACTORY._replace(
+        subtype = variant.subtype or settings.subtype or FACTORY.subtype
+        self._units = settings.units or SUBTYPE_UNITS.get(subtype.casefold(), SUBTYPE_UNITS[FACTORY.subtype])
+        self._configuration = FACTORY._replace(
             subtype=subtype,
             gripper=self._wiring is not None,
             rear_sonar=variant.has_rear_sonar,
@@ -152,10 +116,10 @@ class Firmware:
             Command.OPEN: lambda _: self._open(),
             Command.CLOSE: lambda _: self.reset(),
             Command.ENABLE: self._enable,
-            Command.SETA: lambda value: _set_ramp(forward, value, _FACTORY.acceleration_ceiling, metres),
-            Command.SETRA: lambda value: _set_ramp(turn, value, _FACTORY.turn_acceleration_ceiling, radians),
-            Command.SETV: lambda value: _set_top_speed(forward, value, _FACTORY.speed_ceiling, metres),
-            Command.SETRV: lambda value: _set_top_speed(turn, value, _FACTORY.turn_ceiling, radians),
+            Command.SETA: lambda value: _set_ramp(forward, value, FACTORY.acceleration_ceiling, metres),
+            Command.SETRA: lambda value: _set_ramp(turn, value, FACTORY.turn_acceleration_ceiling, radians),
+            Command.SETV: lambda value: _set_top_speed(forward, value, FACTORY.speed_ceiling, metres),
+            Command.SETRV: lambda value: _set_top_speed(turn, value, FACTORY.turn_ceiling, radians),
             Command.SETO: lambda _: drive.zero_odometry(),
             Command.VEL: lambda value: forward.run_at(value * metres),
             Command.RVEL: lambda value: turn.run_at(value * radians),
@@ -188,12 +152,12 @@ class Firmware:
         self._drive.zero_odometry()
         self._drive.stop()
         for command, value in (
-            (Command.SETV, _FACTORY.max_speed),
-            (Command.SETRV, _FACTORY.max_turn),
-            (Command.SETA, _FACTORY.acceleration),
-            (Command.SETA, -_FACTORY.deceleration),
-            (Command.SETRA, _FACTORY.turn_acceleration),
-            (Command.SETRA, -_FACTORY.turn_deceleration),
+            (Command.SETV, FACTORY.max_speed),
+            (Command.SETRV, FACTORY.max_turn),
+            (Command.SETA, FACTORY.acceleration),
+            (Command.SETA, -FACTORY.deceleration),
+            (Command.SETRA, FACTORY.turn_acceleration),
+            (Command.SETRA, -FACTORY.turn_deceleration),
         ):
             self._handlers[command](value)
 
