@@ -1,11 +1,14 @@
 """What a fact is made of."""
 
+import math
+import re
 from typing import Any, Final
 
 Value = Any  # a symbol (case-folded str), a number, or a tuple of values
 Fact = tuple[Value, ...]  # the predicate, then its arguments
 
 ANY: Final = None  # in a pattern, matches every value
+NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
 
 
 class Text(str):
@@ -21,6 +24,13 @@ class Text(str):
 
     def __hash__(self) -> int:
         return hash(self.casefold())
+
+
+def unquoted(value: Value) -> Value:
+    """For where only a number will do: `"2.5"` is 2.5. Anything else stays as it is."""
+    if type(value) is Text and NUMBER.fullmatch(value) and math.isfinite(number := float(value)):
+        return int(number) if value.lstrip("+-").isdigit() else number
+    return tuple(map(unquoted, value)) if type(value) is tuple else value
 
 
 def to_value(raw: object) -> Value:

@@ -3,8 +3,8 @@
 import re
 
 from memory import ANY, Text, Value
+from memory.facts import NUMBER
 
-NUMBER = re.compile(r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)(e[+-]?[0-9]+)?", re.IGNORECASE)
 ESCAPES = {"\\": "\\", '"': '"', "n": "\n", "t": "\t"}
 
 _SYMBOL = re.compile(r'[^\s()";]+')

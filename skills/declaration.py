@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Union, get_args, get_orig
 
 from config.errors import InputError
 from memory import Value
+from memory.facts import unquoted
 from skills.contract import Skill
 
 RESOURCES = ("base", "gripper", "head")
@@ -30,7 +31,10 @@ class Parameter(NamedTuple):
 
     def convert(self, value: Value) -> Value:
         """The Python value for a RAP's value. Raises ValueError if it is of another type."""
-        return _convert(value, self.annotation)
+        try:
+            return _convert(value, self.annotation)
+        except ValueError:
+            return _convert(unquoted(value), self.annotation)
 
 
 class Declaration(NamedTuple):

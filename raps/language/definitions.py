@@ -3,6 +3,7 @@
 import math
 from collections.abc import Set
 
+from memory.facts import unquoted
 from raps.language.conditions import compile_condition
 from raps.language.nets import CheckedNet, compile_net
 from raps.language.syntax import Node, Problems
@@ -131,9 +132,8 @@ class DefinitionCompiler:
     def _number(self, clause: Node | None, shape: str, least: float, is_whole: bool = False) -> float | None:
         if clause is None or not has_operands(clause, 1, 1, shape, self._problems):
             return None
-        number = clause.rest[0]
-        if number.kind != "number" or number.value < least or (is_whole and number.value % 1):
-            self._problems.add(number, f"expected {shape}, not {clause}")
+        number = unquoted(clause.rest[0].value)
+        if not isinstance(number, int | float) or number < least or (is_whole and number % 1):
+            self._problems.add(clause.rest[0], f"expected {shape}, not {clause}")
             return None
-        value: float = number.value
-        return value
+        return number

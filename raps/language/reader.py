@@ -6,8 +6,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from memory import Text
+from memory.facts import NUMBER
 from raps.language.syntax import File, Kind, Node, Problems
-from raps.printer import ESCAPES, NUMBER
+from raps.printer import ESCAPES
 from raps.sources import MAX_FILE_BYTES
 
 MAX_NESTING = 100

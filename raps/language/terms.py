@@ -6,6 +6,7 @@ from collections.abc import Callable, Set
 from functools import reduce
 
 from memory import Value
+from memory.facts import unquoted
 from memory.queries import Bindings, Term
 from raps.language.syntax import Node, Problems
 
@@ -59,10 +60,12 @@ def list_of(terms: list[Term]) -> Term:
 
 def compile_number(node: Node, bound: Set[str], problems: Problems) -> Term:
     term = compile_term(node, bound, problems)
-    if isinstance(term, Constant) and not isinstance(term.value, int | float):
+    if not isinstance(term, Constant):
+        return lambda bindings: unquoted(term(bindings))
+    if not isinstance(number := unquoted(term.value), int | float):
         problems.add(node, f"expected a number, not {node}")
         return FAULTY
-    return term
+    return Constant(number)
 
 
 def compile_seconds(node: Node, bound: Set[str], problems: Problems) -> Term:

@@ -201,3 +201,12 @@ def test_a_step_has_at_least_its_callers_priority():
                  (define-rap (errand ?to) (priority 2) (method (task-net (sequence (go ?to) (dawdle)))))
                  (define-rap (dawdle) (priority 1) (method (task-net (go slowly))))""")
     assert (rig.finish(), rig.started) == ("succeeded", ["a", "b", "slowly", "slowly"])
+
+
+def test_a_quoted_number_counts_where_only_a_number_will_do():
+    text = """(define-rap (main) (retries "0") (timeout "9.5") (method (task-net (errand "3"))))
+              (define-rap (errand ?n)
+                (method (context (< ?n "4")) (task-net (sequence (go "101" ?n) (wait (* ?n "0.1"))))))"""
+    quoted, bare = Rig(text), Rig(text.replace('"101"', "room").replace('"', ""))
+    assert (quoted.finish(), bare.finish(), quoted.started) == ("succeeded", "succeeded", ["101"])
+    assert quoted.now_s == bare.now_s == pytest.approx(0.6)
