@@ -69,7 +69,8 @@ def _way_out(model: type[BaseModel], place: Place) -> str:
     field = _model_at(model, place[:-1]).model_fields.get(str(place[-1])) if place else None
     if field is None or field.is_required():
         return ""
-    shown = f" of {field.default}" if isinstance(field.default, float | int | str) else ""
+    is_plain = isinstance(field.default, float | int | str)
+    shown = f" of {str(field.default).lower().removesuffix('.0')}" if is_plain else ""
     return f"; give one, or remove the key to get the default{shown}"
 
 

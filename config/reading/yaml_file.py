@@ -18,6 +18,7 @@ from config.strict import BLANK
 
 Model = TypeVar("Model", bound=BaseModel)
 _LIMIT_MB, _MOST_VALUES, _DEEPEST = 1, 100_000, 20
+_NO_BREAK_SPACE = re.compile("^( *-?|[^#\n]*:)\xa0", re.MULTILINE)  # where YAML needs a plain one
 _NULLS = ("~", "null", "Null", "NULL")
 
 
@@ -118,6 +119,9 @@ def _or_empty(section: Any) -> Any:
 
 def _compose(text: str, source: str) -> yaml.Node | None:
     text = "\n".join(line.rstrip() for line in text.splitlines())  # PyYAML refuses a trailing tab
+    if found := _NO_BREAK_SPACE.search(text):
+        cause = "it has a no-break space, as text pasted from a web page does; type a plain one"
+        raise InputError(f"{source}:{len(text[: found.end()].splitlines())}: not valid YAML: {cause}")
     try:
         node: yaml.Node | None = yaml.compose(text, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
@@ -126,9 +130,6 @@ def _compose(text: str, source: str) -> yaml.Node | None:
         cause = f"{error.problem}{began}"
         if "'\\t'" in cause:
             cause = "indent with spaces, not tabs"
-        elif found := re.search("(^ *|[:,-])\xa0", text, re.MULTILINE):
-            line = f":{len(text[: found.end()].splitlines())}"
-            cause = "it has a no-break space, as text pasted from a web page does; type a plain one"
         raise InputError(f"{source}{line}: not valid YAML: {cause}") from None
     except yaml.reader.ReaderError:
         raise InputError(f"{source}: not valid YAML: it holds a control character") from None

@@ -122,6 +122,7 @@ def test_yaml_overrides_its_parameter_file_and_the_result_needs_neither(read):
         ("camera: {lens_forward_m: 0.1}", "follows from gripper.tip_m"),
         ("gripper: {tip_m: 0.2}", "must grow in that order"),
         ("motion:\n  max_speed_m_s:", "2: motion.max_speed_m_s: has no value; .* the default of 0.5"),
+        ("motion:\n  max_speed_m_s:\xa00.2", "2: not valid YAML: it has a no-break space"),
         ("motion: {max_speed_m_s: ''}", "has no value"),
         ("motion:\nmax_speed_m_s: 0.2", "it belongs under `motion:`"),
         ("sonar_ring: [[-157, 136, 90]]", "if that is millimetres, write -0.157"),
