@@ -1,12 +1,16 @@
 """A small convolutional network that judges a patch by its colours and their layout."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from models.cascade.kernels import float_kernel
+from config.kernels import float_kernel
 from models.cascade.windows import Floats
+
+Starts = NDArray[np.uint64]  # unsigned indices spare numba's check for negative ones
 
 # The outputs: a box and a floor-contact point relative to the window, then background, then each type.
 CENTRE, LOG_SIDES, FOOT = slice(0, 2), slice(2, 4), slice(4, 6)
@@ -55,17 +59,25 @@ class Network(NamedTuple):
 
     def judge(self, patches: Floats, trace: list[Step] | None = None) -> Floats:
         """One row of outputs per standardised patch."""
-        values, count, floor = patches, len(patches), np.float32(-1e9)
+        values, floor = patches, np.float32(-1e9)
         for layer, weights in zip(self.layers, self.weights, strict=True):
-            side = (values.shape[1] - layer.kernel) // layer.stride + 1
+            count, width, _, channels = values.shape
+            side = (width - layer.kernel) // layer.stride + 1
             unfolded = np.empty((count * side * side, len(weights)), np.float32)
-            kernel, stride, _ = layer
-            _, width, _, channels = values.shape
-            _unfold(values.reshape(-1), count, width, channels, kernel, stride, floor, unfolded.reshape(-1))
+            runs = kernel_runs(layer, width, channels)
+            _unfold(values.reshape(count, width * width * channels), *runs, floor, unfolded.reshape(-1))
             if trace is not None:
                 trace.append(Step(values, unfolded))
             values, floor = (unfolded @ weights).reshape(count, side, side, layer.channels), np.float32(0)
-        return values.reshape(count, values.shape[3])
+        return values.reshape(len(values), values.shape[3])
+
+
+@cache
+def kernel_runs(layer: Layer, side: int, channels: int) -> tuple[Starts, int]:
+    """Where in a flat patch each line of the kernel starts, as [position, line], and how long a line is."""
+    steps = np.arange(0, side - layer.kernel + 1, layer.stride)
+    corners = (side * steps[:, None] + steps).reshape(-1, 1)
+    return ((corners + side * np.arange(layer.kernel)) * channels).astype(np.uint64), layer.kernel * channels
 
 
 def located(outputs: Floats, windows: Floats) -> Floats:
@@ -84,29 +96,15 @@ def log_odds(outputs: Floats) -> Floats:
 
 
 @float_kernel
-def _unfold(
-    values: Floats,
-    count: int,
-    side: int,
-    channels: int,
-    kernel: int,
-    stride: int,
-    floor: np.float32,
-    out: Floats,
-) -> None:
+def _unfold(patches: Floats, starts: Starts, length: int, floor: np.float32, out: Floats) -> None:
     """One row per kernel position, rectified at `floor` and ended by a 1, so that a layer is one product."""
-    unsigned = np.uint64
-    run, at = unsigned(kernel * channels), unsigned(0)
-    positions = (side - kernel) // stride + 1
-    for patch in range(count):
-        for row in range(positions):
-            for column in range(positions):
-                for line in range(kernel):
-                    source = unsigned(
-                        ((patch * side + row * stride + line) * side + column * stride) * channels
-                    )
-                    for index in range(run):
-                        out[at + index] = max(values[source + index], floor)
-                    at += run
-                out[at] = 1
-                at += unsigned(1)
+    run, at = np.uint64(length), np.uint64(0)
+    for patch in range(len(patches)):
+        for position in range(len(starts)):
+            for line in range(starts.shape[1]):
+                start = starts[position, line]
+                for index in range(run):
+                    out[at + index] = max(patches[patch, start + index], floor)
+                at += run
+            out[at] = 1
+            at += np.uint64(1)

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from models.cascade.kernels import float_kernel
+from config.kernels import float_kernel
 from models.cascade.windows import Floats
 from models.images import Image
 
@@ -26,8 +27,14 @@ class Pyramids:
         self._levels, self._layout = layout, np.array(layout, np.int64)
         self._pixels = np.empty(start, np.uint8)
         for index, image in enumerate(images):
-            self.level(index, 0)[:] = image
-        _halve(self._pixels, self._layout)
+            larger = self.level(index, 0)
+            larger[:] = image
+            for halvings in range(1, LEVELS):
+                smaller = self.level(index, halvings)
+                height, width, _ = smaller.shape
+                # An odd last row or column is dropped, to keep the levels aligned.
+                cv2.resize(larger[: 2 * height, : 2 * width], (width, height), smaller, 0, 0, cv2.INTER_AREA)
+                larger = smaller
 
     def level(self, image: int, halvings: int) -> Image:
         start, width, height = self._levels[image * LEVELS + halvings]
@@ -58,25 +65,6 @@ def standardise(patches: Floats) -> Floats:
     """Evens out each patch's brightness and contrast, in place, leaving a trace of both."""
     _standardise(patches.reshape(len(patches), -1))
     return patches
-
-
-@float_kernel
-def _halve(pixels: Image, layout: NDArray[np.int64]) -> None:
-    """Fills each level from the one before. An odd last row or column is dropped, to keep levels aligned."""
-    unsigned = np.uint64
-    for level in range(len(layout)):
-        if level % LEVELS:
-            start, width, height = layout[level - 1, 0], layout[level - 1, 1], layout[level - 1, 2]
-            right, below = unsigned(3 if width > 1 else 0), unsigned(3 * width if height > 1 else 0)
-            at = unsigned(layout[level, 0])
-            for row in range(layout[level, 2]):
-                for column in range(layout[level, 1]):
-                    for channel in range(3):
-                        source = unsigned(start + 6 * (row * width + column) + channel)
-                        upper = pixels[source] + pixels[source + right]
-                        lower = pixels[source + below] + pixels[source + below + right]
-                        pixels[at] = (upper + lower + unsigned(2)) >> unsigned(2)
-                        at += unsigned(1)
 
 
 @float_kernel

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from models.cascade.kernels import float_kernel
+from config.kernels import float_kernel
 from models.cascade.patches import Pyramids
 from models.cascade.sheets import OUTLINE_PX, STEP_PX, Sheet
 from models.cascade.windows import Floats

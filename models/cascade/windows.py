@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from models.cascade.kernels import float_kernel
+from config.kernels import float_kernel
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from config.kernels import kernel
 from models.ehd.kernels.arguments import Bits, Tariff
-from models.ehd.lanes import kernel, pointer
+from models.ehd.lanes import pointer
 
 BitsLike = str | Sequence[str] | ArrayLike
 Shift = float | Callable[[int], float]
@@ -59,7 +60,7 @@ def linear_tariff(insert: float, delete: float, shift: float, length: int) -> Ta
     if shift >= insert + delete:
         return Tariff(insert, delete, 0.0, 0, False)
     ratio = (insert + delete) / shift if shift else math.inf
-    reach = int(min(ratio, max(length, 4)))  # 4 has the fastest scan, so short strings keep it
+    reach = int(min(ratio, max(length, 4)))  # short strings keep the papers' 4, which takes one pass
     return Tariff(insert, delete, shift, reach, reach == ratio)
 
 

@@ -1,41 +1,27 @@
-"""A numba type for 256 bits in vector registers, and the decorators that kernels share.
+"""A numba type for 256 bits in vector registers, and the instructions that kernels use on it.
 
 Only target-independent LLVM IR is emitted: one AVX2 register on x86, two NEON registers on ARM.
 """
 
 import operator
 from collections.abc import Callable
-from typing import Any, ParamSpec, Protocol, TypeVar, cast
+from typing import Any, cast
 
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 LANE_BYTES = 32
 LANES = 8 * LANE_BYTES
 
-Lanes = Any  # Exists only inside kernels. It has &, | and ^, and + and - on each byte.
-_Parameters = ParamSpec("_Parameters")
-_Result = TypeVar("_Result")
-_BYTES = ir.VectorType(ir.IntType(8), LANE_BYTES)
+Pointer = Any  # exists only inside kernels, as does Lanes, which has &, | and ^, and + and - on each byte
+BYTES = ir.VectorType(ir.IntType(8), LANE_BYTES)
 _WIDE = ir.VectorType(ir.IntType(32), LANE_BYTES)
 
 
-class _Compiler(Protocol):
-    def __call__(self, function: Callable[_Parameters, _Result], /) -> Callable[_Parameters, _Result]: ...
-
-
-# Kernels allocate nothing: without reference counts they compile and run faster.
-_LEAN = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-kernel: _Compiler = njit(cache=True, **_LEAN)
-# Only kernels call these, and cache them. Numba watches only a kernel's own file,
-# so delete the __pycache__ folders here after editing one.
-inner: _Compiler = njit(no_cpython_wrapper=True, **_LEAN)
-
-
-def _instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
-    return cast("Callable[..., Any]", intrinsic(prefer_literal=definition.__name__ == "on_stack")(definition))
+def instruction(definition: Callable[..., Any]) -> Callable[..., Any]:
+    return cast("Callable[..., Any]", intrinsic(definition))
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
@@ -43,7 +29,7 @@ class _LanesType(types.Type):  # type: ignore[misc]
 
 
 _lanes = _LanesType("Lanes")
-register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _BYTES))
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, BYTES))
 
 
 def _repeat(builder: Any, value: Any, count: int) -> Any:
@@ -69,27 +55,44 @@ for _symbol, _opcode in _OPCODES.items():
     _define_operator(_symbol, _opcode)
 
 
-@_instruction
-def without(typing: Any, kept: Any, removed: Any) -> Any:
-    """kept & ~removed."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.and_(args[0], builder.not_(args[1]))
-
-    return _lanes(_lanes, _lanes), emit
+def emit_spread(builder: Any, mask: Any) -> Any:
+    return builder.bitcast(_repeat(builder, mask, LANE_BYTES // 4), BYTES)
 
 
-@_instruction
+def emit_load(builder: Any, data: Any, start: Any) -> Any:
+    return builder.load(builder.bitcast(builder.gep(data, [start]), BYTES.as_pointer()), align=1)
+
+
+def emit_add_three(builder: Any, first: Any, second: Any, third: Any) -> tuple[Any, Any]:
+    either = builder.xor(first, second)
+    return builder.xor(either, third), builder.or_(builder.and_(first, second), builder.and_(either, third))
+
+
+@instruction
 def spread(typing: Any, mask: Any) -> Any:
     """Repeats an int32: 0 clears every lane, and -1 sets it."""
+    return _lanes(types.int32), lambda context, builder, signature, args: emit_spread(builder, *args)
+
+
+@instruction
+def has_bits(typing: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.icmp_unsigned("!=", builder.bitcast(args[0], ir.IntType(LANES)), ir.IntType(LANES)(0))
+
+    return types.boolean(_lanes), emit
+
+
+@instruction
+def add_three(typing: Any, first: Any, second: Any, third: Any) -> Any:
+    """The sum and the carry of three bits, in each lane."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.bitcast(_repeat(builder, args[0], LANE_BYTES // 4), _BYTES)
+        return context.make_tuple(builder, signature.return_type, emit_add_three(builder, *args))
 
-    return _lanes(types.int32), emit
+    return types.UniTuple(_lanes, 2)(_lanes, _lanes, _lanes), emit
 
 
-@_instruction
+@instruction
 def at_most(typing: Any, values: Any, limit: Any) -> Any:
     """Lowers each byte to `limit`."""
 
@@ -100,7 +103,7 @@ def at_most(typing: Any, values: Any, limit: Any) -> Any:
     return _lanes(_lanes, types.uint8), emit
 
 
-@_instruction
+@instruction
 def pointer(typing: Any, array: Any, start: Any) -> Any:
     """Points into a contiguous array. Indexing it skips the test for negative indices, so loops vectorise."""
 
@@ -113,77 +116,90 @@ def pointer(typing: Any, array: Any, start: Any) -> Any:
     return types.CPointer(array.dtype)(array, types.intp), emit
 
 
-@_instruction
+@instruction
 def load(typing: Any, data: Any, start: Any) -> Any:
     """The 32 bytes from `start`, behind a pointer to uint8."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(builder.bitcast(builder.gep(args[0], [args[1]]), _BYTES.as_pointer()), align=1)
-
-    return _lanes(data, types.intp), emit
+    return _lanes(data, types.intp), lambda context, builder, signature, args: emit_load(builder, *args)
 
 
-@_instruction
+@instruction
 def store(typing: Any, data: Any, start: Any, value: Any) -> Any:
     """Overwrites the 32 bytes from element `start`, behind a pointer."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[2], builder.bitcast(builder.gep(args[0], [args[1]]), _BYTES.as_pointer()), align=1)
+        builder.store(args[2], builder.bitcast(builder.gep(args[0], [args[1]]), BYTES.as_pointer()), align=1)
         return context.get_dummy_value()
 
     return types.none(data, types.intp, _lanes), emit
 
 
-@_instruction
-def zero(typing: Any) -> Any:
-    """Starts a counter. Passed to a function, a literal 0 would have it compiled a second time."""
-    return types.intp(), lambda context, builder, signature, args: context.get_constant(types.intp, 0)
-
-
-@_instruction
-def on_stack(typing: Any, count: Any) -> Any:
-    """Uninitialised room for a constant number of Lanes."""
-    if not isinstance(count, types.IntegerLiteral):
-        return None
+@instruction
+def as_planes(typing: Any, room: Any) -> Any:
+    """Points to Lanes, from the first aligned address behind the pointer `room`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        room = cgutils.alloca_once(builder, _BYTES, size=count.literal_value)
-        room.align = LANE_BYTES
-        return room
+        address, bytes_ = (
+            builder.ptrtoint(args[0], cgutils.intp_t),
+            builder.bitcast(args[0], cgutils.voidptr_t),
+        )
+        padding = builder.and_(builder.neg(address), address.type(LANE_BYTES - 1))
+        return builder.bitcast(builder.gep(bytes_, [padding]), BYTES.as_pointer())
 
-    return types.CPointer(_lanes)(count), emit
+    return types.CPointer(_lanes)(room), emit
 
 
-@_instruction
+@instruction
 def push_bit(typing: Any, digits: Any, plane: Any, bit: Any) -> Any:
     """Doubles each byte of `digits`, and adds one where that byte of `plane` has the given bit."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         mask = _repeat(builder, builder.shl(ir.IntType(8)(1), args[2]), LANE_BYTES)
         is_set = builder.icmp_unsigned("==", builder.and_(args[1], mask), mask)
-        return builder.sub(builder.add(args[0], args[0]), builder.sext(is_set, _BYTES))
+        return builder.sub(builder.add(args[0], args[0]), builder.sext(is_set, BYTES))
 
     return _lanes(_lanes, _lanes, types.uint8), emit
 
 
-@_instruction
+@instruction
 def add_bytes(typing: Any, totals: Any, digits: Any, exponent: Any) -> Any:
     """Adds each byte of `digits`, times 2**exponent, to one of the 32 int32 behind the pointer `totals`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = builder.bitcast(args[0], _WIDE.as_pointer())
-        scaled = builder.shl(builder.zext(args[1], _WIDE), _repeat(builder, args[2], LANE_BYTES))
-        builder.store(builder.add(builder.load(address, align=4), scaled), address, align=4)
+        _add_wide(
+            builder, args[0], builder.shl(builder.zext(args[1], _WIDE), _repeat(builder, args[2], LANE_BYTES))
+        )
         return context.get_dummy_value()
 
     return types.none(totals, _lanes, types.int32), emit
+
+
+def _add_wide(builder: Any, totals: Any, values: Any) -> None:
+    address = builder.bitcast(totals, _WIDE.as_pointer())
+    builder.store(builder.add(builder.load(address, align=4), values), address, align=4)
 
 
 def _load_wide(builder: Any, data: Any, start: Any) -> Any:
     return builder.load(builder.bitcast(builder.gep(data, [start]), _WIDE.as_pointer()), align=4)
 
 
-@_instruction
+@instruction
+def add_running_sums(typing: Any, totals: Any, changes: Any, before: Any) -> Any:
+    """Adds `before` and the bytes up to i, each -1, 0 or 1, to totals[i]. Returns the last such sum."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        sums = args[1]
+        for gap in (1, 2, 4, 8, 16):
+            earlier = [lane - gap if lane >= gap else LANE_BYTES for lane in range(LANE_BYTES)]
+            sums = builder.add(sums, builder.shuffle_vector(sums, BYTES(None), _WIDE(earlier)))
+        wide = builder.add(builder.sext(sums, _WIDE), _repeat(builder, args[2], LANE_BYTES))
+        _add_wide(builder, args[0], wide)
+        last = builder.extract_element(sums, ir.IntType(32)(LANE_BYTES - 1))
+        return builder.add(args[2], builder.sext(last, args[2].type))
+
+    return types.int32(totals, _lanes, types.int32), emit
+
+
+@instruction
 def subtract_corners(typing: Any, counts: Any, sums: Any, across: Any, down: Any) -> Any:
     """counts[i] = sums[i] - sums[i + across] - sums[i + down] + sums[i + across + down], for 32 int32."""
 
@@ -197,7 +213,7 @@ def subtract_corners(typing: Any, counts: Any, sums: Any, across: Any, down: Any
     return types.none(counts, sums, types.intp, types.intp), emit
 
 
-@_instruction
+@instruction
 def on_or_above(typing: Any, heights: Any, places: Any, base: Any, slope: Any) -> Any:
     """Bit i is whether heights[i] >= base + slope x places[i], for 32 int32, in float32 arithmetic."""
 
@@ -211,7 +227,7 @@ def on_or_above(typing: Any, heights: Any, places: Any, base: Any, slope: Any) -
     return types.int64(heights, places, types.float32, types.float32), emit
 
 
-@_instruction
+@instruction
 def trailing_zeros(typing: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.cttz(args[0], ir.IntType(1)(0))

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from config.kernels import kernel
 from models.ehd.inputs import BitsLike, Shift, as_bits, as_bytes, as_count, linear_tariff, shift_table
-from models.ehd.kernels.arguments import Bits, Floats, Integers, Tariff
+from models.ehd.kernels.arguments import Bits, Floats, Integers, Tariff, unless_papers
 from models.ehd.kernels.blocks import Layout, lay_out, scan_image
 from models.ehd.kernels.matching import fill_tableau, pair_linear
-from models.ehd.kernels.scan import FAST_LENGTH, can_scan
-from models.ehd.lanes import kernel
+from models.ehd.kernels.scan import can_scan
 
 _BYTE, _NUMBER = np.dtype(np.uint8), np.dtype(np.int32)
 
@@ -52,30 +52,13 @@ def ehd_map(
             return distances
     image, model = as_bits(image_bits, "image_bits", 2), as_bits(model_bits, "model_bits", 2)
     if layout:  # booleans that were a view of bytes such as 255
+        costs = insert, delete, shift
         return ehd_map(
-            image,
-            model,
-            insert,
-            delete,
-            shift,
-            row_step=row_step,
-            column_step=column_step,
-            by_columns=by_columns,
+            image, model, *costs, row_step=row_step, column_step=column_step, by_columns=by_columns
         )
     if by_columns:
-        return ehd_map(
-            image.T, model.T, insert, delete, shift, row_step=steps[1], column_step=steps[0]
-        ).T.copy()
-    width = model.shape[1]
-    if callable(shift):
-        costs = float(insert), float(delete), shift_table(insert, delete, shift, width)
-        positions, cells = np.empty((2, width), np.int64), np.empty((width + 1, 3))
-        _map_by_tableau(image, model, *costs, *steps, positions, cells, np.empty(0, np.uint8), distances)
-    else:
-        stacks, unpaired = np.empty(4 * width, np.int64), np.empty(width, np.uint8)
-        _map_by_windows(
-            image, model, linear_tariff(insert, delete, shift, width), *steps, stacks, unpaired, distances
-        )
+        image, model, steps = image.T.copy(), model.T.copy(), steps[::-1]
+    _map_by_windows(image, model, insert, delete, shift, steps, distances.T if by_columns else distances)
     return distances
 
 
@@ -102,60 +85,54 @@ def _plan(
     # A block takes as long for one window as for 256, and longer the further a shift can reach.
     if (
         shift is None
-        or not can_scan(tariff, height * width)
+        or not can_scan(tariff, height * width, image_height * image_width)
         or rows * columns <= max(tariff.reach - 4, 0) // 2
     ):
         return _Plan(placements, steps, None, None)
-    is_lean = (insert, delete, shift) == (1, 1, 0.5) and length <= FAST_LENGTH
     layout = lay_out(image_shape, model_shape, placements, steps, by_columns)
-    return _Plan(placements, steps, layout, None if is_lean else tariff)
+    return _Plan(placements, steps, layout, unless_papers(tariff))
+
+
+def _map_by_windows(
+    image: Bits, model: Bits, insert: float, delete: float, shift: Shift, steps: tuple[int, int], out: Floats
+) -> None:
+    width, distances = model.shape[1], np.empty(out.shape)
+    tariff = linear_tariff(insert, delete, 0 if callable(shift) else shift, width)
+    shift_costs = shift_table(insert, delete, shift, width) if callable(shift) else None
+    places, marks, cells = np.empty(4 * width, np.int64), np.empty(width, np.uint8), np.empty((width + 1, 3))
+    _sum_rows(image, model, tariff, shift_costs, *steps, places, marks, cells, distances)
+    out[:] = distances
 
 
 @kernel
-def _map_by_windows(
+def _sum_rows(
     image: Bits,
     model: Bits,
     tariff: Tariff,
+    shift_costs: Floats | None,
     row_step: int,
     column_step: int,
-    stacks: Integers,
-    unpaired: Bits,
+    places: Integers,
+    marks: Bits,
+    cells: Floats,
     distances: Floats,
 ) -> None:
+    """`shift_costs`, if given, stand in for the tariff's. `places`, `marks` and `cells` are working room."""
     height, width = model.shape
     for y in range(distances.shape[0]):
         for x in range(distances.shape[1]):
             total, left = 0.0, x * column_step
             for row in range(height):
-                window = image[y * row_step + row][left : left + width]
-                total += pair_linear(model[row], window, tariff, stacks, unpaired)
-            distances[y, x] = total
-
-
-@kernel
-def _map_by_tableau(
-    image: Bits,
-    model: Bits,
-    insert: float,
-    delete: float,
-    shift_costs: Floats,
-    row_step: int,
-    column_step: int,
-    positions: Integers,
-    cells: Floats,
-    no_moves: Bits,
-    distances: Floats,
-) -> None:
-    height, width = model.shape
-    for y in range(distances.shape[0]):
-        for x in range(distances.shape[1]):
-            total = 0.0
-            for row in range(height):
-                sources = targets = 0
-                for place in range(width):
-                    positions[0, sources] = positions[1, targets] = place
-                    sources += model[row, place]
-                    targets += image[y * row_step + row, x * column_step + place]
-                source, target = positions[0][:sources], positions[1][:targets]
-                total += fill_tableau(source, target, insert, delete, shift_costs, cells, no_moves)
+                bits, window = model[row], image[y * row_step + row][left : left + width]
+                if shift_costs is None:
+                    total += pair_linear(bits, window, tariff, places, marks)
+                else:
+                    sources, targets = 0, width
+                    for place in range(width):
+                        places[sources] = places[targets] = place
+                        sources, targets = sources + bits[place], targets + window[place]
+                    source, target = places[:sources], places[width:targets]
+                    total += fill_tableau(
+                        source, target, tariff.insert, tariff.delete, shift_costs, cells, marks[:0]
+                    )
             distances[y, x] = total

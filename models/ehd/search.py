@@ -46,7 +46,7 @@ def ehd_search(
     tariff = None if callable(shift) else linear_tariff(insert, delete, shift, widest)
     if not top:
         return []
-    if tariff and can_scan(tariff, max(model.size for model in bitmaps)):
+    if tariff and can_scan(tariff, max(model.size for model in bitmaps), image.size):
         found = search_tiles(image, bitmaps, tariff, float(threshold), top)
     else:
         found = _search_maps(image, bitmaps, (insert, delete, shift), float(threshold), top)

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from models.cascade.kernels import float_kernel
-from models.cascade.network import BACKGROUND, Design, Network, Step
+from config.kernels import float_kernel
+from models.cascade.network import BACKGROUND, Design, Network, Starts, Step, kernel_runs
 from models.cascade.windows import Floats, Indices
 
 UNSURE = -1  # the class of a patch that teaches position only
@@ -75,20 +75,11 @@ def weight_slopes(network: Network, trace: list[Step], slope: Floats) -> list[Fl
         inputs, unfolded = trace[index]
         slopes.append(unfolded.T @ slope)
         if index:
-            kernel, stride, _ = network.layers[index]
             count, side, _, channels = inputs.shape
-            spread = slope @ network.weights[index][:-1].T
-            slope = np.zeros((count * side * side, channels), np.float32)
-            _fold(
-                spread.reshape(-1),
-                inputs.reshape(-1),
-                count,
-                side,
-                channels,
-                kernel,
-                stride,
-                slope.reshape(-1),
-            )
+            spread, patches = slope @ network.weights[index][:-1].T, inputs.reshape(count, -1)
+            slope = np.zeros_like(patches)
+            _fold(spread.reshape(-1), patches, *kernel_runs(network.layers[index], side, channels), slope)
+            slope = slope.reshape(-1, channels)
     return slopes[::-1]
 
 
@@ -102,29 +93,13 @@ def _orthogonalised(matrix: NDArray[Any]) -> NDArray[Any]:
 
 
 @float_kernel
-def _fold(
-    spread: Floats,
-    inputs: Floats,
-    count: int,
-    side: int,
-    channels: int,
-    kernel: int,
-    stride: int,
-    out: Floats,
-) -> None:
+def _fold(spread: Floats, patches: Floats, starts: Starts, length: int, out: Floats) -> None:
     """The transpose of unfolding: sums slopes back onto the inputs that were positive."""
-    unsigned = np.uint64
-    run, at = unsigned(kernel * channels), unsigned(0)
-    positions = (side - kernel) // stride + 1
-    for patch in range(count):
-        for row in range(positions):
-            for column in range(positions):
-                for line in range(kernel):
-                    target = unsigned(
-                        ((patch * side + row * stride + line) * side + column * stride) * channels
-                    )
-                    for index in range(run):
-                        out[target + index] += spread[at + index]
-                    at += run
-    for index in range(unsigned(len(out))):
-        out[index] = out[index] if inputs[index] > 0 else np.float32(0)
+    run, at = np.uint64(length), np.uint64(0)
+    for patch in range(len(patches)):
+        for start in starts.flat:
+            for index in range(run):
+                out[patch, start + index] += spread[at + index]
+            at += run
+        for index in range(np.uint64(out.shape[1])):
+            out[patch, index] = out[patch, index] if patches[patch, index] > 0 else np.float32(0)

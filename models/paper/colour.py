@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from models.ehd.lanes import kernel, pointer
+from config.kernels import kernel
+from models.ehd.lanes import pointer
 from models.images import Image
 
 _BINS = 16

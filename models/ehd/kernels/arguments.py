@@ -18,3 +18,8 @@ class Tariff(NamedTuple):
     shift: float
     reach: int
     breaks_even: bool  # a shift by `reach` costs exactly one insertion and one deletion
+
+
+def unless_papers(tariff: Tariff) -> Tariff | None:
+    """Given None for the papers' costs, a kernel leaves out the scans for all others, and compiles sooner."""
+    return None if tariff == (1, 1, 0.5, 4, True) else tariff

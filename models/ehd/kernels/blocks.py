@@ -5,11 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from config.kernels import kernel
 from models.ehd.kernels.arguments import Bits, Floats, Tariff
-from models.ehd.kernels.scan import accumulate, pack, scan_block, to_distance, window_bits
-from models.ehd.lanes import LANE_BYTES, LANES, kernel, pointer
+from models.ehd.kernels.scan import pack, scan_block, script_room, to_distance, write_script
+from models.ehd.lanes import LANE_BYTES, LANES, add_running_sums, load, pointer
 
-_SETTINGS = 13
+_SETTINGS = 14
 
 
 class Layout(NamedTuple):
@@ -35,19 +36,24 @@ def lay_out(
     row_offsets = [y % row_step * column_phases * phase_size + y // row_step * stride for y in range(height)]
     column_offsets = [x % column_step * phase_size + x // column_step for x in range(width)]
 
-    # Blocks are either runs that wrap round from row to row, or tiles of 8 rows: whichever are fewer.
+    # Blocks are either stretches that wrap round from row to row, or tiles of 8 rows: whichever are fewer.
     end, across = (rows - 1) * stride + columns, -(-columns // LANE_BYTES)
     spacing = stride
     if across * -(-rows // 8) >= -(-end // LANES):
         spacing, across = LANE_BYTES, 1
     covered = end + (8 * spacing + across * LANE_BYTES)
     packed_size = end + across * LANE_BYTES + max(row_offsets) + max(column_offsets)
-    packed_at = max(row_phases * column_phases * phase_size, packed_size) + 7 * spacing + LANE_BYTES
+    # The pixels are a blank row, the image, its phases unless they are the image, and those packed.
+    phases_at = image_width * (1 if steps == (1, 1) else 1 + image_height)
+    packed_at = (
+        phases_at + max(row_phases * column_phases * phase_size, packed_size) + 7 * spacing + LANE_BYTES
+    )
 
     lines, bits = (column_offsets, row_offsets) if by_columns else (row_offsets, column_offsets)
-    settings = (*steps, row_phases, column_phases, stride, phase_size)
-    table = [*settings, spacing, across, covered, packed_at, packed_size, width, height, *lines, *bits]
-    numbers = height * width + 2 * covered + (image_height + 1) * image_width + 1
+    phasing = (*steps, row_phases, column_phases, stride, phase_size)
+    blocking = (spacing, across, covered, phases_at, packed_at, packed_size)
+    table = [*phasing, *blocking, width, height, *lines, *bits]
+    numbers = 2 * covered + image_width + LANE_BYTES + script_room(height * width)
     return Layout(np.array(table, np.int64), packed_at + packed_size + LANE_BYTES, numbers)
 
 
@@ -69,22 +75,17 @@ def scan_image(
     row_step, column_step, row_phases, column_phases = table[0], table[1], table[2], table[3]
     stride, phase_size, spacing, across, covered = table[4], table[5], table[6], table[7], table[8]
     (image_height, image_width), (lines, length), (rows, columns) = image.shape, model.shape, distances.shape
-    flat_image, flat_model, masks = pointer(image, 0), pointer(model, 0), pointer(numbers, 0)
-    phases, packed = pointer(pixels, 0), pointer(pixels, table[9])
-
-    union = np.uint8(0)
-    for index in range(model.size):
-        masks[index] = -np.int32(flat_model[index])
-        union = np.uint8(union | flat_model[index])
+    flat_model, flat_image = pointer(model, 0), pointer(pixels, image_width)
+    phases, packed = pointer(pixels, table[9]), pointer(pixels, table[10])
+    given, union = pointer(image, 0), np.uint8(0)
     for index in range(image.size):
-        union = np.uint8(union | flat_image[index])
+        flat_image[index], union = given[index], np.uint8(union | given[index])
+    for index in range(model.size):
+        union = np.uint8(union | flat_model[index])
     if union > 1:
         return False
 
-    if row_step == column_step == 1:
-        for index in range(image.size):
-            phases[index] = flat_image[index]
-    else:
+    if row_step * column_step > 1:
         for phase in range(row_phases * column_phases):
             y, x = divmod(phase, column_phases)
             copy, count = pointer(phases, phase * phase_size), (image_width - x - 1) // column_step + 1
@@ -97,34 +98,35 @@ def scan_image(
                     for index in range(count):
                         copy[index] = source[column_step * index]
                 copy, y = pointer(copy, stride), y + row_step
-    pack(phases, table[10], spacing, packed)
+    pack(phases, table[11], spacing, packed)
 
     line_offsets, bit_offsets = pointer(table, _SETTINGS), pointer(table, _SETTINGS + lines)
-    at_reach, past_reach = pointer(masks, model.size), pointer(masks, model.size + covered)
+    savings, sums = pointer(numbers, 0), pointer(numbers, 2 * covered)
+    script = pointer(sums, image_width + LANE_BYTES)
+    model_bits = float(write_script(flat_model, lines, length, line_offsets, bit_offsets, script))
     for band in range(0, (rows - 1) * stride + columns, 8 * spacing):
         for start in range(band, band + across * LANE_BYTES, LANE_BYTES):
-            block, totals = pointer(packed, start), pointer(at_reach, start)
-            if tariff is None:
-                scan_block(block, masks, lines, length, line_offsets, bit_offsets, None, totals, spacing)
-            else:
-                for reach in range(tariff.reach, tariff.reach + 2 - tariff.breaks_even):
-                    scan_block(block, masks, lines, length, line_offsets, bit_offsets, reach, totals, spacing)
-                    totals = pointer(past_reach, start)
+            block, totals = pointer(packed, start), pointer(savings, start)
+            scan_block(block, script, bit_offsets, tariff, totals, spacing, covered)
 
-    if tariff is None:
-        for y in range(rows):
-            out, wholes = pointer(distances, y * columns), pointer(at_reach, y * stride)
-            for x in range(columns):
-                out[x] = 0.5 * wholes[x]
-    else:
-        sums, model_bits = pointer(past_reach, covered), 0
-        accumulate(flat_image, image.size, image_width, sums)
-        for index in range(model.size):
-            model_bits += flat_model[index]
-        width, height_stride = table[11], table[12] * image_width
-        for y in range(rows):
-            out, first = pointer(distances, y * columns), y * stride
-            for x in range(columns):
-                bits = window_bits(sums, y * row_step * image_width + x * column_step, width, height_stride)
-                out[x] = to_distance(tariff, model_bits, bits, at_reach[first + x], past_reach[first + x])
+    # sums[x] counts the bits left of column x, in the rows of the windows in hand.
+    width, height, bottom = table[12], table[13], 0
+    for x in range(image_width + 1):
+        sums[x] = 0
+    for y in range(rows):
+        while bottom < y * row_step + height:
+            entering, before = pointer(flat_image, bottom * image_width), np.int32(0)
+            leaving = pointer(flat_image, (bottom - height if bottom >= height else -1) * image_width)
+            for x in range(0, image_width, LANE_BYTES):
+                before = add_running_sums(pointer(sums, x + 1), load(entering, x) - load(leaving, x), before)
+            bottom += 1
+        out, saved = pointer(distances, y * columns), pointer(savings, y * stride)
+        for x in range(columns):
+            bits = np.int32(sums[x * column_step + width] - sums[x * column_step])
+            if tariff is None:
+                out[x] = model_bits + 0.5 * np.int32(2 * bits - saved[x])
+            else:
+                out[x] = to_distance(
+                    tariff, model_bits, float(bits), float(saved[x]), float(saved[x + covered])
+                )
     return True

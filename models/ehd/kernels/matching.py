@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from config.kernels import inner, kernel
 from models.ehd.kernels.arguments import Bits, Floats, Integers, Tariff
-from models.ehd.lanes import inner, kernel, pointer
+from models.ehd.lanes import pointer
 
 
 @kernel
@@ -43,7 +44,7 @@ def pair_linear(source: Bits, target: Bits, tariff: Tariff, stacks: Integers, un
 
 
 @inner
-def price(tariff: Tariff, deleted: int, inserted: int, places_shifted: int) -> float:
+def price(tariff: Tariff, deleted: float, inserted: float, places_shifted: float) -> float:
     return tariff.delete * deleted + tariff.insert * inserted + tariff.shift * places_shifted
 
 

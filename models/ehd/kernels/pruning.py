@@ -3,15 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from models.ehd.kernels.arguments import Bits, Floats, Integers, Tariff
-from models.ehd.kernels.scan import Pointer, accumulate, pack, scan_block, to_distance
+from config.kernels import inner, kernel
+from models.ehd.kernels.arguments import Bits, Floats, Integers, Tariff, unless_papers
+from models.ehd.kernels.scan import pack, scan_block, script_room, to_distance, write_script
 from models.ehd.lanes import (
     LANE_BYTES,
     LANES,
+    Pointer,
     add_bytes,
     at_most,
-    inner,
-    kernel,
     load,
     on_or_above,
     pointer,
@@ -19,10 +19,10 @@ from models.ehd.lanes import (
     store,
     subtract_corners,
     trailing_zeros,
-    zero,
 )
 
 _SLACK = 1 - 1e-5  # keeps rounding in the bound from discarding a window that is exactly at the threshold
+_WIDEST_WHOLE, _PIECE = 96, 48  # a wider model's rows are bounded in pieces, which is tighter
 
 
 def search_tiles(image: Bits, models: list[Bits], tariff: Tariff, threshold: float, top: int) -> Floats:
@@ -31,10 +31,12 @@ def search_tiles(image: Bits, models: list[Bits], tariff: Tariff, threshold: flo
     size = image.size + 9 * width + LANES
     pixels = np.zeros(3 * size + 7 * width + 3 * LANE_BYTES, np.uint8)
     pixels[: image.size] = image.ravel()
-    masks = np.concatenate(models, axis=None, dtype=np.int32)
-    shapes = np.array([model.shape for model in models], np.int64)
-    numbers, best = np.empty(4 * LANES + 2 * height + 2 * width + size + 1, np.int32), np.empty((top, 2))
-    count = _search(height, width, size, np.negative(masks), shapes, tariff, threshold, pixels, numbers, best)
+    bits, shapes = np.concatenate(models, axis=None), np.array([model.shape for model in models], np.int64)
+    area = max(model.size for model in models)
+    numbers = np.empty(4 * LANES + height + 2 * width + size + 1 + 3 * area + script_room(area), np.int32)
+    best = np.empty((top, 2))
+    scanned = unless_papers(tariff)
+    count = _search(height, width, size, bits, shapes, tariff, scanned, threshold, pixels, numbers, best)
     return best[:count]
 
 
@@ -43,9 +45,10 @@ def _search(
     image_height: int,
     stride: int,
     size: int,
-    all_masks: NDArray[np.int32],
+    all_bits: Bits,
     shapes: Integers,
     tariff: Tariff,
+    scanned: Tariff | None,
     threshold: float,
     pixels: Bits,
     numbers: NDArray[np.int32],
@@ -54,101 +57,127 @@ def _search(
     """A block is a tile of 8 rows of 32 windows. `pixels` starts with the flat image; the rest is room."""
     packed = pointer(pixels, size + 7 * stride + LANE_BYTES)
     running = pointer(packed, size + LANE_BYTES)
-    at_reach, past_reach = pointer(numbers, 0), pointer(numbers, LANES)
-    image_bits, most_pairs = pointer(numbers, 2 * LANES), pointer(numbers, 3 * LANES)
-    row_bits = pointer(numbers, 4 * LANES)
-    row_offsets = pointer(row_bits, image_height)
+    savings, image_bits, most_pairs = (
+        pointer(numbers, 0),
+        pointer(numbers, 2 * LANES),
+        pointer(numbers, 3 * LANES),
+    )
+    row_offsets = pointer(numbers, 4 * LANES)
     column_offsets = pointer(row_offsets, image_height)
     sums = pointer(column_offsets, stride)
+    pieces = pointer(sums, size + stride + 1)
     pack(pointer(pixels, 0), size, stride, packed)
-    accumulate(pointer(pixels, 0), size, stride, sums)
-    for index in range(size):
-        running[index] = sums[index + stride] - sums[index]
+    _accumulate(pointer(pixels, 0), size, stride, sums, running)
     for y in range(image_height):
         row_offsets[y] = y * stride
     for x in range(stride):
         column_offsets[x] = x
 
-    count, area, run_length = zero(), zero(), zero() + LANE_BYTES
-    masks, heap, floor = pointer(all_masks, 0), pointer(best, 0), max(threshold, 0.0)
+    count = area = 0
+    model, heap, floor = pointer(all_bits, 0), pointer(best, 0), max(threshold, 0.0)
     both_costs = (tariff.insert + tariff.delete) or np.inf
-    for model in range(len(shapes)):
-        height, width = shapes[model, 0], shapes[model, 1]
-        masks, area = pointer(masks, area), height * width
-        rows, columns, model_bits = image_height - height + 1, stride - width + 1, zero()
+    for index in range(len(shapes)):
+        height, width = shapes[index, 0], shapes[index, 1]
+        model, area = pointer(model, area), height * width
+        rows, columns = image_height - height + 1, stride - width + 1
         if rows < 1 or columns < 1:
             continue
-        for y in range(height):
-            row_bits[y] = 0
-            for x in range(width):
-                row_bits[y] -= masks[y * width + x]
-            model_bits += row_bits[y]
+        piece_count = _cut_into_pieces(model, height, width, stride, tariff.reach, pieces)
+        script = pointer(pieces, 3 * piece_count)
+        model_bits = write_script(model, height, width, row_offsets, column_offsets, script)
         for top in range(0, rows, 8):
             for left in range(0, columns, LANE_BYTES):
                 start = top * stride + left
-                _bound_pairs(pointer(running, start), stride, row_bits, height, width, most_pairs)
+                _bound_pairs(pointer(running, start), stride, pieces, piece_count, most_pairs)
                 # To reach the floor, even with free shifts, takes base + slope x the window's bits in pairs.
                 base = floor * _SLACK * model_bits * (tariff.delete / both_costs)
                 slope = floor * _SLACK * (tariff.insert / both_costs)
                 inside, hopeful = (1 << min(columns - left, LANE_BYTES)) - 1, 0
-                for run in range(min(rows - top, 8)):
-                    bits, pairs = pointer(image_bits, run * LANE_BYTES), pointer(most_pairs, run * LANE_BYTES)
-                    subtract_corners(bits, pointer(sums, start + run * stride), width, height * stride)
+                for row in range(min(rows - top, 8)):
+                    bits, pairs = pointer(image_bits, row * LANE_BYTES), pointer(most_pairs, row * LANE_BYTES)
+                    subtract_corners(bits, pointer(sums, start + row * stride), width, height * stride)
                     hopeful |= on_or_above(pairs, bits, base, slope) & on_or_above(bits, bits, base, slope)
                 if not hopeful & inside:
                     continue
-                block = pointer(packed, start)
-                for reach in range(tariff.reach, tariff.reach + 2 - tariff.breaks_even):
-                    totals = at_reach if reach == tariff.reach else past_reach
-                    scan_block(
-                        block, masks, height, width, row_offsets, column_offsets, reach, totals, run_length
-                    )
-                for run in range(min(rows - top, 8)):
-                    bits, pairs = pointer(image_bits, run * LANE_BYTES), pointer(most_pairs, run * LANE_BYTES)
+                scan_block(
+                    pointer(packed, start), script, column_offsets, scanned, savings, LANE_BYTES, LANES
+                )
+                for row in range(min(rows - top, 8)):
+                    bits, pairs = pointer(image_bits, row * LANE_BYTES), pointer(most_pairs, row * LANE_BYTES)
                     hopeful = on_or_above(pairs, bits, base, slope) & inside
                     while hopeful:
                         x = trailing_zeros(hopeful)
-                        hopeful, lane = hopeful & (hopeful - 1), run * LANE_BYTES + x
-                        distance = to_distance(tariff, model_bits, bits[x], at_reach[lane], past_reach[lane])
+                        hopeful, lane = hopeful & (hopeful - 1), row * LANE_BYTES + x
+                        saved, saved_next = float(savings[lane]), float(savings[LANES + lane])
+                        distance = to_distance(tariff, float(model_bits), float(bits[x]), saved, saved_next)
                         worst = tariff.delete * model_bits + tariff.insert * bits[x]
                         score = max(1 - distance / worst, 0.0) if worst else 0.0
                         if score >= floor:
-                            rank = (model * image_height + top + run) * stride + left + x
+                            rank = (index * image_height + top + row) * stride + left + x
                             count = _offer(heap, count, len(best), score, float(rank))
                             floor = heap[0] if count == len(best) else floor
     return int(count)
 
 
 @inner
-def _bound_pairs(
-    running: Pointer, stride: int, row_bits: Pointer, height: int, width: int, most_pairs: Pointer
-) -> None:
-    """No row has more pairs than the model or the window has bits in it. `running` sums bits mod 256."""
-    first = known = 0
-    if width > 255:  # too wide for bytes, so only the model's own bits limit it
-        for row in range(height):
-            known += row_bits[row]
-        first = height
+def _accumulate(pixels: Pointer, size: int, stride: int, sums: Pointer, running: Pointer) -> None:
+    """`running` counts the bits before each pixel; `sums` adds that up down the columns. Overflow cancels."""
+    for index in range(stride):
+        sums[index] = 0
+    bits = 0
+    for index in range(size):
+        sums[index + stride], running[index] = sums[index] + bits, bits
+        bits += pixels[index]
+    sums[size + stride] = sums[size] + bits
+
+
+@inner
+def _cut_into_pieces(
+    model: Pointer, height: int, width: int, stride: int, reach: int, pieces: Pointer
+) -> int:
+    """For each piece of a row that has bits: the start and end of the pixels within its reach, and its bits.
+
+    No piece reaches more pixels than a byte can count.
+    """
+    step, count = width if width <= _WIDEST_WHOLE else min(_PIECE, 255 - 2 * reach), 0
+    for y in range(height):
+        for left in range(0, width, step):
+            bits = 0
+            for x in range(left, min(left + step, width)):
+                bits += model[y * width + x]
+            if bits:
+                pieces[3 * count] = y * stride + max(left - reach, 0)
+                pieces[3 * count + 1] = y * stride + min(left + step + reach, width)
+                pieces[3 * count + 2] = bits
+                count += 1
+    return count
+
+
+@inner
+def _bound_pairs(running: Pointer, stride: int, pieces: Pointer, count: int, most_pairs: Pointer) -> None:
+    """No piece has more pairs than it has bits, or than the window has near it."""
     for lane in range(0, LANES, LANE_BYTES // 4):
-        store(most_pairs, lane, spread(known))
-    while first < height:
+        store(most_pairs, lane, spread(0))
+    first = 0
+    while first < count:
         end, room = first, 255
-        while end < height and row_bits[end] <= room:
-            room -= row_bits[end]
+        while end < count and pieces[3 * end + 2] <= room:
+            room -= pieces[3 * end + 2]
             end += 1
-        for run in range(0, 8, 4):
+        for row in range(0, 8, 4):
             one = two = three = four = spread(0)
-            for row in range(first, end):
-                lefts = pointer(running, (run + row) * stride)
-                rights, most = pointer(lefts, width), row_bits[row]
+            pixels = pointer(running, row * stride)
+            for index in range(first, end):
+                piece = pointer(pieces, 3 * index)
+                lefts, rights, most = pointer(pixels, piece[0]), pointer(pixels, piece[1]), piece[2]
                 one = one + at_most(load(rights, 0) - load(lefts, 0), most)
                 two = two + at_most(load(rights, stride) - load(lefts, stride), most)
                 three = three + at_most(load(rights, 2 * stride) - load(lefts, 2 * stride), most)
                 four = four + at_most(load(rights, 3 * stride) - load(lefts, 3 * stride), most)
-            add_bytes(pointer(most_pairs, run * LANE_BYTES), one, 0)
-            add_bytes(pointer(most_pairs, (run + 1) * LANE_BYTES), two, 0)
-            add_bytes(pointer(most_pairs, (run + 2) * LANE_BYTES), three, 0)
-            add_bytes(pointer(most_pairs, (run + 3) * LANE_BYTES), four, 0)
+            add_bytes(pointer(most_pairs, row * LANE_BYTES), one, 0)
+            add_bytes(pointer(most_pairs, (row + 1) * LANE_BYTES), two, 0)
+            add_bytes(pointer(most_pairs, (row + 2) * LANE_BYTES), three, 0)
+            add_bytes(pointer(most_pairs, (row + 3) * LANE_BYTES), four, 0)
         first = end
 
 

@@ -1,43 +1,47 @@
 """The distance from one model to 256 windows at once, one bit of a vector register for each window.
 
-This is `matching.pair_linear` with each stack of offers held as bit planes: plane k has the windows in which
-an offer is worth k shifts. It finds the *whole distance* at a reach n, the distance at the costs
-delete = ceil(n / 2), insert = floor(n / 2), shift = 1, by counting the offers worth more than those costs at
-every place. Any other linear costs follow exactly from the whole distances at n and n + 1 (`to_distance`).
+This is `matching.pair_linear` with each stack of offers held as bit planes: a plane has the windows in which
+an offer is worth so many shifts. It finds the *saving* at a reach n: over all pairs of bits, n less the
+places between them. Any linear costs follow exactly from the savings at n and n + 1 (`to_distance`). Along a
+run of equal model bits only one side makes offers, so the work goes by runs and 1-bits, not by area.
 
 Images are flat. In a packed image, bit b of byte i is pixel i + b x spacing, so one load fetches the same
-pixel of 8 runs of 32 neighbouring windows: a block.
+pixel of 8 stretches of 32 neighbouring windows: a block. Counts are planes too, one for each binary digit.
 """
 
-from typing import Any
-
+from config.kernels import inner
 from models.ehd.kernels.arguments import Tariff
 from models.ehd.kernels.matching import price
+from models.ehd.kernels.unrolled import LONGEST_UNROLLED, PAPER_REACH, shift_in_registers
 from models.ehd.lanes import (
     LANE_BYTES,
+    Pointer,
     add_bytes,
-    inner,
+    add_three,
+    as_planes,
+    has_bits,
     load,
-    on_stack,
     pointer,
     push_bit,
     spread,
     store,
-    without,
-    zero,
 )
 
-Pointer = Any
 MAX_REACH = 126
-_OFFERS = 512  # planes, for both stacks to slide along
 _BATCH = 512  # planes counted together: 16 kB, which stays in the first-level cache
-_ROOM = _BATCH + MAX_REACH
 _DIGITS = 32
-FAST_LENGTH = _BATCH - 1
+_LINES, _LENGTH, _BITS, _SIZE, _FURTHEST, _HEADING = range(6)  # what a script starts with
 
 
-def can_scan(tariff: Tariff, area: int) -> bool:
-    return tariff.reach < MAX_REACH and area * (tariff.reach + 2) < 2**31
+def can_scan(tariff: Tariff, area: int, image_size: int) -> bool:
+    """Whether its counts and offsets fit in 32 bits."""
+    return tariff.reach < MAX_REACH and area * (tariff.reach + 2) < 2**31 and image_size < 2**28
+
+
+def script_room(area: int) -> int:
+    """In int32, for a model's script and the lists and planes that `scan_block` keeps behind it."""
+    planes = 2 * _DIGITS + 2 * area + 3 * MAX_REACH + _BATCH + 8
+    return _HEADING + 7 * area + 4 + planes * LANE_BYTES // 4
 
 
 @inner
@@ -51,237 +55,212 @@ def pack(pixels: Pointer, size: int, spacing: int, packed: Pointer) -> None:
 
 
 @inner
-def accumulate(pixels: Pointer, size: int, stride: int, sums: Pointer) -> None:
-    """Fills size + stride + 1 int32 of the table that `window_bits` reads. Overflow cancels there."""
-    for index in range(stride):
-        sums[index] = 0
-    running = 0
-    for index in range(size):
-        sums[index + stride] = sums[index] + running
-        running += pixels[index]
-    sums[size + stride] = sums[size] + running
+def write_script(
+    model: Pointer, lines: int, length: int, line_offsets: Pointer, bit_offsets: Pointer, script: Pointer
+) -> int:
+    """Describes a model for `scan_block`, and returns its number of 1-bits.
+
+    Bit i of line j meets the pixel at line_offsets[j] + bit_offsets[i], which serves rows, columns and steps
+    alike. After its heading, a script holds where each line's record starts; the offset of each 1-bit; and
+    the records: a line's offset, the 1-bits before it, its first bit as a mask, and where each run ends.
+    """
+    ones, at = pointer(script, _HEADING + lines), _HEADING + lines + lines * length + 3
+    bits = 0
+    for line in range(lines):
+        before, script[_HEADING + line] = model[0], at
+        script[at], script[at + 1], script[at + 2] = line_offsets[line], bits, -1 * before
+        at += 3
+        for place in range(length):
+            bit = model[place]
+            ones[bits], script[at] = line_offsets[line] + bit_offsets[place], place
+            bits, at, before = bits + bit, at + (bit ^ before), bit
+        script[at], at, model = length, at + 1, pointer(model, length)
+    ones[bits] = ones[bits + 1] = ones[bits + 2] = 0
+    script[_LINES], script[_LENGTH], script[_BITS], script[_SIZE], script[_FURTHEST] = (
+        lines,
+        length,
+        bits,
+        at,
+        0,
+    )
+    for place in range(length):
+        if bit_offsets[place] > script[_FURTHEST]:
+            script[_FURTHEST] = bit_offsets[place]
+    return bits
 
 
 @inner
-def window_bits(sums: Pointer, start: int, width: int, height_stride: int) -> int:
-    below = start + height_stride
-    return int((sums[below + width] - sums[below] - sums[start + width] + sums[start]) & 0x7FFFFFFF)
-
-
-@inner
-def to_distance(tariff: Tariff, model_bits: int, image_bits: int, at_reach: int, past_reach: int) -> float:
-    """The distance at `tariff`, from the whole distances at its reach and (unless it breaks even) the next.
+def to_distance(
+    tariff: Tariff, model_bits: float, image_bits: float, saved: float, saved_next: float
+) -> float:
+    """The distance at `tariff`, from the savings at its reach and (unless it breaks even) the next.
 
     One more pair always costs a whole number of places, so between two whole reaches the best pairing is
     the same, and the difference between their savings is its number of pairs.
     """
-    whole_insert = tariff.reach >> 1
-    whole_delete = tariff.reach - whole_insert
-    if tariff.breaks_even:
+    if tariff.breaks_even:  # in whole shifts first, so that a perfect match is exactly 0
+        whole_insert = tariff.reach >> 1
+        whole_delete = tariff.reach - whole_insert
         surcharge = (tariff.delete - tariff.shift * whole_delete) * (model_bits - image_bits)
-        return max(tariff.shift * at_reach + surcharge, 0.0)
-    pairs = (image_bits if tariff.reach & 1 else model_bits) + at_reach - past_reach
-    deleted, inserted = model_bits - pairs, image_bits - pairs
-    return price(tariff, deleted, inserted, at_reach - whole_delete * deleted - whole_insert * inserted)
+        distance = tariff.shift * (whole_delete * model_bits + whole_insert * image_bits - saved) + surcharge
+        return distance if distance > 0 else 0.0
+    pairs = saved_next - saved
+    return price(tariff, model_bits - pairs, image_bits - pairs, tariff.reach * pairs - saved)
 
 
 @inner
 def scan_block(
     packed: Pointer,
-    masks: Pointer,
-    lines: int,
-    length: int,
-    line_offsets: Pointer,
+    script: Pointer,
     bit_offsets: Pointer,
-    reach: int | None,
-    totals: Pointer,
+    tariff: Tariff | None,
+    savings: Pointer,
     spacing: int,
+    next_at: int,
 ) -> None:
-    """Writes the block's whole distances to `totals`, as 8 runs of 32 int32 that start `spacing` apart.
+    """Writes the block's savings as 8 stretches of 32 int32 that start `spacing` apart.
 
-    The model is `lines` strings of `length` int32 masks, 0 or -1. Bit i of line j meets the pixel at
-    line_offsets[j] + bit_offsets[i], which serves rows, columns and steps alike. A `reach` of None is 4,
-    for lines of up to FAST_LENGTH, without compiling the scan for other reaches.
+    Those at the next reach, if `to_distance` needs them, start at `next_at`. A `tariff` of None is the
+    papers' costs, without compiling the scan for others.
     """
-    planes, digits = on_stack(_ROOM), on_stack(_DIGITS)
-    for digit in range(_DIGITS):
-        digits[digit] = spread(0)
-    if reach is None:  # noqa: SIM114  (numba drops the other branches only after this bare test)
-        used = _scan_reach_four(packed, masks, lines, length, line_offsets, bit_offsets, planes, digits)
-    elif reach == 4 and length <= FAST_LENGTH:
-        used = _scan_reach_four(packed, masks, lines, length, line_offsets, bit_offsets, planes, digits)
+    model_bits, live = script[_BITS], pointer(script, script[_SIZE])
+    overlaps = as_planes(pointer(live, script[_LINES]))
+    digits, planes = pointer(overlaps, _DIGITS), pointer(overlaps, 2 * _DIGITS)
+    lines, first_one, end_one = _list_live_lines(packed, script, live)
+    if tariff is None:
+        reach = last = PAPER_REACH
     else:
-        used = _scan_any_reach(packed, masks, lines, length, line_offsets, bit_offsets, reach, planes, digits)
-    for bit in range(8):
-        run = pointer(totals, bit * spacing)
-        for lane in range(0, LANE_BYTES, LANE_BYTES // 4):
-            store(run, lane, spread(0))
-        byte = spread(0)
-        for digit in range(used - 1, -1, -1):
-            byte = push_bit(byte, digits[digit], bit)
-            if not digit & 7:
-                add_bytes(run, byte, digit)
-                byte = spread(0)
-
-
-@inner
-def _scan_reach_four(
-    packed: Pointer,
-    masks: Pointer,
-    lines: int,
-    length: int,
-    line_offsets: Pointer,
-    bit_offsets: Pointer,
-    planes: Pointer,
-    digits: Pointer,
-) -> int:
-    """The papers' costs, with the planes in registers. Returns the number of digits in use.
-
-    Along a run of equal model bits only one side makes offers, and the other side's are gone after three
-    places. So the first three places of a run each have their own logic, and the rest need none. A name ends
-    with the plane's worth at the next place. An offer that outlives one place counts 2, and goes straight to
-    `carries`; one that was worth 3 for one place only, or starts at 2, is `single`.
-    """
-    ones = spread(0)
-    waiting = most = zero()
-    for line in range(lines):
-        if waiting + length > _BATCH:
-            most += waiting
-            _count(planes, waiting, pointer(digits, 1), most)
-            waiting = 0
-        pixels, line_masks = pointer(packed, line_offsets[line]), pointer(masks, line * length)
-        carries, place = pointer(planes, waiting), 0
-        other3 = other2 = other1 = own2 = spread(0)
-        while place < length:
-            mask = line_masks[place]
-            model = spread(mask)
-
-            seeking = load(pixels, bit_offsets[place]) ^ model
-            past3 = without(seeking, other3)
-            past2 = without(past3, other2)
-            first3, first2, kept2 = without(past2, other1), past2 & other1, without(other3, seeking)
-            single = first2 | (other3 & seeking)
-            carries[place], ones = kept2 | (ones & single), ones ^ single
-            place += 1
-            if place == length or line_masks[place] != mask:
-                other3, other2, other1, own2 = first3, first2, own2 | (past3 & other2), kept2
-                continue
-
-            kept1, own2 = without(other2, past3), spread(0)
-            seeking = load(pixels, bit_offsets[place]) ^ model
-            past2 = without(seeking, kept2)
-            second3, single = without(past2, kept1), past2 & kept1
-            second2 = first3 | single
-            carries[place], ones = first3 | (ones & single), ones ^ single
-            place += 1
-            if place == length or line_masks[place] != mask:
-                other3, other2, other1 = second3, second2, first2 | (seeking & kept2)
-                continue
-
-            kept1 = without(kept2, seeking)
-            seeking = load(pixels, bit_offsets[place]) ^ model
-            single = seeking & kept1
-            other3, other2, other1 = without(seeking, kept1), second3 | single, second2
-            carries[place], ones = second3 | (ones & single), ones ^ single
-            place += 1
-
-            while place < length and line_masks[place] == mask:
-                carries[place] = other3
-                other3, other2, other1 = load(pixels, bit_offsets[place]) ^ model, other3, other2
-                place += 1
-        carries[length] = other3  # nothing is left to take this offer
-        waiting += length + 1
-    digits[0] = ones
-    return 1 + _count(planes, waiting, pointer(digits, 1), most + waiting)
-
-
-@inner
-def _scan_any_reach(
-    packed: Pointer,
-    masks: Pointer,
-    lines: int,
-    length: int,
-    line_offsets: Pointer,
-    bit_offsets: Pointer,
-    reach: int,
-    planes: Pointer,
-    digits: Pointer,
-) -> int:
-    """The same with the planes in memory, where moving a pointer on ages every offer at once."""
-    store_of_offers = on_stack(_OFFERS)
-    half, is_odd = reach >> 1, reach & 1
-    waiting = most = zero()
-    for line in range(lines if reach else 0):
-        pixels, line_masks = pointer(packed, line_offsets[line]), pointer(masks, line * length)
-        if reach <= 2 and length <= FAST_LENGTH:
-            if waiting + length > _BATCH:
-                most += waiting
-                _count(planes, waiting, digits, most)
-                waiting = 0
-            _scan_short_line(pixels, line_masks, length, bit_offsets, reach, pointer(planes, waiting))
-            waiting += length
-            continue
-        # offers[2k] is the image's plane of worth k, and offers[2k + 1] the model's.
-        offers, room = store_of_offers, _OFFERS // 2 - reach - 2
-        for index in range(2 * reach + 2):
-            offers[index] = spread(0)
-        for place in range(length + reach - half - 1):
-            if waiting > _BATCH:
-                most += waiting
-                _count(planes, waiting, digits, most)
-                waiting = 0
-            if not room:
-                for index in range(2 * reach + 2):
-                    store_of_offers[index] = offers[index]
-                offers, room = store_of_offers, _OFFERS // 2 - reach - 2
-            offers[2 * reach + 2] = offers[2 * reach + 3] = spread(0)
-            if place < length:
-                mask = line_masks[place]
-                seeking = load(pixels, bit_offsets[place]) ^ spread(mask)
-                own, other = pointer(offers, 2 - mask), pointer(offers, 2 * reach - 1 + mask)
-                for _ in range(reach - 1):
-                    taken = other[0] & seeking
-                    other[0], own[0], seeking = other[0] ^ taken, own[0] | taken, seeking ^ taken
-                    own, other = pointer(own, 2), pointer(other, -2)
-                own[0] = seeking
-            for worth in range(half + 1, reach + 1):
-                planes[waiting] = offers[2 * worth + 1] | offers[2 * (worth + is_odd)]
-                waiting += 1
-            offers, room = pointer(offers, 2), room - 1
-    return _count(planes, waiting, digits, most + waiting)
-
-
-@inner
-def _scan_short_line(
-    pixels: Pointer, masks: Pointer, length: int, bit_offsets: Pointer, reach: int, planes: Pointer
-) -> None:
-    """At reach 1, which is the classic distance, offers are worthless; at reach 2 they last one place."""
-    model_offers = image_offers = spread(0)
-    for place in range(length):
-        model, image = spread(masks[place]), load(pixels, bit_offsets[place])
-        if reach == 1:
-            planes[place] = without(model, image)
+        reach, last = tariff.reach, tariff.reach + 1 - tariff.breaks_even
+    most, used = last * model_bits, 0
+    while most >> used:
+        overlaps[used] = spread(0)
+        used += 1
+    ones = pointer(script, _HEADING + script[_LINES] + first_one)
+    _count_overlaps(packed, ones, end_one - first_one, planes, overlaps)
+    while reach <= last:
+        for digit in range(used):
+            digits[digit] = spread(0)
+        scan = packed, script, live, lines, script[_LENGTH], bit_offsets, planes, digits
+        if tariff is None:
+            waiting, low = shift_in_registers(None, *scan)
+        elif reach <= LONGEST_UNROLLED:
+            waiting, low = shift_in_registers(reach, *scan)
         else:
-            model_offers, image_offers = (
-                without(model, image | image_offers),
-                without(image, model | model_offers),
-            )
-            planes[place] = model_offers | image_offers
+            waiting, low = _shift_in_memory(reach, most, *scan)
+        _count(planes, waiting, pointer(digits, low), most >> low)
+        for power in range(used):  # bits that meet without a shift save the whole reach
+            if reach >> power & 1:
+                carry = spread(0)
+                for digit in range(power, used):
+                    digits[digit], carry = add_three(digits[digit], overlaps[digit - power], carry)
+        _write_counts(digits, used, savings, spacing)
+        reach, savings = reach + 1, pointer(savings, next_at)
 
 
 @inner
-def _count(planes: Pointer, waiting: int, digits: Pointer, most: int) -> int:
-    """Adds planes to each lane's binary counter, which will not pass `most`. Returns the digits in use."""
+def _list_live_lines(packed: Pointer, script: Pointer, live: Pointer) -> tuple[int, int, int]:
+    """A line that meets only blank pixels saves nothing, so this lists the records of the others.
+
+    Returns how many there are, and the range of their 1-bits.
+    """
+    is_scattered = script[_FURTHEST] >= script[_LENGTH]  # over too many pixels to look at them all
+    count = after = 0
+    for line in range(script[_LINES]):
+        live[count] = script[_HEADING + line]
+        pixels = pointer(packed, script[live[count]])
+        seen, offset = spread(-1 * is_scattered) | load(pixels, 0), 0 if is_scattered else script[_FURTHEST]
+        while offset > 0:
+            seen, offset = seen | load(pixels, offset), offset - LANE_BYTES
+        is_live = has_bits(seen)
+        count, after = count + is_live, line + 1 if is_live else after
+    end = script[script[_HEADING + after] + 1] if after < script[_LINES] else script[_BITS]
+    return count, script[live[0] + 1] if count else end, end
+
+
+@inner
+def _count_overlaps(packed: Pointer, ones: Pointer, count: int, planes: Pointer, digits: Pointer) -> None:
+    """Four pixels at a time, after the odd ones."""
+    odd = count & 3
+    units, twos = add_three(
+        load(packed, ones[0]) & spread((0 - odd) >> 2),
+        load(packed, ones[1]) & spread((1 - odd) >> 2),
+        load(packed, ones[2]) & spread((2 - odd) >> 2),
+    )
+    for group in range(count >> 2):
+        four = pointer(ones, odd + 4 * group)
+        units, first = add_three(load(packed, four[0]), load(packed, four[1]), units)
+        units, second = add_three(load(packed, four[2]), load(packed, four[3]), units)
+        twos, planes[group] = add_three(first, second, twos)
+    digits[0], digits[1] = units, twos
+    _count(planes, count >> 2, pointer(digits, 2), count >> 2)
+
+
+@inner
+def _shift_in_memory(
+    reach: int,
+    most: int,
+    packed: Pointer,
+    script: Pointer,
+    live: Pointer,
+    lines: int,
+    length: int,
+    bit_offsets: Pointer,
+    planes: Pointer,
+    digits: Pointer,
+) -> tuple[int, int]:
+    """Adds the worth of the offers taken to `digits`, and returns as `shift_in_registers` does.
+
+    Each side's offers are indexed by the place at which they will be worth nothing, so they age in place.
+    """
+    span, waiting = length + reach, 0
+    for line in range(lines):
+        record = pointer(script, live[line])
+        pixels, mask, runs = pointer(packed, record[0]), record[2], pointer(record, 3)
+        own, other = pointer(planes, _BATCH + MAX_REACH + 1), pointer(planes, _BATCH + MAX_REACH + 1 + span)
+        for index in range(2 * span):
+            own[index] = spread(0)
+        start = last_offer = 0
+        while start < length:
+            for place in range(start, runs[0]):
+                seeking = mismatches = load(pixels, bit_offsets[place]) ^ spread(mask)
+                for worth in range(last_offer - place, 0, -1):
+                    taken = other[place + worth] & seeking
+                    other[place + worth], seeking = other[place + worth] ^ taken, seeking ^ taken
+                    own[place + reach - worth] = own[place + reach - worth] | taken
+                    planes[waiting] = mismatches ^ seeking  # those that took this much or more
+                    waiting += 1
+                own[place + reach] = seeking
+                if waiting > _BATCH:
+                    _count(planes, waiting, digits, most)
+                    waiting = 0
+            start, last_offer = runs[0], runs[0] - 1 + reach
+            own, other, mask, runs = other, own, ~mask, pointer(runs, 1)
+    return waiting, 0
+
+
+@inner
+def _count(planes: Pointer, waiting: int, digits: Pointer, most: int) -> None:
+    """Adds planes to each lane's count, which will not pass `most`."""
     digit = 0
     while most >> digit:
         total = digits[digit]
         planes[waiting] = spread(0)
         waiting = (waiting + 1) >> 1
         for pair in range(waiting):
-            first, second = planes[2 * pair], planes[2 * pair + 1]
-            either = first ^ second
-            planes[pair] = (first & second) | (either & total)
-            total = total ^ either
+            total, planes[pair] = add_three(planes[2 * pair], planes[2 * pair + 1], total)
         digits[digit] = total
         digit += 1
-    return digit
+
+
+@inner
+def _write_counts(digits: Pointer, used: int, counts: Pointer, spacing: int) -> None:
+    for bit in range(8):
+        stretch = pointer(counts, bit * spacing)
+        for lane in range(0, LANE_BYTES, LANE_BYTES // 4):
+            store(stretch, lane, spread(0))
+        byte = spread(0)
+        for digit in range(used - 1, -1, -1):
+            byte = push_bit(byte, digits[digit], bit)
+            if not digit & 7:
+                add_bytes(stretch, byte, digit)
+                byte = spread(0)

@@ -48,6 +48,20 @@ def test_large_models_stay_exact(shape, costs):
         assert distances[y, x] == pytest.approx(sum(ehd(*pair, *costs) for pair in rows))
 
 
+@pytest.mark.parametrize("reach", [*range(1, 13), *np.arange(0.3, 13)])
+def test_every_reach_is_exact_on_long_runs_and_beside_blank_rows(reach):
+    random = np.random.default_rng(6)
+    for run_length in (1, 3, 9):
+        image = random_bits(random, 40, 90, density=0.5).repeat(run_length, axis=1)[:, :90]
+        image[:14], image[20:31, :70] = 0, 0
+        model = random_bits(random, 12, 45, density=0.5).repeat(run_length, axis=1)[:, :45]
+        distances = ehd_map(image, model, 0.25 * reach, 0.75 * reach, 1)
+        for y, x in random.integers(0, distances.shape, (25, 2)):
+            rows = zip(model, image[y : y + 12, x : x + 45], strict=True)
+            expected = sum(ehd(*pair, 0.25 * reach, 0.75 * reach, 1) for pair in rows)
+            assert distances[y, x] == pytest.approx(expected)
+
+
 @pytest.mark.parametrize("costs", [(1, 1, 0.5), (1, 2, 0.7), (1, 2, math.sqrt)])
 def test_steps_subsample_and_columns_transpose(costs):
     random = np.random.default_rng(5)

@@ -60,3 +60,17 @@ def test_narrow_images_and_shifts_too_cheap_to_scan_stay_exact():
 def test_bad_options_are_named(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         ehd_search(["01"], [["1"]], **options)
+
+
+@pytest.mark.parametrize("costs", [(1, 1, 0.5), (1, 1.3, 0.37), (1, 1, 2 / 120)])
+@pytest.mark.parametrize("width", [97, 300])
+def test_bounding_a_wide_model_in_pieces_loses_no_match(width, costs):
+    random = np.random.default_rng(8)
+    model = np.zeros((2, width), np.uint8)
+    model[:, 47::48] = 1  # at the ends of pieces, so that the shifted copies pair across them
+    image = random_bits(random, 30, width + 50, density=0.002)
+    image[9:11, 20 : 20 + width], image[22:24, 41 : 41 + width] = model, model
+    scores = all_scores(image, [model], ehd_map, *costs)
+    expected = {place for place, score in scores.items() if score >= 0.41}
+    assert {match[:3] for match in ehd_search(image, [model], None, 0.41, *costs)} == expected
+    assert (0, 22, 9) in expected
