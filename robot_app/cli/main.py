@@ -9,6 +9,7 @@ import typer
 from config.errors import InputError
 from raps.errors import RapError
 from robot_app.cli import campaign, evaluate, rap, recognition, replay, robot, run
+from robot_app.session.garbage import collect_rarely
 
 app = typer.Typer(
     help="A controller for a Pioneer that finds and sorts litter. Alone, it runs the shipped mission.",
@@ -21,6 +22,7 @@ for commands in (run, replay, rap, recognition, evaluate, campaign, robot):
 
 
 def main() -> None:
+    collect_rarely()
     # Threaded sums would make replay inexact, and gain nothing on arrays this small.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
         os.environ[variable] = "1"

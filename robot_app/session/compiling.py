@@ -1,21 +1,27 @@
-"""Says so when kernels are being compiled, which is what makes a first run slow to start."""
+"""The first run, which compiles the kernels: says so, and gives half of the work to a second core."""
 
+import os
+import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from numba.core import event
 
 NOTICE = "Compiling kernels. This takes up to 20 s, on the first run only."
+_WITH_SIMULATOR = "--simulator"
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
-    announced = False
+class _FirstCompilation(event.Listener):  # type: ignore[misc]
+    """Kernels that load from the cache raise no event."""
+
+    def __init__(self, react: Callable[[], None]) -> None:
+        self.has_begun, self._react = False, react
 
     def on_start(self, _: object) -> None:
-        if not self.announced:
-            self.announced = True
-            print(NOTICE, file=sys.stderr, flush=True)
+        if not self.has_begun:
+            self.has_begun = True
+            self._react()
 
     def on_end(self, _: object) -> None:
         """Required of every listener."""
@@ -23,6 +29,64 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 @contextmanager
 def announce_compilation() -> Iterator[None]:
-    """Kernels that load from the cache raise no event. Enter this before importing any."""
-    with event.install_listener("numba:compile", _Announcer()):
+    """Enter this before importing any kernel."""
+    announcer = _FirstCompilation(lambda: print(NOTICE, file=sys.stderr, flush=True))
+    with event.install_listener("numba:compile", announcer):
         yield
+
+
+@contextmanager
+def share_compilation(with_simulator: bool) -> Iterator[None]:
+    """Build the controller in this. While its skills compile, another process fills the cache with the rest.
+
+    Whatever that process leaves undone is compiled here as usual, so its failure costs only time.
+    """
+    helpers: list[subprocess.Popen[bytes]] = []
+    first = _FirstCompilation(lambda: helpers.extend(_start_helpers(with_simulator)))
+    try:
+        with event.install_listener("numba:compile", first):
+            yield
+        for helper in helpers:
+            helper.wait()
+    finally:
+        for helper in helpers:
+            helper.kill()
+            helper.wait()
+    if first.has_begun and with_simulator:
+        _compile_simulator()  # if it is still to do: now, rather than on the mission's clock
+
+
+def _start_helpers(with_simulator: bool) -> Iterator[subprocess.Popen[bytes]]:
+    """One, if there is a core for it."""
+    if (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1) > 1:
+        yield subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, *[_WITH_SIMULATOR] * with_simulator],
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+
+
+def _compile_recogniser() -> None:
+    from models.library import Library
+    from models.recogniser import Recogniser
+
+    Recogniser(Library.shipped()).warm_up()
+
+
+def _compile_simulator() -> None:
+    from config.mission_file import load_mission
+    from drivers.sim.world import World
+
+    world = World(*load_mission(None), seed=0)
+    world.photograph()
+    world.ping(0.0, 0.0, 0.0)
+
+
+if __name__ == "__main__":
+    from robot_app.session.garbage import collect_rarely
+
+    collect_rarely()
+    _compile_recogniser()
+    if _WITH_SIMULATOR in sys.argv:
+        _compile_simulator()

@@ -1,6 +1,5 @@
 """The one loop that joins a controller to a robot, simulated or real, and logs what passes between them."""
 
-import gc
 import time
 import traceback
 from collections.abc import Callable, Sequence
@@ -11,6 +10,7 @@ from typing import Protocol
 from config.errors import InputError
 from drivers.source import RobotSource
 from robot_app.control.cycle import CycleInput, CycleOutput, Ending, OperatorEvent
+from robot_app.session.garbage import short_collections
 from robot_app.session.log import format as fmt
 from robot_app.session.log.writer import LogWriteError, LogWriter
 from robot_app.session.operators.base import Operator
@@ -31,6 +31,7 @@ class LoopResult:
     controller_times: Durations = field(default_factory=Durations)
 
 
+@short_collections()
 def run_loop(
     controller: Steps,
     source: RobotSource,
@@ -42,7 +43,6 @@ def run_loop(
     result = LoopResult()
     unanswered: CycleInput | None = None
     outgoing = b""
-    gc.freeze()  # a full collection of all that start-up built would take most of a cycle
     started_s = time.perf_counter()
     try:
         try:
@@ -74,7 +74,6 @@ def run_loop(
         result.reason, result.traceback = describe_crash(error), traceback.format_exc()
     finally:
         result.wall_s = time.perf_counter() - started_s
-        gc.unfreeze()
     if unanswered is not None and result.outcome == "fault":
         _log_crash(log, unanswered, result)
     return result

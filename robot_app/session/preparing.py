@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from robot_app.control.controller import Controller
 
 RELEASE = "three-tier-robot"
+CODE = "the controller's code"
 _CONTROLLER_FOLDERS = (
     "config",
     "drivers",
@@ -87,7 +88,7 @@ def current_versions() -> dict[str, str]:
             versions[name] = metadata.version(name)
         except metadata.PackageNotFoundError:
             versions[name] = "unknown"
-    return versions | {"the controller's code": _fingerprint_of_code()}
+    return versions | {CODE: _fingerprint_of_code()}
 
 
 def _fingerprint_of_code() -> str:

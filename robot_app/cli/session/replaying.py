@@ -7,8 +7,10 @@ from config.errors import InputError
 from raps.errors import RapError
 from robot_app.cli.outputs import write_report
 from robot_app.console.process import Console
-from robot_app.session.compiling import announce_compilation
+from robot_app.control.cycle import Setup
+from robot_app.session.compiling import announce_compilation, share_compilation
 from robot_app.session.log.reader import LogReader
+from robot_app.session.loop import Steps
 from robot_app.session.preparing import Additions, build_controller
 from robot_app.session.review.replaying import Replay, replay
 from robot_app.session.terminal import StatusLine, printable
@@ -50,14 +52,17 @@ def replay_command(
 
 def _replay_with_progress(reader: LogReader, additions: Additions) -> Replay:
     with announce_compilation(), StatusLine(reader.end_s()) as status:
-        return replay(
-            reader, additions, build_controller, lambda at_s: status.update(at_s, lambda: "replayed")
-        )
+        return replay(reader, additions, _build, lambda at_s: status.update(at_s, lambda: "replayed"))
+
+
+def _build(setup: Setup) -> Steps:
+    with share_compilation(with_simulator=False):
+        return build_controller(setup)
 
 
 def _describe(result: Replay) -> list[str]:
     if result.divergence:
-        lines = [*result.divergence.lines(), *(f"Note: {each}." for each in result.differences)]
+        lines = result.divergence_lines()
     elif result.cycles:
         lines = [f"Identical: {result.cycles} cycles, {result.seconds:.1f} s."]
     else:
@@ -75,5 +80,5 @@ def _page_notes(outcome: Replay | Exception) -> dict[str, Any]:
     seconds = outcome.divergence.seconds
     return {
         "replayed": {"text": f"Diverges at {seconds:.1f} s", "tone": "bad"},
-        "divergence": {"seconds": seconds, "text": "\n".join(outcome.divergence.lines())},
+        "divergence": {"seconds": seconds, "text": "\n".join(outcome.divergence_lines())},
     }

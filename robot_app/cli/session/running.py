@@ -14,7 +14,7 @@ from robot_app.cli.session.summary import summarise
 from robot_app.console.live import ConsoleOperator
 from robot_app.console.process import Console
 from robot_app.hardware.options import SIMULATOR
-from robot_app.session.compiling import announce_compilation
+from robot_app.session.compiling import announce_compilation, share_compilation
 from robot_app.session.log.writer import refuse_existing
 from robot_app.session.operators.base import Operator
 from robot_app.session.operators.judge import Judge
@@ -91,7 +91,8 @@ def _run(
             # A dead link is reported before the wait for kernels. The motors stay off until the first cycle.
             robot = open_robot(options.robot, options.camera, mission.robot, options.baud)
             stack.callback(robot.close)
-        session = Session(mission, options.seed, options.additions)
+        with share_compilation(with_simulator=robot is None):
+            session = Session(mission, options.seed, options.additions)
         if console:
             print(f"Console: {console.url}", flush=True)
         operators = [signals, *_operators(options, session, stack.enter_context(StatusLine()), console)]

@@ -24,7 +24,7 @@ _Event = tuple[float, str, int, dict[str, Any]]
 class Divergence(NamedTuple):
     seconds: float
     cycle: int
-    kind: str  # `decision`, `facts`, `command` or `ending`
+    kind: str  # `decision`, `facts`, `command`, `ending` or `start`
     task: str
     parents: list[str]  # outermost first
     recorded: list[str]
@@ -43,6 +43,11 @@ class Divergence(NamedTuple):
         for title, entries in sections.items():
             for index, entry in enumerate(entries or ["none"]):
                 yield f"  {'' if index else title + ':':<10}{entry}"
+
+
+def refusal_to_start(task: str, cause: str) -> Divergence:
+    """For logged RAPs or settings that today's controller does not accept."""
+    return Divergence(0.0, 0, "start", task, [], ["started"], _capped(f"refused: {cause}".splitlines()), [])
 
 
 def differing_part(recorded: fmt.Output, new: fmt.Output) -> str | None:

@@ -12,14 +12,22 @@ from pydantic import ValidationError
 from config.errors import InputError
 from config.mission import Mission
 from drivers.source import Frame, Senses
+from raps.errors import RapError
 from raps.sources import SHIPPED_PREFIX, Source, read_sources
 from robot_app.control.cycle import CycleInput, OperatorEvent, Setup
 from robot_app.session.log import format as fmt
 from robot_app.session.log.reader import Cycle, LogReader
 from robot_app.session.loop import Steps, as_logged, crash_as_logged, describe_crash
-from robot_app.session.preparing import Additions, current_versions
-from robot_app.session.review.divergence import Divergence, differing_part, explain_divergence
+from robot_app.session.preparing import CODE, Additions, current_versions
+from robot_app.session.review.divergence import (
+    Divergence,
+    differing_part,
+    explain_divergence,
+    refusal_to_start,
+)
 from robot_app.session.review.state import State
+
+_STILL_OPENS = "`explain`, `--console` and `--html` still show it"
 
 
 @dataclass
@@ -29,6 +37,18 @@ class Replay:
     seconds: float = 0.0
     divergence: Divergence | None = None
     differences: list[str] = field(default_factory=list)  # between the recording's circumstances and these
+
+    @property
+    def code_differs(self) -> bool:
+        return any(difference.startswith(CODE) for difference in self.differences)
+
+    def divergence_lines(self) -> list[str]:
+        if self.divergence is None:
+            return []
+        lines = [*self.divergence.lines(), *(f"Note: {each}." for each in self.differences)]
+        if self.code_differs:
+            lines.append(f"Other code wrote this log, and only that code replays it exactly; {_STILL_OPENS}.")
+        return lines
 
     def report(self) -> dict[str, Any]:
         return {
@@ -47,14 +67,19 @@ def replay(
     build_controller: Callable[[Setup], Steps],
     on_cycle: Callable[[float], None] = lambda time_s: None,
 ) -> Replay:
-    reader.verify()
     result = Replay(reader.truncated)
     if reader.truncated and not reader.chunks:
         return result
     edits = [s for s in read_sources(additions.rap_paths) if not s[0].startswith(SHIPPED_PREFIX)]
     setup = _read_setup(reader, additions, edits)
     result.differences = _differences(reader.preamble, additions)
-    controller = build_controller(setup)
+    try:
+        controller = build_controller(setup)
+    except (InputError, RapError) as error:
+        if not result.code_differs or _is_users_fault(error, additions, edits):
+            raise
+        result.divergence = refusal_to_start(setup.mission.task, str(error))
+        return result
     sources = setup.rap_sources
     for cycle in reader.cycles():
         inputs = _inputs(reader, cycle, edits)
@@ -86,6 +111,13 @@ def replay(
     return result
 
 
+def _is_users_fault(error: Exception, additions: Additions, edits: Sequence[Source]) -> bool:
+    """Rather than that of logged RAPs or settings, which the code that wrote them accepted."""
+    if isinstance(error, RapError):
+        return any(f"\n{name}:" in f"\n{error}" for name, _ in edits)
+    return additions.models_path is not None
+
+
 def with_edits(recorded: Sequence[Source], edits: Sequence[Source]) -> tuple[Source, ...]:
     """An edited file stands in for the session's own file of that name; any other is added."""
     unused = list(edits)
@@ -105,11 +137,10 @@ def _file_name(source: Source) -> str:
 
 def _read_setup(reader: LogReader, additions: Additions, edits: Sequence[Source]) -> Setup:
     preamble = reader.preamble
-    still_opens = "`explain`, `--console` and `--html` still show it"
     if preamble.format_version != fmt.FORMAT_VERSION:
         raise InputError(
             f"{reader.path}: this release re-executes log format {fmt.FORMAT_VERSION}, "
-            f"not {preamble.format_version}; {still_opens}"
+            f"not {preamble.format_version}; {_STILL_OPENS}"
         )
     if preamble.skill_files and not additions.skill_paths:
         options = " ".join(f"--skills {file.name}" for file in preamble.skill_files)
@@ -122,7 +153,7 @@ def _read_setup(reader: LogReader, additions: Additions, edits: Sequence[Source]
         first = error.errors()[0]
         raise InputError(
             f"{reader.path}: this release cannot use the logged mission "
-            f"({'.'.join(map(str, first['loc']))}: {first['msg']}); {still_opens}"
+            f"({'.'.join(map(str, first['loc']))}: {first['msg']}); {_STILL_OPENS}"
         ) from None
 
     from models.library import Library  # it loads kernels, so not before the quick checks
@@ -134,7 +165,7 @@ def _read_setup(reader: LogReader, additions: Additions, edits: Sequence[Source]
             library = Library.from_bytes(reader.models)
         except InputError as error:
             raise InputError(
-                f"{reader.path}: its model library is unusable ({error}); {still_opens}"
+                f"{reader.path}: its model library is unusable ({error}); {_STILL_OPENS}"
             ) from None
     return Setup(mission, with_edits(preamble.rap_sources, edits), library, additions.skills(), preamble.seed)
 

@@ -13,10 +13,14 @@ from config.mission_file import SHIPPED, load_mission
 from drivers.sim.simulator import Simulator
 from robot_app.cli.main import main
 from robot_app.cli.session.summary import summarise
+from robot_app.console.process import Console
+from robot_app.control import controller
 from robot_app.session.preparing import Additions
 from robot_app.session.running import Session
 from robot_app.session.scoring import RobotScore
+from tests.robot_app.console.test_server import ask, wait_until
 
+FORMAT_1 = Path(__file__).parent / "format-1.mcap"  # written by release 0.1.0
 ENTRY = Path(__file__).parents[3] / "run_robot.py"
 MISSION = f"""
 map: {json.dumps(str(SHIPPED / "office.map"))}
@@ -159,3 +163,41 @@ def test_a_killed_real_time_session_replays_its_reload_without_the_simulator(fol
     assert (replay.returncode, report["identical"], report["truncated"]) == (0, True, True)
     assert report["cycles"] >= 10
     assert "skills.robot" in replay.stderr and "drivers.sim" not in replay.stderr
+
+
+def test_a_log_of_the_first_release_opens_whole(command):
+    Path("old.mcap").write_bytes(FORMAT_1.read_bytes())
+    status, text = command("explain old.mcap")
+    assert (
+        status == 0 and "(search-from 1.0 1.0) chooses go-and-look" in text and "5.9 s  the session" in text
+    )
+    status, text = command("explain old.mcap --at 4")
+    assert status == 0 and "(look-around)  [running" in text and "(location home 1.0 1.0)" in text
+    status, text = command("replay old.mcap --html old.html")
+    assert (status, text.count("Identical"), text.count("Other code wrote this log")) in (
+        (0, 1, 0),
+        (1, 0, 1),
+    )
+    assert Path("old.html").stat().st_size > 50_000
+
+    with Console() as console:
+        console.tell(log=str(Path("old.mcap").resolve()))
+        wait_until(lambda: ask(console.url, "GET", "/api/overview")[0] == 200)
+        overview = json.loads(ask(console.url, "GET", "/api/overview")[1])
+    assert (overview["end"], overview["report"]["outcome"]) == (5.9, "time-limit")
+
+
+def test_logged_raps_that_name_a_skill_since_removed_are_a_divergence(command, monkeypatch):
+    Path("old.mcap").write_bytes(FORMAT_1.read_bytes())
+    kept = [skill for skill in controller.shipped_skills() if skill.__name__ != "Navigate"]
+    monkeypatch.setattr(controller, "shipped_skills", lambda: kept)
+    status, text = command("replay old.mcap --report replay.json --html old.html")
+    assert (status, read("replay.json")["first_divergence"]["kind"]) == (1, "start")
+    assert "navigate" in text and "Other code wrote this log" in text and Path("old.html").exists()
+
+
+def test_a_faulty_edit_is_the_users_error_even_against_an_old_log(command):
+    Path("old.mcap").write_bytes(FORMAT_1.read_bytes())
+    Path("errand.rap").write_text(ERRAND.replace("navigate", "navigat"))
+    status, text = command("replay old.mcap --raps errand.rap")
+    assert status == 2 and "errand.rap:5:" in text

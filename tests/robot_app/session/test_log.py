@@ -1,6 +1,7 @@
 import mmap
 import random
 import struct
+import tracemalloc
 from pathlib import Path
 
 import pytest
@@ -150,3 +151,17 @@ def test_the_writer_does_not_hold_on_to_frames(tmp_path):
     growth_mb = resident_mb() - before_mb
     writer.close(fmt.Closing({}, ""))
     assert growth_mb < 30  # the frames come to 100
+
+
+def test_the_index_is_kept_packed_and_still_lists_every_chunk(tmp_path):
+    writer = LogWriter(tmp_path / "long.mcap", fmt.Preamble(format_version=1, mission={}), b"")
+    tracemalloc.start()
+    for second in range(1000):
+        writer.write(CycleInput(Senses(second, b"", None)), fmt.Output(), None)
+        writer.flush()
+    held_bytes = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    writer.close(fmt.Closing({}, ""))
+    with writer.path.open("rb") as file:
+        assert len(make_reader(file).get_summary().chunk_indexes) == 1000
+    assert held_bytes < 200_000
