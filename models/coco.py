@@ -13,8 +13,6 @@ from models.boxes import Box, clipped
 from models.documents import parse_object, validate
 from models.images import Header, Image, read_header, read_image
 
-__all__ = ["Box", "Label", "Photo", "PhotoSet", "read_coco"]
-
 MOST_BYTES = 200_000_000
 _LEAST_INSIDE = 0.7  # labelling tools let a box overhang a little; more is a mistake
 
@@ -33,6 +31,10 @@ class Photo(NamedTuple):
 
     def read(self, detail_px: int | None = None) -> Image:
         """As `read_image`, once the labels are known to fit the picture."""
+        self.check()
+        return read_image(self.path, detail_px)
+
+    def check(self) -> None:
         width, height, _ = read_header(self.path)
         if self.labels and self.labelled_size not in (None, (width, height)):
             raise InputError(
@@ -46,7 +48,6 @@ class Photo(NamedTuple):
                     f"{self.source}: the {kind} box [{numbers}] of {self.path} {fault}; "
                     "a bbox is [left, top, width, height] in pixels"
                 )
-        return read_image(self.path, detail_px)
 
 
 class PhotoSet(NamedTuple):

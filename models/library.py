@@ -48,7 +48,10 @@ class Library:
         return cls._read(lambda name: folder.joinpath(name).read_bytes(), str(folder))
 
     @classmethod
-    def load(cls, folder: Path) -> Library:
+    def load(cls, folder: Path | None) -> Library:
+        """None is the shipped library."""
+        if folder is None:
+            return cls.shipped()
         if not (folder / MANIFEST).is_file():
             cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
             raise InputError(f"{folder}: not a model library: {cause}. `models build` makes one")

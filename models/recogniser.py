@@ -15,9 +15,8 @@ from models.cascade.stages import judge
 from models.detection import Detection
 from models.images import Image, resized, shrunk
 from models.library import Library
-from models.paper import PAPER_METRICS, PaperDetector, PaperSettings
+from models.paper import PaperDetector, PaperSettings
 
-METRICS = ("default", *PAPER_METRICS)
 DEFAULT_THRESHOLD = 0.5
 _PAPER_DEFAULTS = PaperSettings()
 

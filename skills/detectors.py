@@ -6,6 +6,7 @@ import math
 from typing import TYPE_CHECKING, Any, Literal
 
 from config.geometry import FRAME_HEIGHT
+from models.metrics import Metric
 from skills.contract import Skill
 
 if TYPE_CHECKING:
@@ -84,7 +85,7 @@ class _EdgeDetector(_Detector):
     row_step: int = 1
     column_step: int = 1
     threshold: float | None = None
-    metric: Literal["default", "ehd", "chd", "colour", "correlation", "ehd-columns", "ehd-colour"] = "default"
+    metric: Metric = "default"
     score: Literal["paper", "dice"] | None = None
     base_rows: bool = True
     floor_line: bool = True

@@ -3,8 +3,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from models.ehd.inputs import Shift, as_cost, as_count
-
-PAPER_METRICS = ("ehd", "chd", "colour", "correlation", "ehd-columns", "ehd-colour")
+from models.metrics import PAPER_METRICS
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,16 @@
-import sys
-from collections.abc import Iterable
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import typer
 
 from config.errors import InputError
+from models.metrics import METRICS, require_metric
 from robot_app.cli.outputs import prepare_output, write_report
+from robot_app.cli.run import Models
 
 app = typer.Typer()
-_Item = TypeVar("_Item")
 _COMPARED = ("ehd", "chd", "colour", "correlation", "default")
-_METRICS = (*_COMPARED, "ehd-columns", "ehd-colour")
 
 
 @app.command()
@@ -24,12 +22,10 @@ def evaluate(
     judged: Annotated[
         bool, typer.Option("--judged", help="Tally the verdicts in the logs of judged sessions.")
     ] = False,
-    models: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A library instead of the shipped one.")
-    ] = None,
+    models: Models = None,
     metric: Annotated[
         list[str] | None,
-        typer.Option(metavar="M", help=f"Only this metric, and no study: {', '.join(_METRICS)}. Repeatable."),
+        typer.Option(metavar="M", help=f"Only this metric, and no study: {', '.join(METRICS)}. Repeatable."),
     ] = None,
     seed: Annotated[int, typer.Option(min=0, help="Chooses the simulated frames.")] = 0,
     per_cell: Annotated[
@@ -48,8 +44,7 @@ def evaluate(
     """Measure recognition: the papers' tables on simulated frames, or AP on photographs."""
     metrics = list(dict.fromkeys(metric or ()))
     for name in metrics:
-        if name not in _METRICS:
-            raise InputError(f"--metric: there is no {name!r}; choose from {', '.join(_METRICS)}")
+        require_metric(name)
     if judged != bool(logs) or (export and not judged):
         raise InputError("logs and --export go with --judged: evaluate --judged LOG... [--export DIR]")
     if judged and (coco or models or metrics):
@@ -72,9 +67,9 @@ def evaluate(
         from robot_app.evaluation.photographs import evaluate_photographs
         from robot_app.evaluation.simulated import evaluate_simulated
 
-        library = Library.load(models) if models else Library.shipped()
+        library = Library.load(models)
         if coco:
-            result = evaluate_photographs(library, coco, metrics[0] if metrics else "default", _track)
+            result = evaluate_photographs(library, coco, metrics[0] if metrics else "default")
         else:
             result = evaluate_simulated(
                 library,
@@ -82,7 +77,6 @@ def evaluate(
                 seed=seed,
                 per_cell=per_cell,
                 with_study=study and not metrics,
-                track=_track,
             )
     write_report(report, result)
     print(printable(describe(result)))
@@ -106,13 +100,3 @@ def _tally_logs(logs: list[Path], export: Path | None) -> dict[str, Any]:
     if export:
         print(f"{export_coco(verdicts, export)} confirmed frames: {export / COCO_FILE}")
     return evaluate_verdicts(verdicts)
-
-
-def _track(items: Iterable[_Item], description: str, total: int) -> Iterable[_Item]:
-    if not sys.stderr.isatty():
-        print(f"{description} ({total})", file=sys.stderr)
-        return items
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(items, description, total, console=Console(stderr=True), transient=True)

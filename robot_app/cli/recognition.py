@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from config.errors import InputError
+from models.metrics import METRICS, require_metric
+from robot_app.cli.run import Models
 from robot_app.hardware import options
 
 if TYPE_CHECKING:
@@ -17,7 +19,6 @@ app = typer.Typer()
 models_app = typer.Typer(help="Build, capture and show model libraries.", no_args_is_help=True)
 app.add_typer(models_app, name="models")
 
-_Models = Annotated[Path | None, typer.Option(metavar="DIR", help="A library instead of the shipped one.")]
 _Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the library.")]
 _Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same library.")]
 _Effort = Annotated[
@@ -31,10 +32,10 @@ _Mission = Annotated[
 @app.command()
 def detect(
     images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Image files, or folders of them.")],
-    models: _Models = None,
+    models: Models = None,
     metric: Annotated[
         str,
-        typer.Option(metavar="M", help="default, ehd, chd, colour, correlation, ehd-columns or ehd-colour."),
+        typer.Option(metavar="M", help=f"One of {', '.join(METRICS)}."),
     ] = "default",
     threshold: Annotated[
         float | None,
@@ -77,6 +78,7 @@ def detect(
     ] = True,
 ) -> None:
     """Find objects in image files."""
+    require_metric(metric)
     _require_between("--threshold", threshold, 0, 1)
     _require_between("--tilt", tilt, -80, 80)
     for option, cost in (("--insert", insert), ("--delete", delete), ("--shift", shift)):
@@ -84,12 +86,11 @@ def detect(
     if mission and tilt is None:
         raise InputError("--mission gives the camera's settings, which are of no use without --tilt")
 
+    from models.library import Library
     from models.paper import PaperSettings
-    from models.recogniser import METRICS, Recogniser
+    from models.recogniser import Recogniser
     from robot_app.recognition.batch import detect_files
 
-    if metric not in METRICS:
-        raise InputError(f"--metric: there is no {metric!r}; choose from {', '.join(METRICS)}")
     paper = PaperSettings(
         insert=insert,
         delete=delete,
@@ -103,7 +104,7 @@ def detect(
         raise InputError(
             "costs, steps, --dice and --no-floor-line are for the papers' metrics: add --metric ehd"
         )
-    library = _library(models)
+    library = Library.load(models)
     for kind in kinds or ():
         if kind not in library.types:
             raise InputError(f"--type: the library has no {kind!r}; it has {', '.join(library.types)}")
@@ -201,7 +202,7 @@ def capture(
 @models_app.command()
 def show(
     folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The same as --models.")] = None,
-    models: _Models = None,
+    models: Models = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="F.png", help="[default: contact-sheet.png, or the next free number]"),
@@ -212,9 +213,10 @@ def show(
         raise InputError("name one library: either DIR or --models DIR")
 
     from models.images import write_image
+    from models.library import Library
     from robot_app.recognition.drawing import contact_sheet
 
-    library = _library(folder or models)
+    library = Library.load(folder or models)
     names = (Path(f"contact-sheet{f'-{n}' * (n > 1)}.png") for n in count(1))
     out = out or next(name for name in names if not name.exists())
     write_image(contact_sheet(library), out)
@@ -224,12 +226,6 @@ def show(
 def _require_between(option: str, value: float | None, least: float, most: float) -> None:
     if value is not None and not least <= value <= most:
         raise InputError(f"{option}: {value:g} is not between {least:g} and {most:g}")
-
-
-def _library(folder: Path | None) -> "Library":
-    from models.library import Library
-
-    return Library.load(folder) if folder else Library.shipped()
 
 
 def _view(mission: Path | None, tilt_deg: float) -> "CameraView":

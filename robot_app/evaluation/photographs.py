@@ -1,18 +1,20 @@
 """Average precision on labelled photographs."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from config.errors import InputError
-from models.coco import Box, Label, read_coco
+from models.boxes import Box, clipped
+from models.coco import Label, read_coco
 from models.detection import Detection
 from models.library import Library
 from models.recogniser import Recogniser
-from robot_app.evaluation.scoring import Report
-from robot_app.evaluation.simulated import Track
+from robot_app.recognition.batch import detect_in_file
+from robot_app.recognition.progress import track
 
 MATCH_IOU = 0.5
 
@@ -30,7 +32,7 @@ class Curve(NamedTuple):
         return float((envelope * np.diff(self.recall, prepend=0)).sum())
 
 
-def evaluate_photographs(library: Library, coco: Path, metric: str, track: Track) -> Report:
+def evaluate_photographs(library: Library, coco: Path, metric: str) -> dict[str, Any]:
     """Photographs that cannot be read are left out, and listed under `skipped`."""
     photos = read_coco(coco).photos
     kinds = sorted({label.type for photo in photos for label in photo.labels if not label.crowd})
@@ -41,13 +43,13 @@ def evaluate_photographs(library: Library, coco: Path, metric: str, track: Track
             f"{coco}: its classes ({', '.join(kinds)}) are not in the library ({', '.join(library.types)}); "
             "name a library with --models DIR"
         )
-    recogniser, results, skipped = Recogniser(library), [], []
+    # The whole curve needs the weak detections too.
+    detect = partial(Recogniser(library).detect, view=None, metric=metric, threshold=0.0)
+    results, skipped = [], []
     for photo in track(photos, "Detecting", len(photos)):
         try:
-            # The whole curve needs the weak detections too.
-            results.append(
-                (photo.labels, recogniser.detect(photo.read(), None, metric=metric, threshold=0.0))
-            )
+            photo.check()
+            results.append((photo.labels, detect_in_file(photo.path, library, detect)))
         except InputError as error:
             skipped.append(str(error))
     if not results:
@@ -91,9 +93,8 @@ def precision_recall_curve(
 
 
 def _shared_area(one: Box, other: Box) -> float:
-    width = min(one[0] + one[2], other[0] + other[2]) - max(one[0], other[0])
-    height = min(one[1] + one[3], other[1] + other[3]) - max(one[1], other[1])
-    return max(width, 0) * max(height, 0)
+    _, _, width, height = clipped((one[0] - other[0], one[1] - other[1], one[2], one[3]), other[2], other[3])
+    return width * height
 
 
 def _intersection_over_union(one: Box, other: Box) -> float:

@@ -1,11 +1,11 @@
 """The papers' experiment on simulated frames, the study that they leave open, and a sweep of the default."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from statistics import fmean, median
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple
 
 from config.errors import InputError
 from config.geometry import CameraView
@@ -19,8 +19,8 @@ from models.recogniser import Recogniser
 from robot_app.evaluation import frames
 from robot_app.evaluation.published import CELLS, TYPES
 from robot_app.evaluation.scoring import TOP_N, Report, best_of_type, is_correct, summarise
+from robot_app.recognition.progress import track
 
-_Item = TypeVar("_Item")
 Detect = Callable[[Image, CameraView], Sequence[Detection]]
 
 _AS_PUBLISHED = PaperSettings(distinct=False)
@@ -38,19 +38,13 @@ STUDY: dict[str, dict[str, dict[str, Any]]] = {
 }
 
 
-class Track(Protocol):
-    """Passes items through, showing progress."""
-
-    def __call__(self, items: Iterable[_Item], description: str, total: int, /) -> Iterable[_Item]: ...
-
-
 class _Outcome(NamedTuple):
     frame: frames.SweepFrame
     range_error_m: float | None  # None if the best match was wrong
 
 
 def evaluate_simulated(
-    library: Library, metrics: Sequence[str], *, seed: int, per_cell: int, with_study: bool, track: Track
+    library: Library, metrics: Sequence[str], *, seed: int, per_cell: int, with_study: bool
 ) -> Report:
     if not {model.type for model in library.models if model.distance_m is not None} & set(TYPES):
         raise InputError(
@@ -72,7 +66,7 @@ def evaluate_simulated(
         )
         report["metrics"][metric] = _measure(metric, detect, table)
     if "default" in metrics:
-        report["sweep"] = _sweep(Recogniser(library).detect, seed, track)
+        report["sweep"] = _sweep(Recogniser(library).detect, seed)
     if with_study:
         cases = [
             ({"varied": varied, "value": value, "score": base.score}, replace(base, **change))
@@ -125,7 +119,7 @@ def _whole_frame_ms(library: Library, settings: PaperSettings, table: Sequence[f
     return 1000 * median(seconds)
 
 
-def _sweep(detect: Detect, seed: int, track: Track) -> Report:
+def _sweep(detect: Detect, seed: int) -> Report:
     total = len(frames.SWEEP_POSES) * len(frames.SWEEP_RANGES_M) * len(frames.SWEEP_ROTATIONS_DEG)
     outcomes = []
     for frame in track(frames.sweep_frames(seed), "Sweeping ranges", total):

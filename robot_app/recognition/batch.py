@@ -28,10 +28,7 @@ def detect_files(
     for name in names:
         path = Path(name)
         try:
-            image = read_image(path, 2 * library.working_side_px)
-            width, height, _ = read_header(path)
-            across, down = width / image.shape[1], height / image.shape[0]
-            found = [each._replace(box=scaled(each.box, across, down)) for each in detect(image)]
+            found = detect_in_file(path, library, detect)
             print(_json_line(name, found) if as_json else _text(name, found), flush=True)
             if draw is not None:
                 drawn = with_detections(read_image(path), found, library.types)
@@ -40,6 +37,16 @@ def detect_files(
             faults.append(str(error))
     if faults:
         raise InputError("\n".join(faults))
+
+
+def detect_in_file(
+    path: Path, library: Library, detect: Callable[[Image], list[Detection]]
+) -> list[Detection]:
+    """Decodes no more detail than the library can use. The boxes are in the file's own pixels."""
+    image = read_image(path, 2 * library.working_side_px)
+    width, height, _ = read_header(path)
+    across, down = width / image.shape[1], height / image.shape[0]
+    return [each._replace(box=scaled(each.box, across, down)) for each in detect(image)]
 
 
 def _image_names(arguments: Sequence[str]) -> tuple[list[str], list[str]]:

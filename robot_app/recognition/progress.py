@@ -1,12 +1,15 @@
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""Shows how long work is going, on standard error."""
 
-from models.fitting.fit import Progress
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
 
 
 @contextmanager
-def reporting() -> Iterator[Progress]:
+def reporting() -> Iterator[Callable[[str, float], None]]:
     """A bar for each stage on a terminal; otherwise a line as each begins."""
     if not sys.stderr.isatty():
         begun: set[str] = set()
@@ -31,3 +34,10 @@ def reporting() -> Iterator[Progress]:
             bars.update(bar, completed=share)
 
         yield advance
+
+
+def track(items: Iterable[_Item], stage: str, total: int) -> Iterator[_Item]:
+    with reporting() as progress:
+        for done, item in enumerate(items):
+            progress(f"{stage} ({total})", done / total)
+            yield item

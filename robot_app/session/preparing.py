@@ -57,8 +57,7 @@ def read_setup(mission: Mission, seed: int, additions: Additions) -> Setup:
 
     from models.library import Library  # it loads kernels, so not before the quick checks
 
-    library = Library.load(additions.models_path) if additions.models_path else Library.shipped()
-    return Setup(mission, sources, library, skills, seed)
+    return Setup(mission, sources, Library.load(additions.models_path), skills, seed)
 
 
 def build_controller(setup: Setup) -> "Controller":

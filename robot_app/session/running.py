@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 from config.mission import Mission
-from config.mission_file import load_mission
 from config.simulation import Simulation
 from drivers.source import RobotSource
 from robot_app.session.log import format as fmt
@@ -59,19 +58,3 @@ class Session:
         except LogWriteError as error:
             report |= {"outcome": "fault", "reason": "; ".join(filter(None, (result.reason, str(error))))}
         return report
-
-
-def run_simulated(
-    mission_path: Path | None,
-    seed: int,
-    log_path: Path,
-    rap_paths: Sequence[Path] = (),
-    skill_paths: Sequence[Path] = (),
-    models_path: Path | None = None,
-    overrides: Sequence[str] = (),
-    operators: Sequence[Operator] = (),
-) -> Report:
-    """The report of one simulated mission; None is the shipped one. `overrides` are `load_mission`'s."""
-    mission, simulation = load_mission(mission_path, overrides)
-    session = Session(mission, seed, Additions(rap_paths, skill_paths, models_path))
-    return session.simulate(simulation, log_path, operators)

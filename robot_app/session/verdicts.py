@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 
 from config.errors import InputError
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH
-from robot_app.session.log.format import Box
+from models.boxes import Box, clipped
 from robot_app.session.log.reader import LogReader
 
 DISTANCE_TOLERANCE_M = 0.2  # the paper's rule
@@ -102,7 +102,7 @@ def export_coco(verdicts: Sequence[Verdict], folder: Path) -> int:
     for number, verdict in enumerate(confirmed, 1):
         name = f"images/{number:05}.jpg"
         (folder / name).write_bytes(verdict.jpeg)
-        box = _within_frame(verdict.box)
+        box = clipped(verdict.box, FRAME_WIDTH, FRAME_HEIGHT)
         coco["images"].append({"id": number, "file_name": name, "width": FRAME_WIDTH, "height": FRAME_HEIGHT})
         coco["annotations"].append(
             {
@@ -134,9 +134,3 @@ def _verdict(ruling: Ruling, time_s: float, jpeg: bytes) -> Verdict:
         answer.covers_half,
         None if measured_m is None else measured_m + ruling.braking_m,
     )
-
-
-def _within_frame(box: Box) -> Box:
-    x, y, width, height = box
-    left, top = max(x, 0), max(y, 0)
-    return left, top, min(x + width, FRAME_WIDTH) - left, min(y + height, FRAME_HEIGHT) - top

@@ -1,59 +1,139 @@
-"""Wall time of whole commands, as a user meets them, on ordinary and on large inputs."""
+"""Time and peak memory of whole commands, as a user meets them, on usual and on large inputs.
+
+Arguments choose cases by their first word, such as `detect replay`. This process imports none of the product,
+because a child's peak memory starts at its parent's.
+"""
 
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
+from functools import partial
+from itertools import count
 from pathlib import Path
 
-import cv2
+ROOT = Path(__file__).parents[2]
+PROGRAM = [sys.executable, ROOT / "run_robot.py"]
+REPEAT_FOR_S = 2.0
+TURN = "--task '(turn 5)'"
+# NEW stands for a path that does not exist yet.
+CASES = f"""
+--help
+init NEW
+rap check
+rap check 100.rap
+rap check 1000.rap
+rap test
+rap list
+rap list --raps 1000.rap
+run {TURN}
+run hall.yaml {TURN}
+replay turn.mcap
+replay mission.mcap
+replay turn.mcap --html NEW
+explain mission.mcap
+explain hour.mcap
+explain hour.mcap --at 3590
+detect frame.jpg
+detect photos/0.jpg
+detect photos
+detect photos/0.jpg --models 500
+detect frame.jpg --metric ehd
+detect frame.jpg --metric ehd --models 500
+models show
+models show 500
+models build --coco 10.json --effort 0.2 --out NEW
+models build --coco 100.json --effort 0.2 --out NEW
+models capture --frames 100 --out NEW
+models capture --frames 1000 --out NEW
+evaluate --coco 10.json
+evaluate --coco 100.json
+evaluate --per-cell 3
+evaluate
+campaign --seeds 1 --jobs 1 {TURN} --out NEW
+campaign --seeds 10 --jobs 1 {TURN} --out NEW
+sim serve --port 0 --seconds 0
+sim serve hall.yaml --port 0 --seconds 0
+""".strip().splitlines()
+_new_names = (f"new-{number}" for number in count())
 
-from drivers.sim.studio import shoot
 
-ENTRY = Path(__file__).parents[2] / "run_robot.py"
-MOVE_AT_ONCE = ("--task", "(turn 5)")
-
-
-def time_command(label, folder, *arguments, repeats=3, **environment):
-    times_s = []
-    for _ in range(repeats):
+def run_once(folder, line, **options):
+    """Wall seconds, processor seconds with any child processes', and peak megabytes."""
+    arguments = [next(_new_names) if word == "NEW" else word for word in shlex.split(line)]
+    with tempfile.TemporaryFile("w+") as output:
         started_s = time.perf_counter()
-        command = [sys.executable, ENTRY, *arguments]
-        subprocess.run(command, cwd=folder, env=os.environ | environment, capture_output=True, check=True)
-        times_s.append(time.perf_counter() - started_s)
-    print(f"{label:<58}{min(times_s):6.2f} s", flush=True)
+        process = subprocess.Popen(
+            [*PROGRAM, *arguments], cwd=folder, stdout=output, stderr=output, **options
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        wall_s, process.returncode = time.perf_counter() - started_s, status
+        if status:
+            output.seek(0)
+            sys.exit(f"{line} failed:\n{output.read()}")
+    return (
+        wall_s,
+        usage.ru_utime + usage.ru_stime,
+        usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3),
+    )
 
 
-def write_large_inputs(folder):
-    frame = shoot(1).image
-    cv2.imwrite(str(folder / "frame.jpg"), frame)
-    cv2.imwrite(str(folder / "photo.jpg"), cv2.resize(frame, (4000, 3000)))
-    rap = "(define-rap (errand-{0}) (method go (context (location ? ?x ?y)) (task-net (go-to ?x ?y))))\n"
-    (folder / "many.rap").write_text("".join(rap.format(number) for number in range(1000)))
-    edge = ["0 0 100000 0", "100000 0 100000 100000", "100000 100000 0 100000", "0 100000 0 0"]
-    walls = [f"{x} {y} {x} {y + 7000}" for x in range(5000, 99000, 5000) for y in range(1000, 99000, 10000)]
-    (folder / "hall.map").write_text("\n".join(["2D-Map", "LINES", *edge, *walls]) + "\n")
-    zones = "zones: {bin: {area: [1, 5, 2.2, 6.2], takes: [paper]}}"
-    (folder / "hall.yaml").write_text(f"map: hall.map\nhome: [2, 2, 0]\n{zones}\n")
+def time_command(folder, line, label=None, **options):
+    """Quick commands are repeated, and their quickest run is shown."""
+    runs = []
+    while sum(wall_s for wall_s, _, _ in runs) < REPEAT_FOR_S and len(runs) < 5:
+        runs.append(run_once(folder, line, **options))
+    print("{:<62}{:6.2f} s wall {:6.2f} s CPU {:5.0f} MB".format(label or line, *min(runs)), flush=True)
+
+
+def time_first_runs(folder):
+    line = f"run {TURN}"
+    time_command(folder, line, "first run", env=os.environ | {"NUMBA_CACHE_DIR": str(folder / "kernels")})
+    if hasattr(os, "sched_setaffinity"):
+        confine = partial(os.sched_setaffinity, 0, {max(os.sched_getaffinity(0))})
+        environment = os.environ | {"NUMBA_CACHE_DIR": str(folder / "more-kernels")}
+        time_command(folder, line, "first run, on one core", env=environment, preexec_fn=confine)
+
+
+@contextmanager
+def served_robot():
+    """The options that name a simulated robot and camera on loopback."""
+    with subprocess.Popen(
+        [*PROGRAM, "sim", "serve", "--port", "0"], stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            robot, camera = (server.stdout.readline().split()[-1] for _ in range(2))
+            yield f"--robot {robot} --camera {camera}"
+        finally:
+            server.terminate()
+            server.communicate()
+
+
+def time_commands(folder, chosen):
+    for line in CASES:
+        if not chosen or line.split()[0] in chosen:
+            time_command(folder, line)
+    if not chosen or "doctor" in chosen:
+        with served_robot() as options:
+            time_command(folder, f"doctor {options}", "doctor, against sim serve")
+    if not chosen or "first" in chosen:
+        time_first_runs(folder)
 
 
 def main():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        write_large_inputs(folder)
-        time_command("--help", folder, "--help")
-        time_command("rap check, shipped library", folder, "rap", "check")
-        time_command("rap check, 1,000 RAPs", folder, "rap", "check", "many.rap")
-        time_command("rap test, shipped library", folder, "rap", "test")
-        time_command("init", folder, "init", "starter", repeats=1)
-        cold = {"NUMBA_CACHE_DIR": str(folder / "kernels"), "repeats": 1}
-        time_command("first run: compile, start, turn 5 degrees, end", folder, "run", *MOVE_AT_ONCE, **cold)
-        time_command("later runs", folder, "run", *MOVE_AT_ONCE)
-        time_command("later runs, 100 x 100 m map", folder, "run", "hall.yaml", *MOVE_AT_ONCE)
-        time_command("detect, 160 x 120", folder, "detect", "frame.jpg")
-        time_command("detect, 4000 x 3000", folder, "detect", "photo.jpg")
+        subprocess.run([sys.executable, "-m", "tests.benchmarks.inputs", folder], cwd=ROOT, check=True)
+        for line in (
+            f"run {TURN} --log turn.mcap",
+            "evaluate --per-cell 1",
+        ):  # these also compile the kernels
+            run_once(folder, line)
+        time_commands(folder, sys.argv[1:])
 
 
 if __name__ == "__main__":

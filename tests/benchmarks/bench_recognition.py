@@ -22,8 +22,8 @@ from models.fitting.building import from_photos
 from models.library import Library
 from models.recogniser import Recogniser
 from robot_app.evaluation.photographs import precision_recall_curve
-from robot_app.session.running import run_simulated
 from skills import robot
+from tests.benchmarks.inputs import run_shipped_mission
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 PHOTOS = SHARED / "photos" / "corridor-can-a"
@@ -80,7 +80,7 @@ def mission():
         patch.object(Recogniser, "detect", recorded(Recogniser.detect, detecting)),
         patch.object(robot, "examine", recorded(robot.examine, examining)),
     ):
-        run_simulated(None, 1, Path(folder) / "run.mcap")
+        run_shipped_mission(Path(folder) / "run.mcap")
     for name, record in times_ms.items():
         print(f"Simulated mission, {name}: mean {np.mean(record[1:]):.2f} ms over {len(record) - 1} frames")
 

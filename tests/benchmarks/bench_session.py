@@ -1,23 +1,18 @@
-"""The session log's size and cost, replay's speed and memory, and seeking in an hour's log.
+"""The session log's size and cost, replay's speed, and seeking in an hour's log.
 
 Times are CPU seconds. The hour's log is the shipped mission's own cycles, repeated with later times.
 """
 
 import random
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 import tracemalloc
-from itertools import count
 from pathlib import Path
 from unittest.mock import patch
 
-from drivers.source import Frame, Senses
 from robot_app.console.page import write_shareable_page
 from robot_app.console.recording import SEGMENT_S, Recording
-from robot_app.control.cycle import CycleInput, Telemetry
 from robot_app.session.log import format as fmt
 from robot_app.session.log.reader import LogReader
 from robot_app.session.log.writer import LogWriter
@@ -25,9 +20,7 @@ from robot_app.session.operators.base import Operator
 from robot_app.session.preparing import Additions, build_controller
 from robot_app.session.review.explaining import moment
 from robot_app.session.review.replaying import replay
-from robot_app.session.running import run_simulated
-
-ENTRY = Path(__file__).parents[2] / "run_robot.py"
+from tests.benchmarks.inputs import run_shipped_mission, stretch_to_an_hour
 
 
 class Stopwatch(Operator):
@@ -50,7 +43,7 @@ def measure_logging(log):
         spent_s.append(time.perf_counter() - started_s)
 
     with patch.object(LogWriter, "write", timed_write):
-        report = run_simulated(None, 1, log, operators=[stopwatch])
+        report = run_shipped_mission(log, stopwatch)
     run_s, mission_s = time.process_time() - stopwatch.started_s, report["mission_seconds"]
     # Ten cycles hold five frames and one flush. The median leaves out time lost to other processes.
     cycle_s = statistics.median(sum(spent_s[at : at + 10]) for at in range(0, len(spent_s), 10)) / 10
@@ -58,44 +51,12 @@ def measure_logging(log):
     print(f"logging: {cycle_s * 1e3:.3f} ms a cycle, {cycle_s * len(spent_s) / run_s:.1%} of the run")
 
 
-def measure_replay(log, folder):
+def measure_replay(log):
     marks_s = []
     with LogReader(log) as reader:
         result = replay(reader, Additions(), build_controller, lambda _: marks_s.append(time.process_time()))
     speed = result.seconds / (marks_s[-1] - marks_s[0])
     print(f"replay, first cycle to last: {speed:.0f}x real time, identical: {result.divergence is None}")
-    tenth = folder / "tenth.mcap"
-    tenth.write_bytes(log.read_bytes()[: log.stat().st_size // 10])
-    # A fresh process starts the command, since a child's peak memory begins at its parent's.
-    launcher = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True); "
-        "print(*resource.getrusage(resource.RUSAGE_CHILDREN)[:3])"
-    )
-    for path in (tenth, log):
-        command = [sys.executable, "-c", launcher, sys.executable, ENTRY, "replay", path]
-        user_s, system_s, peak = map(float, subprocess.check_output(command).split())
-        with LogReader(path) as reader:
-            length_s = reader.end_s()
-        peak_mb = peak / (1e6 if sys.platform == "darwin" else 1e3)
-        print(
-            f"`replay` of {length_s:.0f} s, start-up included: {user_s + system_s:.1f} s, "
-            f"{length_s / (user_s + system_s):.0f}x real time, peak {peak_mb:.0f} MB"
-        )
-
-
-def stretch_to_an_hour(log, path):
-    with LogReader(log) as reader:
-        writer, length_s = LogWriter(path, reader.preamble, reader.models), reader.end_s()
-        for lap in count():
-            for cycle in reader.cycles():
-                time_s = lap * length_s + cycle.input.time_s
-                if time_s > 3600:
-                    writer.close(fmt.Closing({}))
-                    return
-                jpeg, seen = reader.jpeg(cycle), reader.telemetry(cycle)
-                inputs = CycleInput(Senses(time_s, cycle.input.data, jpeg and Frame(time_s, jpeg)))
-                telemetry = Telemetry(*(getattr(seen, field) for field in Telemetry._fields))
-                writer.write(inputs, reader.output(cycle), telemetry, seen.truth)
 
 
 def measure_seeking(hour, folder):
@@ -120,7 +81,7 @@ def main():
         folder = Path(name)
         log, hour = folder / "mission.mcap", folder / "hour.mcap"
         measure_logging(log)
-        measure_replay(log, folder)
+        measure_replay(log)
         stretch_to_an_hour(log, hour)
         measure_seeking(hour, folder)
 

@@ -11,7 +11,8 @@ from config.geometry import CameraView
 from config.robot import CameraSettings, RobotSettings
 from drivers.sim.studio import LITTER_TYPES, Placement, shoot
 from models.library import Library
-from models.recogniser import METRICS, Recogniser
+from models.metrics import METRICS
+from models.recogniser import Recogniser
 from tests.models.pictures import overlap
 
 STREAM = 0x7E57

@@ -10,7 +10,8 @@ from config.robot import CameraSettings
 from models.detection import Detection
 from models.edges import edge_bitmap, floor_line
 from models.library import Model
-from models.paper import PAPER_METRICS, PaperDetector, PaperSettings
+from models.metrics import PAPER_METRICS
+from models.paper import PaperDetector, PaperSettings
 from models.paper.colour import colour_map, colour_score, histograms
 from tests.models.ehd.oracle import recurrence
 

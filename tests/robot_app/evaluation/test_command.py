@@ -65,7 +65,7 @@ def test_an_unreadable_photograph_is_named_and_the_rest_are_measured(evaluate, t
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--metric", "ncc"], "choose from ehd"),
+        (["--metric", "ncc"], "choose from default, ehd"),
         (["--judged"], "--judged LOG"),
         (["a.mcap"], "--judged LOG"),
         (["--judged", "a.mcap"], "a.mcap"),
