@@ -1,6 +1,7 @@
 """A floor plan in metres, whichever kind of file it came from."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from config.geometry import Point, Pose
 from config.strict import Settings
@@ -29,9 +30,8 @@ class FloorMap(Settings):
 
     def bounds(self) -> tuple[float, float, float, float]:
         """x_min, y_min, x_max, y_max of all that is solid."""
-        xs, ys = zip(
-            *self.points, *(line[:2] for line in self.lines), *(line[2:] for line in self.lines), strict=True
-        )
+        values = [*chain.from_iterable(self.points), *chain.from_iterable(self.lines)]
+        xs, ys = values[::2], values[1::2]
         return min(xs), min(ys), max(xs), max(ys)
 
     def fences(self) -> list[Segment]:

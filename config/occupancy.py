@@ -1,6 +1,7 @@
 """Floor plans as grids of cells, and grids as outlines."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import cv2
@@ -73,6 +74,11 @@ class Grid(NamedTuple):
         return [segment for segment in segments if segment[:2] != segment[2:]]
 
 
+def as_array(rows: Iterable[Sequence[float]], width: int) -> NDArray[np.float64]:
+    """Several times as fast as `np.array`, on the half a million points of a scanned floor."""
+    return np.fromiter(chain.from_iterable(rows), np.float64).reshape(-1, width)
+
+
 def empty_grid(bounds: Sequence[float], cell_m: float) -> Grid:
     west, south, east, north = bounds
     shape = [round(span_m / cell_m) + 2 * _BORDER_CELLS + 1 for span_m in (north - south, east - west)]
@@ -85,7 +91,7 @@ def rasterise(floor_map: FloorMap, cell_m: float, forbidden: bool) -> Grid:
     """The cells that lines and points fall in; with `forbidden`, also all that the robot must keep off."""
     grid = empty_grid(floor_map.bounds(), cell_m)
     grid.draw(floor_map.lines)
-    grid.occupied[grid.cells(np.reshape(floor_map.points, (-1, 2)))] = True
+    grid.occupied[grid.cells(as_array(floor_map.points, 2))] = True
     if forbidden:
         for polygon in (*floor_map.forbidden_areas, *np.reshape(floor_map.fences(), (-1, 2, 2))):
             grid.fill(polygon)

@@ -3,7 +3,11 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from config.errors import InputError, nearest
 from config.floor_map import FloorMap, Segment
@@ -15,19 +19,26 @@ _FURTHEST_MM = 1e10
 _HEADER = re.compile(r"2D-Map(-Ex[2-4]?)?", re.IGNORECASE)
 _SECTION = re.compile(r"(?:\S+_)?(LINES|DATA)", re.IGNORECASE)
 _KEY = re.compile(r"([A-Za-z_][^\s:]*)\s*:(.*)")
+_NUMBER_STARTS = frozenset("+-0123456789")
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
+_COLUMNS = {"LINES": "x1 y1 x2 y2", "DATA": "x y"}
 _PLACES = ("Goal", "GoalWithHeading", "RobotHome", "Dock")
 _CAIRNS = {kind.casefold(): kind for kind in (*_PLACES, "ForbiddenLine", "ForbiddenArea")}
-_MISSPELT_LIKENESS = 0.85
+_MISSPELT_LIKENESS = 0.75
 
 
 def read_aria_map(path: Path) -> FloorMap:
     reader = _Reader()
-    for number, line in enumerate(read_text(path, _LIMIT_MB).splitlines(), 1):
-        try:
-            reader.read(line.strip())
-        except ValueError as error:
-            raise InputError(f"{path}:{number}: {error}") from None
+    first = 1
+    for is_numeric, group in groupby(read_text(path, _LIMIT_MB).splitlines(), _begins_with_number):
+        lines = list(group)
+        if not (is_numeric and len(lines) > 1 and reader.read_table(lines)):
+            for number, line in enumerate(lines, first):
+                try:
+                    reader.read(line.strip())
+                except ValueError as error:
+                    raise InputError(f"{path}:{number}: {error}") from None
+        first += len(lines)
     return reader.floor_map()
 
 
@@ -48,6 +59,10 @@ def format_aria_map(floor_map: FloorMap) -> str:
     return "\n".join([*rows, "LINES", *map(millimetres, floor_map.lines), "DATA", ""])
 
 
+def _begins_with_number(line: str) -> bool:
+    return line[:1] in _NUMBER_STARTS
+
+
 def _numbers(words: Sequence[str], names: str, scale: float = 1000.0) -> list[float]:
     try:
         values = [float(word.strip('"')) for word in words]
@@ -63,14 +78,30 @@ def _numbers(words: Sequence[str], names: str, scale: float = 1000.0) -> list[fl
 class _Reader:
     def __init__(self) -> None:
         self._section: str | None = None
-        self._lines: list[Segment] = []
-        self._points: list[Point] = []
+        self._rows: dict[str, list[Any]] = {section: [] for section in _COLUMNS}
         self._point_size_m = 0.02
         self._forbidden_lines: list[Segment] = []
         self._forbidden_areas: list[tuple[Point, ...]] = []
         self._places: dict[str, Pose] = {}
         self._named: dict[tuple[str, str], Pose] = {}  # by type and name
+        self._declared: set[str] = set()  # the words of MapInfo lines, which name the custom Cairn types
         self._home: Pose | None = None
+
+    def read_table(self, lines: list[str]) -> bool:
+        """Many rows at once, as a laser scan has. False if they need a closer look, one by one."""
+        if self._section not in _COLUMNS:
+            return False
+        try:
+            table_mm = np.loadtxt(lines, comments=None, ndmin=2)
+        except ValueError:
+            return False
+        if (
+            table_mm.shape[1] != len(_COLUMNS[self._section].split())
+            or not abs(table_mm).max() < _FURTHEST_MM
+        ):
+            return False
+        self._rows[self._section] += zip(*(table_mm.T / 1000).tolist(), strict=True)
+        return True
 
     def read(self, line: str) -> None:
         if not line or line[0] in "#;":
@@ -79,30 +110,25 @@ class _Reader:
             if not _HEADER.fullmatch(line):
                 raise ValueError(f"a MobileRobots map begins with `2D-Map`, not {line[:40]!r}")
             self._section = "HEADER"
-        elif line[0] in "+-0123456789":  # nearly all of a large file
-            self._read_numbers(line)
         elif section := _SECTION.fullmatch(line):
             self._section = section[1].upper()
         elif key := _KEY.fullmatch(line):
             self._read_key(key[1], [quoted or bare for quoted, bare in _WORD.findall(key[2])])
-        elif self._section != "HEADER" or "cairn" in line.casefold():
+        elif self._section != "HEADER" or _begins_with_number(line) or "cairn" in line.casefold():
             self._read_numbers(line)
 
     def _read_numbers(self, line: str) -> None:
-        if self._section == "DATA":
-            x, y = _numbers(line.split(), "x y")
-            self._points.append((x, y))
-        elif self._section == "LINES":
-            x1, y1, x2, y2 = _numbers(line.split(), "x1 y1 x2 y2")
-            self._lines.append((x1, y1, x2, y2))
-        else:
+        if self._section not in _COLUMNS:
             raise ValueError(f"expected `Key: values`, `LINES` or `DATA` before {line[:40]!r}")
+        self._rows[self._section].append(tuple(_numbers(line.split(), _COLUMNS[self._section])))
 
     def _read_key(self, key: str, words: list[str]) -> None:
         if not words:
             return
         if key.casefold() == "resolution":
             self._point_size_m = min(max(_numbers(words, "millimetres")[0], self._point_size_m), 0.2)
+        elif key.casefold() == "mapinfo":
+            self._declared.update(word.casefold().removeprefix("name=") for word in words)
         elif key.casefold() == "cairn":
             self._read_cairn(words[0], words[1:])
         elif words[0].casefold() in _CAIRNS and nearest(key, ["Cairn"], 0.7):
@@ -112,8 +138,9 @@ class _Reader:
         kind = _CAIRNS.get(written.casefold())
         if kind is None:
             # Skipping a misspelt one as a custom type could let the robot in.
-            likeness = 0 if written.casefold().startswith("forbid") else _MISSPELT_LIKENESS
-            if meant := nearest(written, _CAIRNS.values(), likeness):
+            forbids = written.casefold().startswith("forbid")
+            meant = nearest(written, _CAIRNS.values(), 0 if forbids else _MISSPELT_LIKENESS)
+            if meant and (forbids or written.casefold() not in self._declared):
                 raise ValueError(f"unknown Cairn type {written[:60]!r}; did you mean {meant!r}?")
             return
         x_mm, y_mm, heading_deg = _numbers(words[:3], "x y heading", 1.0)
@@ -139,8 +166,8 @@ class _Reader:
 
     def floor_map(self) -> FloorMap:
         return FloorMap(
-            lines=tuple(self._lines),
-            points=tuple(self._points),
+            lines=tuple(self._rows["LINES"]),
+            points=tuple(self._rows["DATA"]),
             point_size_m=self._point_size_m,
             forbidden_lines=tuple(self._forbidden_lines),
             forbidden_areas=tuple(self._forbidden_areas),

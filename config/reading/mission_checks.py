@@ -1,18 +1,21 @@
 """Whether a well-formed mission makes sense on its map."""
 
+import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import cv2
 import numpy as np
 
 from config.floor_map import outline
 from config.footprint import Footprint
-from config.mission import DEFAULT_TASK, Mission, Zone
-from config.occupancy import distances_to_segments, rasterise
+from config.mission import Mission, Zone
+from config.occupancy import as_array, distances_to_segments, rasterise
 from config.reading.complaints import Place
 from config.simulation import LITTER_TYPES, Simulation
 
 Problems = Iterator[tuple[Place, str]]
+_COLLECTS_ALL = re.compile(r"\(\s*collect-trash(\s+(:types\s+)?:?any)?\s*\)", re.IGNORECASE)
 _CELL_M = 0.05
 _OVERHANG_M = 0.05  # an area may be drawn flush with the outermost wall
 _TOUCHING_M = 0.01
@@ -24,7 +27,7 @@ def find_problems(mission: Mission, simulation: Simulation) -> Problems:
     yield from _outside_map(mission, simulation)
     yield from _home_obstructed(mission, simulation)
     yield from _zones_obstructed(mission)
-    if "".join(mission.task.casefold().split()) == DEFAULT_TASK:
+    if _COLLECTS_ALL.fullmatch(mission.task):
         yield from _litter_without_zone(mission, simulation)
 
 
@@ -56,14 +59,14 @@ def _outside_map(mission: Mission, simulation: Simulation) -> Problems:
 def _home_obstructed(mission: Mission, simulation: Simulation) -> Problems:
     floor_map, home = mission.floor_map, mission.home
     obstructions = {
-        "a wall or furniture": [*floor_map.lines, *(point + point for point in floor_map.points)],
-        "a forbidden line or area, or the map's edge": floor_map.fences(),
-        "one of the simulation's obstacles": [
-            side for area in simulation.obstacles for side in outline(area)
-        ],
+        "a wall or furniture": np.vstack(
+            [as_array(floor_map.lines, 4), np.tile(as_array(floor_map.points, 2), 2)]
+        ),
+        "a forbidden line or area, or the map's edge": as_array(floor_map.fences(), 4),
+        "one of the simulation's obstacles": as_array(chain(*map(outline, simulation.obstacles)), 4),
     }
     for what, segments in obstructions.items():
-        if Footprint(mission.robot).clearance_m(home, np.reshape(segments, (-1, 4)), 0.1) < _TOUCHING_M:
+        if Footprint(mission.robot).clearance_m(home, segments, 0.1) < _TOUCHING_M:
             yield ("home",), f"at [{home.x:g}, {home.y:g}] the robot would stand in {what}"
     if any(Zone(area=area, takes=()).contains(home[:2]) for area in simulation.obstacles):
         yield ("home",), f"[{home.x:g}, {home.y:g}] is inside one of the simulation's obstacles"
@@ -83,13 +86,13 @@ def _zones_obstructed(mission: Mission) -> Problems:
     roomy[grid.cells(mission.home[:2])] = True
     regions = cv2.connectedComponents(roomy.view(np.uint8))[1]
     from_home = regions == regions[grid.cells(mission.home[:2])]
-    surroundings = {}
+    walls, surroundings = as_array(mission.floor_map.lines, 4), {}
     for name, zone in mission.zones.items():
         corners = np.reshape(zone.area, (2, 2))
         narrowest_m = np.ptp(corners, axis=0).min()
         if narrowest_m < _SMALLEST_ZONE_M:
             yield ("zones", name), f"is {narrowest_m:g} m across, too small to put litter in"
-        to_walls_m = distances_to_segments(corners.mean(0), mission.floor_map.lines)
+        to_walls_m = distances_to_segments(corners.mean(0), walls)
         if (to_walls_m < 0.15 * narrowest_m + 0.01).any():
             yield ("zones", name), "is inside a wall or furniture: one runs through its middle"
         (south, north), (west, east) = grid.cells(corners)

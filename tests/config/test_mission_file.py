@@ -95,7 +95,7 @@ def test_names_stay_text(load, name):
         (
             "0.3, 8.2, 1.5, 9.4",
             "0,3,8,2,1,5,9,4",
-            r":4: zones.cans.area: .*not 8; write decimals with a point",
+            r":4: zones.cans.area: .*decimals with a point",
         ),
         (" 600", "", r":5: time_limit: has no value; give one, or remove the key to get the default of 3600"),
         ("600", "null", r":5: time_limit: has no value"),
@@ -107,7 +107,11 @@ def test_names_stay_text(load, name):
         ("pepsican: 2", "pepsican: ", r":7: simulation.litter.pepsican: has no value"),
         ("  lighting", "lighting", r":8: lighting: unknown key; it belongs under `simulation:`"),
         ("lighting: 0.5", "start_error: [300, 10]", r":8: .*millimetres, write 0.3"),
-        ("pepsican: 2}\n  lighting: 0.5", "paper: 2}\ntask: ( Collect-Trash )", r":7: .*no zone takes paper"),
+        (
+            "pepsican: 2}\n  lighting: 0.5",
+            "paper: 2}\ntask: ( Collect-Trash :types any )",
+            r":7: .*no zone takes paper",
+        ),
         ("0.3, 8.2, 1.5, 9.4", "20, 1, 21, 2", r":4: zones.cans: .*outside the map"),
         ("0.3, 8.2, 1.5, 9.4", "9.5, 0.3, 10.5, 1.3", r"zones.cans: is inside a wall"),
         ("0.3, 8.2, 1.5, 9.4", "2.9, 5.4, 3.5, 6.0", r"zones.cans: is unreachable"),

@@ -60,6 +60,11 @@ def test_a_windows_file_gives_the_clean_result(read):
     )
 
 
+def test_a_declared_custom_type_is_skipped_whatever_its_name(read):
+    custom = 'MapInfo: DockType "Name=Dock2"\nCairn: Dock2 1 2 0 "" ICON "x"\nLINES'
+    assert read(CLEAN.replace("LINES", custom)) == read(CLEAN)
+
+
 def test_a_written_map_reads_back(read):
     floor_map = read(CLEAN)
     again = read(format_aria_map(floor_map))
@@ -72,11 +77,14 @@ def test_a_written_map_reads_back(read):
         ("2D-Map-Ex2", "walls", r"a.map:1: .*begins with `2D-Map`"),
         ("0 0 5000 0", "0 0 5000", r":10: expected the numbers `x1 y1 x2 y2`"),
         ("4000 2000", "4000,5 2000", r":13: .*decimal commas"),
+        ("0 4000 5000 4000", "0 4000 5000 nan", r":11: expected the numbers"),
+        ("4000 2000", "1 2 3 4\n5 6 7 8", r":13: expected the numbers `x y`"),
         ("4000 2000", "nan 2000", r":13: expected the numbers"),
         ("LINES\n", "", r":9: expected `Key: values`, `LINES` or `DATA`"),
         (" 3000 0 3000 4000", "", r":6: expected the numbers"),
         ("ForbiddenLine", "ForbidenLine", r":6: .*did you mean 'ForbiddenLine'"),
         ("ForbiddenArea", "FrobiddenArea", r":7: .*did you mean 'ForbiddenArea'"),
+        ("Cairn: Goal", "Cairn: Gaol", r":5: .*did you mean 'Goal'"),
         ("RobotHome", "RobotHom", r":4: .*did you mean 'RobotHome'"),
         ("Cairn: ForbiddenLine", "Carin: ForbiddenLine", r":6: unknown key 'Carin'; did you mean 'Cairn'"),
         ("Cairn: ForbiddenLine", "\u200bCairn: ForbiddenLine", r":6: expected `Key: values`"),
