@@ -6,6 +6,9 @@ from typing import Annotated
 
 import typer
 
+from config.errors import InputError
+from robot_app.cli.run import Raps, Skills
+
 app = typer.Typer()
 rap = typer.Typer(help="Check, test and list RAPs.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(rap, name="rap")
@@ -14,7 +17,6 @@ Paths = Annotated[
     list[Path] | None,
     typer.Argument(metavar="[PATH]...", help="RAP files, or folders of them. Default: the shipped library."),
 ]
-Skills = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A Python file of your own skills.")]
 
 
 @rap.command()
@@ -40,7 +42,6 @@ def test(
     trace: Annotated[bool, typer.Option("--trace", help="Show every step of every test.")] = False,
 ) -> None:
     """Run the tests written beside RAPs, and list the methods that none reached."""
-    from config.errors import InputError
     from robot_app.authoring.testing import run_tests
     from robot_app.authoring.workspace import check_inputs, read_inputs
 
@@ -57,7 +58,7 @@ def test(
 @rap.command("list")
 def list_(
     names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help="Default: all.")] = None,
-    raps: Annotated[list[Path] | None, typer.Option(metavar="PATH", help="Your RAP file or folder.")] = None,
+    raps: Raps = None,
     skills: Skills = None,
     mermaid: Annotated[bool, typer.Option("--mermaid", help="Draw how the RAPs decompose.")] = False,
 ) -> None:
