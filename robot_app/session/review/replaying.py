@@ -47,7 +47,7 @@ class Replay:
             return []
         lines = [*self.divergence.lines(), *(f"Note: {each}." for each in self.differences)]
         if self.code_differs:
-            lines.append(f"Other code wrote this log, and only that code replays it exactly; {_STILL_OPENS}.")
+            lines.append(f"Other code wrote this log, so it need not replay exactly; {_STILL_OPENS}.")
         return lines
 
     def report(self) -> dict[str, Any]:
