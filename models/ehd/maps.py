@@ -1,6 +1,6 @@
 """The distance from a model to every window of an image."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +13,15 @@ from models.ehd.kernels.matching import fill_tableau, pair_linear
 from models.ehd.kernels.scan import can_scan
 
 _BYTE, _NUMBER = np.dtype(np.uint8), np.dtype(np.int32)
+_SLAB_PIXELS = 2**17  # a much larger image is scanned in slabs, whose working room stays in the cache
 
 
 class _Plan(NamedTuple):
     placements: tuple[int, int]
     steps: tuple[int, int]
-    layout: Layout | None  # None: one window at a time
-    tariff: Tariff | None  # for `scan_image`
+    layout: Layout | None = None  # None: in slabs, or else one window at a time
+    tariff: Tariff | None = None  # for `scan_image`
+    slab_rows: int = 0  # of placements
 
 
 def ehd_map(
@@ -41,7 +43,7 @@ def ehd_map(
     image, model = as_bytes(image_bits, "image_bits", 2), as_bytes(model_bits, "model_bits", 2)
     linear_shift = None if callable(shift) else shift
     plan = _plan(image.shape, model.shape, insert, delete, linear_shift, row_step, column_step, by_columns)
-    placements, steps, layout, tariff = plan
+    placements, steps, layout, tariff, slab_rows = plan
     distances = np.empty(placements)
     if layout:
         table, pixel_room, number_room = layout
@@ -51,14 +53,16 @@ def ehd_map(
         ):
             return distances
     image, model = as_bits(image_bits, "image_bits", 2), as_bits(model_bits, "model_bits", 2)
-    if layout:  # booleans that were a view of bytes such as 255
-        costs = insert, delete, shift
-        return ehd_map(
-            image, model, *costs, row_step=row_step, column_step=column_step, by_columns=by_columns
-        )
-    if by_columns:
-        image, model, steps = image.T.copy(), model.T.copy(), steps[::-1]
-    _map_by_windows(image, model, insert, delete, shift, steps, distances.T if by_columns else distances)
+    if layout or slab_rows:  # with a layout, these were booleans that viewed bytes such as 255
+        scan = partial(ehd_map, row_step=row_step, column_step=column_step, by_columns=by_columns)
+        count = slab_rows or len(distances)
+        for top in range(0, len(distances), count):
+            slab = image[top * steps[0] : (top + count - 1) * steps[0] + len(model)]
+            distances[top : top + count] = scan(slab, model, insert, delete, shift)
+    elif by_columns:
+        _map_by_windows(image.T.copy(), model.T.copy(), insert, delete, shift, steps[::-1], distances.T)
+    else:
+        _map_by_windows(image, model, insert, delete, shift, steps, distances)
     return distances
 
 
@@ -88,7 +92,10 @@ def _plan(
         or not can_scan(tariff, height * width, image_height * image_width)
         or rows * columns <= max(tariff.reach - 4, 0) // 2
     ):
-        return _Plan(placements, steps, None, None)
+        return _Plan(placements, steps)
+    slab_rows = 8 * max(_SLAB_PIXELS // (8 * image_width * row_step), -(-height // 4))
+    if rows > 4 * slab_rows:
+        return _Plan(placements, steps, slab_rows=slab_rows)
     layout = lay_out(image_shape, model_shape, placements, steps, by_columns)
     return _Plan(placements, steps, layout, unless_papers(tariff))
 

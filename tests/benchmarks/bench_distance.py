@@ -8,6 +8,8 @@ import json
 import math
 import sys
 import time
+import tracemalloc
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -15,7 +17,7 @@ import numpy as np
 from numba import njit
 
 from models.edges import edge_bitmap
-from models.ehd import ehd, ehd_map, ehd_search
+from robot_app import ehd, ehd_map, ehd_script, ehd_search, precision_recall
 from tests.models.ehd.oracle import random_bits
 
 PHOTOS = Path(__file__).resolve().parents[3] / "shared" / "photos" / "corridor-can-a"
@@ -60,6 +62,14 @@ def least_ms(*jobs, repeats=7):
             job()
             times[index] = min(times[index], 1000 * (time.process_time() - start))
     return times
+
+
+def peak_mb(job):
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
 
 
 def opencv_jobs(pairs):
@@ -123,27 +133,45 @@ def time_search(frames, models):
 
 def time_strings():
     random = np.random.default_rng(0)
-    for shift in (0.5, 1e-6, math.sqrt):
-        pairs = [random_bits(random, 2, length, density=0.3) for length in (10_000, 100_000, 1_000_000)]
-        times = least_ms(*(lambda pair=pair, shift=shift: ehd(*pair, shift=shift) for pair in pairs))
-        name = getattr(shift, "__name__", shift)
-        figures = ", ".join(f"{ms:.2f}" for ms in times)
-        print(f"ehd on 10,000, 100,000 and 1,000,000 bits, shift {name}: {figures} ms")
+    pairs = [random_bits(random, 2, length, density=0.3) for length in (10_000, 100_000, 1_000_000)]
+    functions = {
+        "ehd": ehd,
+        "ehd, shift 1e-6": partial(ehd, shift=1e-6),
+        "ehd, shift sqrt": partial(ehd, shift=math.sqrt),
+        "precision_recall": precision_recall,
+        "ehd_script": ehd_script,
+    }
+    for name, function in functions.items():
+        jobs = [partial(function, *pair) for pair in pairs]
+        figures = ", ".join(f"{ms:.2f}" for ms in least_ms(*jobs, repeats=3))
+        print(f"{name} on 10,000, 100,000 and 1,000,000 bits: {figures} ms; {peak_mb(jobs[-1]):.0f} MB")
 
 
 def time_large_inputs(frames, models):
     mosaic = np.tile(np.hstack(frames[:12]), (9, 1))
+    photo, random = np.tile(mosaic, (3, 3))[:3000, :4000].copy(), np.random.default_rng(0)
+    noise = [random_bits(random, *shape, density=0.3) for shape in ((480, 640), (40, 300))]
+
+    def map_each(image, bitmaps):
+        return [ehd_map(image, model).size for model in bitmaps]
+
     cases = {
-        "500 models, 160x120": (frames[0], models * 25),
-        f"20 models, {mosaic.shape[1]}x{mosaic.shape[0]}": (mosaic, models),
-        "one 300x40 model, 640x480": (mosaic[:480, :640].copy(), [mosaic[30:70, 700:1000].copy()]),
+        "ehd_search, 500 models, 160x120": (ehd_search, frames[0], models * 25),
+        "ehd_search, 20 models, 1920x1080": (ehd_search, mosaic, models),
+        "ehd_search, 5 models, 4000x3000": (ehd_search, photo, models[::4]),
+        "ehd_map, 5 models, 4000x3000": (map_each, photo, models[::4]),
+        "ehd_search, one 300x40 model, 640x480": (
+            ehd_search,
+            mosaic[:480, :640].copy(),
+            [mosaic[30:70, 700:1000].copy()],
+        ),
+        "the same in random noise": (ehd_search, noise[0], noise[1:]),
     }
-    for name, (image, bitmaps) in cases.items():
-        peers = opencv_jobs([(image, model) for model in bitmaps])
-        ours, *opencv = least_ms(
-            lambda image=image, bitmaps=bitmaps: ehd_search(image, bitmaps), *peers, repeats=3
-        )
-        print(f"ehd_search, {name}: {ours:.1f} ms; OpenCV {min(opencv):.1f} ms ({min(opencv) / ours:.1f}x)")
+    for name, (function, image, bitmaps) in cases.items():
+        job = partial(function, image, bitmaps)
+        ours, *opencv = least_ms(job, *opencv_jobs([(image, model) for model in bitmaps]), repeats=3)
+        peer = f"OpenCV {min(opencv):.1f} ms ({min(opencv) / ours:.1f}x)"
+        print(f"{name}: {ours:.1f} ms, {peak_mb(job):.1f} MB; {peer}")
 
 
 def main():
@@ -156,7 +184,7 @@ def main():
     for name, sides in MODEL_SIDES.items():
         models = load_models(sides)
         print(f"20 {name} models, of {np.mean([model.size for model in models]):.0f} pixels on average:")
-        for costs in ((1.0, 1.0, 0.5), (1.0, 1.3, 0.37)):
+        for costs in ((1.0, 1.0, 0.5), (1.0, 1.3, 0.37), (1.0, 1.0, 0.125)):
             time_bands(frames[::2], models, costs)
         time_search(frames, models)
     time_large_inputs(frames, load_models(MODEL_SIDES["small"]))

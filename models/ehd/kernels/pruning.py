@@ -57,12 +57,8 @@ def _search(
     """A block is a tile of 8 rows of 32 windows. `pixels` starts with the flat image; the rest is room."""
     packed = pointer(pixels, size + 7 * stride + LANE_BYTES)
     running = pointer(packed, size + LANE_BYTES)
-    savings, image_bits, most_pairs = (
-        pointer(numbers, 0),
-        pointer(numbers, 2 * LANES),
-        pointer(numbers, 3 * LANES),
-    )
-    row_offsets = pointer(numbers, 4 * LANES)
+    savings, image_bits = pointer(numbers, 0), pointer(numbers, 2 * LANES)
+    most_pairs, row_offsets = pointer(numbers, 3 * LANES), pointer(numbers, 4 * LANES)
     column_offsets = pointer(row_offsets, image_height)
     sums = pointer(column_offsets, stride)
     pieces = pointer(sums, size + stride + 1)
@@ -76,6 +72,9 @@ def _search(
     count = area = 0
     model, heap, floor = pointer(all_bits, 0), pointer(best, 0), max(threshold, 0.0)
     both_costs = (tariff.insert + tariff.delete) or np.inf
+    # What a window saves on deleting and inserting everything, in pairs, is a blend of its two savings.
+    of_next = 0.0 if tariff.breaks_even else 1 - tariff.reach * tariff.shift / both_costs
+    of_first = tariff.shift / both_costs - of_next
     for index in range(len(shapes)):
         height, width = shapes[index, 0], shapes[index, 1]
         model, area = pointer(model, area), height * width
@@ -99,12 +98,15 @@ def _search(
                     hopeful |= on_or_above(pairs, bits, base, slope) & on_or_above(bits, bits, base, slope)
                 if not hopeful & inside:
                     continue
-                scan_block(
-                    pointer(packed, start), script, column_offsets, scanned, savings, LANE_BYTES, LANES
-                )
+                block = pointer(packed, start)
+                scan_block(block, script, column_offsets, scanned, savings, LANE_BYTES, LANES)
+                for lane in range(LANES):  # now in quarters of a pair, rounded up
+                    most_pairs[lane] = np.int32(
+                        4 * (of_first * savings[lane] + of_next * savings[LANES + lane]) + 1
+                    )
                 for row in range(min(rows - top, 8)):
                     bits, pairs = pointer(image_bits, row * LANE_BYTES), pointer(most_pairs, row * LANE_BYTES)
-                    hopeful = on_or_above(pairs, bits, base, slope) & inside
+                    hopeful = on_or_above(pairs, bits, 4 * base, 4 * slope) & inside
                     while hopeful:
                         x = trailing_zeros(hopeful)
                         hopeful, lane = hopeful & (hopeful - 1), row * LANE_BYTES + x

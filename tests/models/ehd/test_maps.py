@@ -76,6 +76,14 @@ def test_steps_subsample_and_columns_transpose(costs):
         np.testing.assert_allclose(stepped, by_columns[::rows, ::columns])
 
 
+@pytest.mark.parametrize("options", [{}, {"row_step": 3, "column_step": 2, "by_columns": True}])
+def test_a_large_image_scanned_in_slabs_equals_its_parts(options):
+    random = np.random.default_rng(7)
+    image, model = random_bits(random, 701, 1500, density=0.3), random_bits(random, 7, 9, density=0.5)
+    strip = ehd_map(image[:, :100], model, **options)
+    np.testing.assert_array_equal(ehd_map(image, model, **options)[:, : strip.shape[1]], strip)
+
+
 def test_the_bit_model_and_bit_image_of_the_papers():
     model = ["00001111110100000", "00011011111011100", "10111101111101100", "01101111111100110"]
     image = ["00000011111100000", "00011111111111000", "00111111111111100", "01101111111100110"]
