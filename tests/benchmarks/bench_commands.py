@@ -17,7 +17,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 PROGRAM = [sys.executable, ROOT / "run_robot.py"]
-REPEAT_FOR_S = 2.0
+REPEAT_FOR_S = 5.0
 TURN = "--task '(turn 5)'"
 # NEW stands for a path that does not exist yet.
 CASES = f"""
