@@ -5,6 +5,7 @@ only a kernel's own file: delete the `*.nb[ic]` files after editing this one, or
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type_hints
 
 import numba
@@ -27,7 +28,13 @@ _LEAN = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 def kernel(function: _Function, *signatures: tuple[Any, ...], **options: bool) -> _Function:
     """For what Python calls. Without signatures it compiles on the first call."""
-    return cast(_Function, numba.njit(list(signatures) or None, cache=True, **_LEAN, **options)(function))
+    compiled = numba.njit(**_LEAN, **options)(function)
+    with suppress(RuntimeError):  # no folder can be written to, so every run compiles
+        compiled.enable_caching()
+    for signature in signatures:
+        compiled.compile(signature)
+    compiled.disable_compile(bool(signatures))
+    return cast(_Function, compiled)
 
 
 def inner(function: _Function, **options: bool) -> _Function:
