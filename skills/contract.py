@@ -27,6 +27,7 @@ class Skill:
     signals: ClassVar[tuple[str, ...]] = ()  # templates such as "(lost-target)"
     predicates: ClassVar[tuple[str, ...]] = ()  # templates such as "(litter ?id ?type ?x ?y)"
     always_on: ClassVar[bool] = False  # runs for the whole mission; RAPs cannot call it
+    rolling_start: ClassVar[bool] = False  # it copes with a base that the last skill left moving
 
     def __init__(self, robot: Robot, memory: Memory, now_s: float = 0.0, /, **arguments: Value) -> None:
         self.robot = robot

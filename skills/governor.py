@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from config.geometry import Point, Pose
+from config.kernels import Floats, inlined, typed_kernel
 from drivers.client import PioneerClient
 from drivers.state import RobotState
-from skills.kernel import Floats, inner, kernel
 from skills.mapping.field import Field
 from skills.navigation.footprint import clearance
 
@@ -36,7 +36,7 @@ class Surroundings(NamedTuple):
     grasping: bool
 
 
-@inner
+@inlined
 def _echo_clearance(echoes: Floats, circles: Floats, x: float, y: float, heading_rad: float) -> float:
     least_m = math.inf
     cos, sin = math.cos(heading_rad), math.sin(heading_rad)
@@ -49,7 +49,7 @@ def _echo_clearance(echoes: Floats, circles: Floats, x: float, y: float, heading
     return least_m
 
 
-@inner
+@inlined
 def _along(pose: PlainPose, arc: Point, share: float) -> PlainPose:
     chord_m, swing_rad = arc[0] * share, arc[1] * share
     course_rad = pose[2] + swing_rad / 2
@@ -60,7 +60,7 @@ def _along(pose: PlainPose, arc: Point, share: float) -> PlainPose:
     )
 
 
-@kernel
+@typed_kernel
 def _can_stop(
     fields: tuple[Field, Field],
     outlines: tuple[Floats, Floats],

@@ -58,8 +58,10 @@ class SkillRunner:
 
     def can_enable(self, name: str) -> bool:
         """False while something that the skill needs is still coming to rest."""
-        needed = self.declarations[name].resources
-        return not any(resource in each.resources for each in self._stopping for resource in needed)
+        declaration = self.declarations[name]
+        return _takes_over_braking(declaration) or not any(
+            resource in each.resources for each in self._stopping for resource in declaration.resources
+        )
 
     def enable(self, name: str, arguments: Mapping[str, Value], now_s: float) -> None:
         """Start a skill and take its first step at once. `arguments` are converted, and named as in RAPs."""
@@ -72,6 +74,8 @@ class SkillRunner:
             self._report_error(declaration, error)
             self._reports.append((name, "failed", RAISED.reason))
             return
+        if _takes_over_braking(declaration):
+            self._stopping = [each for each in self._stopping if "base" not in each.resources]
         self._running[name] = activation = _Activation(declaration, skill)
         self._step(activation, is_first=True)
 
@@ -150,6 +154,10 @@ class SkillRunner:
         self._reports.append((declaration.name, "raised", message))
         if declaration.always_on:
             self.fault = self.fault or f"skill {declaration.name} raised {message}"
+
+
+def _takes_over_braking(declaration: Declaration) -> bool:
+    return declaration.skill_class.rolling_start and "base" in declaration.resources
 
 
 def _check_declared(facts: list[Fact], templates: Mapping[str, tuple[str, ...]], attribute: str) -> None:

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point, Pose
+from config.kernels import Series
 from drivers.jpeg import decode_jpeg
 from drivers.source import Frame
 from models.detection import Detection
-from skills.kernel import Series
 from skills.litter.gripper import CARRY_HEIGHT_M
 from skills.litter.tracker import CONFIRMING_HITS, Sighting
 from skills.mapping.field import distance_at, in_sight
@@ -21,7 +21,7 @@ from skills.mapping.floor_view import FloorView, floor_homography
 if TYPE_CHECKING:
     from skills.robot import Robot
 
-FURTHEST_M = 3.5
+FURTHEST_M = 4.0
 LOAD_TOP_M = 0.128
 PADDLE_TOP_M = 0.06
 DOUBTS = 6  # how often a glimpse may send the robot back for another look
@@ -47,7 +47,8 @@ def examine(robot: Robot, frame: Frame) -> Sight:
     homography = floor_homography(pose, view)
     to_floor = np.asarray(np.linalg.inv(homography), float)
     floor_line = robot.floor_line.rows(image, view, lens, to_floor, hidden_from_row)
-    for detection in sight.detections:  # pale litter on a pale floor may show only its top
+    whole = [each for each in sight.detections if _shows_its_base(each, hidden_from_row)]
+    for detection in whole:  # pale litter on a pale floor may show only its top
         x, y, width, height = detection.box
         span = floor_line[max(int(x) - 1, 0) : max(int(x + width) + 2, 0)]
         np.maximum(span, y + height, out=span)
@@ -57,14 +58,13 @@ def examine(robot: Robot, frame: Frame) -> Sight:
         return floor.shows(*spot, inset_px=14) and in_sight(robot.obstacles.solid, *lens, *spot)
 
     steady = moment.head_settled and abs(robot.state.turn_rad_s) < 0.3
-    whole = [each for each in sight.detections if _shows_its_base(each, hidden_from_row)]
     sightings = [each for detection in whole if (each := _locate(robot, pose, detection, steady))]
     for item in robot.litter.observe(lens, sightings, in_plain_view):
         if item.hits >= 2 * CONFIRMING_HITS and not item.was_sought:  # kicked or rolled, and so not far off
             item.was_sought = True
             robot.coverage.reopen(*item.position, radius_m=1.2)
     robot.obstacles.see(floor, frame.time_s)
-    robot.newly_covered = robot.coverage.search(floor)
+    robot.newly_covered = robot.coverage.search(floor, robot.floor_line.level)
     for item in robot.litter.items.values():
         if not item.confirmed and item.doubts < DOUBTS and math.dist(item.position, lens) > 0.7:
             item.doubts += robot.coverage.doubt(*item.position)

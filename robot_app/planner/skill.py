@@ -2,64 +2,58 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from skills.contract import Skill
 
 if TYPE_CHECKING:
-    from robot_app.planner.choice import Plan
-    from skills.litter.tracker import Item
+    from robot_app.planner.planning import Plan
 
 
 class PlanNext(Skill):
-    """Say which item to fetch, or where to look, next; nothing while it thinks or a load is held.
+    """Say which item to fetch or where to look next; with a load, only where to look on the way.
 
     It skips litter noted as `(gave-up ?id ?why)`, leaves `(set-aside ?id ?why)` until last, and moves on from
-    a viewpoint noted as `(searched-from ?x ?y)` or `(unreached ?x ?y)`.
+    a viewpoint noted as `(searched-from ?x ?y)` or `(unreached ?x ?y)`. It says nothing while it thinks.
     """
 
-    predicates = ("(next-item ?id)", "(next-viewpoint ?x ?y)", "(floor-covered)")
+    predicates = ("(next-item ?id)", "(next-viewpoint ?x ?y)", "(detour ?x ?y)", "(floor-covered)")
     types: tuple[str, ...] = ("any",)
 
+    @classmethod
+    def prepare(cls) -> None:
+        import_module("robot_app.planner.planning")  # heavy, and not needed to check RAPs
+
     def start(self) -> None:
-        from robot_app.planner.choice import Planner  # heavy, and not needed to check RAPs
+        from robot_app.planner.planning import Planner
 
         self._planner = Planner(self.robot)
+        self._plans = self._planner.plans()
         self._plan: Plan | None = None
-        self._thinking: Generator[None, None, Plan] | None = None
-        self._planned_for: tuple[list[Item], list[Item]] = ([], [])
 
     def step(self) -> None:
-        robot = self.robot
-        if robot.gripper.load:
-            self._plan = self._thinking = None
-            return
-        if self._thinking is None:
-            candidates = self._candidates()
-            if self._plan is None or self._is_outdated(self._plan, candidates):
-                self._plan, self._planned_for = None, candidates
-                self._thinking = self._planner.plan(*candidates)
-        if self._thinking is not None:
-            try:
-                next(self._thinking)
-            except StopIteration as end:
-                self._plan, self._thinking = end.value, None
-        if self._plan is not None:
+        self._review_work()
+        if self._plan and (viewpoint := self._plan.viewpoint):
+            for note in ("searched-from", "unreached"):
+                if (note, *viewpoint) in self.memory.facts(note):
+                    self._planner.retire(viewpoint, looked=note == "searched-from")
+        self._plan = next(self._plans)
+        if self._plan:
             self._announce(self._plan)
 
     def _announce(self, plan: Plan) -> None:
-        if plan.item:
-            self.assert_fact("next-item", plan.item.id)
+        is_loaded = self.robot.gripper.load is not None
         if plan.viewpoint:
-            self.assert_fact("next-viewpoint", *plan.viewpoint)
-        if plan.floor_covered:
+            self.assert_fact("detour" if is_loaded else "next-viewpoint", *plan.viewpoint)
+        if plan.item and not is_loaded:
+            self.assert_fact("next-item", plan.item.id)
+        if plan.floor_covered and not is_loaded:
             self.assert_fact("floor-covered")
 
-    def _candidates(self) -> tuple[list[Item], list[Item]]:
-        """Items to fetch, and items to try again once all else is done."""
+    def _review_work(self) -> None:
         robot, facts = self.robot, self.memory.facts
-        full = {zone for _, zone in facts("zone-full")}
+        full = {str(zone) for _, zone in facts("zone-full")}
         types = {
             kind for name, zone in robot.zones.by_name.items() if name not in full for kind in zone.takes
         }
@@ -72,21 +66,9 @@ class PlanNext(Skill):
             for item in robot.litter.items.values()
             if item.confirmed and item.id not in finished and item.type in types
         ]
-        return [item for item in items if item.id not in set_aside], [
-            item for item in items if item.id in set_aside
-        ]
-
-    def _is_outdated(self, plan: Plan, candidates: tuple[list[Item], list[Item]]) -> bool:
-        if plan.item:
-            return [plan.item in group for group in candidates] != [
-                plan.item in group for group in self._planned_for
-            ]
-        if plan.viewpoint:
-            if any(
-                (note, *plan.viewpoint) in self.memory.facts(note) for note in ("searched-from", "unreached")
-            ):
-                self._planner.retire(plan.viewpoint)
-                return True
-            if self.robot.has_new_sight and not self.robot.coverage.has_gain(*plan.viewpoint):
-                return True
-        return candidates != self._planned_for
+        self._planner.work = self._planner.work._replace(
+            items=[item for item in items if item.id not in set_aside],
+            last_resorts=[item for item in items if item.id in set_aside],
+            full_zones=full,
+            load=robot.gripper.load,
+        )

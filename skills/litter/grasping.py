@@ -20,7 +20,10 @@ GRIPS_M = ((0.06, 0.0), (0.05, 0.02), (0.04, 0.04), (0.035, 0.06))
 HEAP_M = 0.3
 # Past the outer beam, before braking. Any deeper, and the tips would catch what lies behind too.
 GRIP_DEPTH_M = 0.01
-RUN_IN_M_S, CONTACT_M_S = 0.4, 0.11
+RUN_IN_M_S, CONTACT_M_S = 0.45, 0.12
+UNCONFIRMED_M = 0.2  # from the tips: no nearer, until fresh frames show that it is the right thing
+CLOSING_M = 0.07  # from the tips: the paddles are slow, so they start to close before the beam breaks
+CLOSING_S = 0.7  # they have left room for a can lying crosswise until then
 LOST = "lost-target"
 
 
@@ -51,6 +54,7 @@ class Approach(Routine):
     """
 
     resources = ("base", "head")
+    rolling_start = True
     signals = ("(lost-target)",)
     type: str
     id: str | None = None
@@ -73,7 +77,11 @@ class Approach(Routine):
                 return "out-of-reach"
             # Seen from afar it may only seem to be out of reach.
             driver = robot.driver
-            trip = driver.travel(goal) if goal else driver.go_within(*item.position, 1.2, facing=True)
+            trip = (
+                driver.travel(goal, RUN_IN_M_S)
+                if goal
+                else driver.go_within(*item.position, 1.2, facing=True)
+            )
             trouble = yield from self._watching(item, trip)
             if trouble not in (None, "moved"):
                 return trouble
@@ -132,6 +140,7 @@ class Pickup(Routine):
     """
 
     resources = ("base", "gripper", "head")
+    rolling_start = True
     type: str
     id: str | None = None
     through_litter: bool = False
@@ -156,15 +165,13 @@ class Pickup(Routine):
             return trouble
         gripper.close()
         yield from self.wait_until(lambda: gripper.is_pressed, PADDLES_S)
-        yield from self.pause(0.2)
-        if gripper.grips_something:
-            gripper.lift()
-            yield from self.pause(0.7 * gripper.lift_s)
+        yield from self.pause(0.25)
         if not gripper.grips_something:
             item.place(robot.pose.to_world(robot.settings.gripper.tip_m + 0.05, 0))
             item.unsettle()
             item.has_slipped = True
             return "slipped"
+        gripper.lift()
         gripper.take(item)
         yield  # for the gripper skill to assert that it is held
         return None
@@ -180,33 +187,50 @@ class Pickup(Routine):
             if self.now_s > deadline_s or item.id not in robot.litter.items:
                 return LOST
             robot.gaze.watch(item.position)
+            room_m = self._gap_m(item) - UNCONFIRMED_M
+            if room_m > 0.05 and not robot.is_still:
+                self._steer_at(item, min(robot.driver.speed_to_stop_in(room_m), RUN_IN_M_S))
             yield
         if self.type not in (item.type, "any"):
             return "wrong-type"
         return "already-sorted" if robot.zones.sorted_into(item) and not self.through_litter else None
 
+    def _gap_m(self, item: Item) -> float:
+        return self.robot.pose_soon.to_local(*item.position)[0] - self.robot.settings.gripper.tip_m
+
+    def _steer_at(self, item: Item, speed_m_s: float) -> float:
+        """Straight on once it is at the tips. Returns the bearing that is still to be made good."""
+        robot = self.robot
+        robot.steer_by_sight()
+        spot = item.position if self._gap_m(item) > 0.04 else robot.pose_soon.to_world(1.0, 0.0)
+        return robot.driver.steer_at(spot, speed_m_s)
+
     def _run_in(self, item: Item) -> Steps:
         robot, gripper = self.robot, self.robot.gripper
         deadline_s, moving_s = self.now_s + 25, self.now_s
         entered_at = None
+        closing_s = -math.inf if item.has_slipped else None  # a deep grip takes too long to close early for
         while not gripper.switches.inner_beam_blocked:
-            forward_m, left_m = robot.pose_soon.to_local(*item.position)
-            gap_m = forward_m - robot.settings.gripper.tip_m
+            gap_m = self._gap_m(item)
             if gripper.switches.outer_beam_blocked:
                 entered_at = entered_at or robot.state.odometry
                 is_in = entered_at.to_local(*robot.state.odometry[:2])[0] > GRIP_DEPTH_M
-                if is_in and forward_m < gripper.reach_m + GRIP_DEPTH_M and not item.has_slipped:
+                depth_m = gripper.reach_m - robot.settings.gripper.tip_m - gap_m
+                if is_in and depth_m > -GRIP_DEPTH_M and not item.has_slipped:
                     break
+            elif closing_s is not None and self.now_s - closing_s > CLOSING_S:
+                gripper.make_ready()
             if gap_m < -0.17 or self.now_s > deadline_s:
                 return None if entered_at else "missed"
             if robot.command.speed_m_s or robot.command.turn_rad_s or robot.command.held_by != "obstacle":
                 moving_s = self.now_s
             if self.now_s - moving_s > 0.8 or robot.state.stalled:
                 return None if entered_at else "blocked"
-            bearing_rad = math.atan2(left_m, forward_m) if gap_m > 0.04 else 0.0
-            speed_m_s = min(max(CONTACT_M_S, 1.8 * gap_m), RUN_IN_M_S) * max(0.0, 1 - abs(bearing_rad) / 0.25)
-            robot.drive(speed_m_s, 2 * bearing_rad)
-            robot.steer_by_sight()
+            speed_m_s = min(robot.driver.speed_to_stop_in(gap_m - CLOSING_M, CONTACT_M_S), RUN_IN_M_S)
+            bearing_rad = self._steer_at(item, speed_m_s)
+            if closing_s is None and gap_m < CLOSING_M and abs(bearing_rad) < 0.05:
+                closing_s = self.now_s
+                gripper.close()
             if gap_m > 0.1:
                 robot.gaze.watch(item.position)
             yield

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from skills.navigation.goals import Goal
 
 SLOT_MARGINS_M = (0.1, 0.07, 0.045)
+RUN_IN_M_S = 0.4
+OPEN_FLOOR_M = 0.75
 
 
 class PutDown(Routine):
@@ -23,6 +25,7 @@ class PutDown(Routine):
     """
 
     resources = ("base", "gripper")
+    rolling_start = True
     zone: str | None = None
 
     def run(self) -> Steps:
@@ -47,9 +50,9 @@ class PutDown(Routine):
         gripper.let_go(load, self.zone)
         if not (yield from self.wait_until(lambda: not gripper.is_pressed, PADDLES_S)):
             return "gripper-stuck"
-        yield from self.wait_until(lambda: gripper.switches.fully_open, 0.6)
+        yield from self.wait_until(lambda: gripper.switches.fully_open, 0.3)
         robot.grasping = [load] if load else []
-        yield from robot.driver.straight(-0.22)
+        yield from robot.driver.straight(-0.25)
         return None
 
     def stop(self) -> None:
@@ -65,13 +68,13 @@ class PutDown(Routine):
                 return trouble or self._no_room()
             slot = (goal.x, goal.y)
             robot.gripper.lift()
-            if trouble := (yield from robot.driver.travel(goal)):
+            if trouble := (yield from robot.driver.travel(goal, RUN_IN_M_S)):
                 if trouble == "no-path" and (yield from self._find_litter_in_the_way(slot)):
                     return "litter-in-the-way"
                 tried.append(slot)
                 continue
             robot.gripper.lower()
-            trouble = yield from robot.driver.straight(robot.pose.to_local(*slot)[0] - robot.gripper.reach_m)
+            trouble = yield from robot.driver.run_up_to(slot, robot.gripper.reach_m, RUN_IN_M_S)
             if self._is_well_inside(slot):
                 return None
             tried.append(slot)
@@ -87,28 +90,44 @@ class PutDown(Routine):
         return load_m > min(0.1 + robot.localiser.error_m, 0.65 * slot_m)
 
     def _find_litter_in_the_way(self, slot: Point) -> Generator[None, None, bool]:
-        """Marks loose litter that plugs a narrow place on the map's best way to the slot."""
+        """Marks the loose litter at which the map's best way to the slot is first cut off."""
         robot = self.robot
         way = (yield from robot.driver.costs_from_here(on_map_alone=True)).way_from(*slot)
-        narrows = [spot for spot in way if robot.obstacles.room_on_map_m(*spot) < 0.65]
-        plugs = [
-            item
-            for item in robot.litter.items.values()
-            if item.confirmed
-            and not (item.in_the_way or robot.zones.sorted_into(item))
-            and any(math.dist(spot, item.position) < 0.3 for spot in narrows)
-        ]
-        for item in plugs:
-            item.in_the_way = True
-        return bool(plugs)
+        costs = yield from robot.driver.costs_from_here()
+        cut_at = next((spot for spot in reversed(way) if costs.near(*spot, 0.4) == math.inf), None)
+        if cut_at is None:
+            return False
+        passed = way[way.index(cut_at) :][:7]
+        loose = [item for item in robot.litter.items.values() if item.confirmed]
+        apart_m = {
+            item: min(math.dist(spot, item.position) for spot in passed)
+            for item in loose
+            if not (item.in_the_way or robot.zones.sorted_into(item))
+        }
+        plug = min(apart_m, key=apart_m.__getitem__, default=None)
+        if plug is None or apart_m[plug] > 0.5:
+            return False
+        plug.in_the_way = True
+        return True
 
     def _no_room(self) -> str:
         """Someone may only be standing there, so a zone counts as full after several tries."""
         return "zone-full" if self.zone and self.robot.zones.found_no_room(self.zone) else "blocked"
 
+    def _spots_aside(self) -> list[Point]:
+        """Best where the load will neither plug a door nor fence off litter that does."""
+        robot = self.robot
+        plugs = [item.position for item in robot.litter.items.values() if item.in_the_way]
+
+        def drawbacks(spot: Point) -> tuple[bool, bool]:
+            fences_off = any(math.dist(spot, plug) < 1.5 for plug in plugs)
+            return fences_off, robot.obstacles.room_on_map_m(*spot) < OPEN_FLOOR_M
+
+        return sorted(robot.zones.spots_outside(robot.pose), key=drawbacks)
+
     def _free_slot(self, tried: list[Point]) -> Generator[None, None, Goal | None]:
         robot = self.robot
-        slots = robot.zones.slots[self.zone] if self.zone else robot.zones.spots_outside(robot.pose)
+        slots = robot.zones.handiest_slots(self.zone, robot.pose[:2]) if self.zone else self._spots_aside()
         reach_m = robot.gripper.reach_m
         for margin_m in SLOT_MARGINS_M if self.zone else (0.2, *SLOT_MARGINS_M):
             for count, slot in enumerate(slots, 1):

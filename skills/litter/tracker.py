@@ -71,7 +71,7 @@ class Tracker:
     ) -> list[Item]:
         """Returns the confirmed items that this frame finally showed to be gone."""
         gone = []
-        nearby = [item for item in self.items.values() if math.dist(item.position, lens) < 4]
+        nearby = [item for item in self.items.values() if math.dist(item.position, lens) < 4.7]
         pairs = [
             (mismatch, index, number)
             for index, sighting in enumerate(sightings)

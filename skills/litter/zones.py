@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Iterable
+from functools import partial
+from itertools import groupby
 
 import numpy as np
 
@@ -47,6 +49,10 @@ class Zones:
             if name in self.crammed or (zone.capacity is not None and names.count(name) >= zone.capacity)
         ]
 
+    def handiest_slots(self, name: str, robot: Point) -> list[Point]:
+        """Well inside the edges and at the far side first, so that early items fence nothing off."""
+        return [slot for row in self.slots[name] for slot in sorted(row, key=partial(math.dist, robot))]
+
     def spots_outside(self, robot: Pose) -> list[Point]:
         """Handiest first: places where a load would be in no zone at all."""
         spots = [
@@ -73,8 +79,8 @@ class Zones:
         return (west + east) / 2, (south + north) / 2
 
 
-def _slots(zone: Zone, walls: Field, from_home: CostField) -> list[Point]:
-    """Best first: well inside the edges, and at the far side, so that early items fence nothing off."""
+def _slots(zone: Zone, walls: Field, from_home: CostField) -> list[list[Point]]:
+    """In rows of equally good slots, best first."""
     west, south, east, north = zone.area
     pitch_m = max(SLOT_PITCH_M, max(east - west, north - south) / 30)
 
@@ -83,9 +89,10 @@ def _slots(zone: Zone, walls: Field, from_home: CostField) -> list[Point]:
         count = int((high_m - low_m - 2 * inset_m) / pitch_m) // 2 * 2 + 1
         return list(((low_m + high_m) / 2 + (np.arange(count) - count // 2) * pitch_m).tolist())
 
-    def rank(slot: Point) -> tuple[float, float, float]:
+    def rank(slot: Point) -> tuple[float, float]:
         depth_m = min(depth_inside_m(zone, slot), distance_at(walls, *slot) - 0.05, INSETS_M[0])
-        return -depth_m, round(distance_at(walls, *slot), 1), -from_home.near(*slot, 0.3)
+        return -depth_m, round(distance_at(walls, *slot), 1)
 
     slots = [(x, y) for x in spaced(west, east) for y in spaced(south, north)]
-    return sorted((slot for slot in slots if np.isfinite(from_home.near(*slot, 0.3))), key=rank)
+    reachable = sorted((slot for slot in slots if np.isfinite(from_home.near(*slot, 0.3))), key=rank)
+    return [list(row) for _, row in groupby(reachable, rank)]

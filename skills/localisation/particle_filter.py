@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from config.geometry import Point, Pose, wrap_angle
-from skills.kernel import Floats, Series, kernel
+from config.kernels import Floats, Series, typed_kernel
 from skills.localisation.sonar_model import weigh
 from skills.mapping.field import Field
 
@@ -18,7 +18,7 @@ SHORT_ECHO_WEIGHT = 0.08  # beside an unmapped box most echoes are short, and th
 LOST_BELOW, FOUND_ABOVE = 0.5, 0.72
 
 
-@kernel
+@typed_kernel
 def _move(particles: Floats, forward_m: float, left_m: float, turn_rad: float, noise: Floats) -> None:
     """Particles are x, y, heading, and the odometry's faults: drift in radians a metre, and scale error."""
     root_m, root_rad = math.sqrt(abs(forward_m)), math.sqrt(abs(turn_rad))
@@ -34,7 +34,7 @@ def _move(particles: Floats, forward_m: float, left_m: float, turn_rad: float, n
         particles[index, 4] += 0.002 * root_m * noise[index, 4]
 
 
-@kernel
+@typed_kernel
 def _summarise(particles: Floats, weights: Series) -> tuple[float, float, float, float, float]:
     """Normalise the weights. Returns mean x, y and heading, position spread, and the effective count."""
     total = 0.0

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from skills.kernel import Floats, Series, inner, kernel
+from config.kernels import Floats, Series, inlined, typed_kernel
 from skills.mapping.field import Field, distance_at
 
 HALF_CONE_RAD = math.radians(13)
@@ -13,7 +13,7 @@ TOUCH_M = 0.05  # nearer than this to a thin wall, an interpolated field is unre
 GLANCING_COSINE = 0.6
 
 
-@inner
+@inlined
 def _cast(field: Field, x: float, y: float, cos: float, sin: float, limit_m: float) -> tuple[float, float]:
     """The range along one ray, and the cosine of the angle at which it strikes."""
     along_m, free_m = 0.0, distance_at(field, x, y)
@@ -28,7 +28,7 @@ def _cast(field: Field, x: float, y: float, cos: float, sin: float, limit_m: flo
     return limit_m, 1.0
 
 
-@inner
+@inlined
 def expected_ranges(
     field: Field, x: float, y: float, heading_rad: float, limit_m: float
 ) -> tuple[float, float]:
@@ -48,7 +48,7 @@ def expected_ranges(
     return nearest_m, facing_m
 
 
-@kernel
+@typed_kernel
 def weigh(field: Field, particles: Floats, weights: Series, echoes: Floats) -> tuple[float, float]:
     """Multiply in the likelihood of echoes: rows of forward, left, heading, range in the robot's frame.
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from config.floor_map import FloorMap
 from config.geometry import Point
-from skills.kernel import Floats, Grid, kernel
+from config.kernels import Floats, Grid, typed_kernel
 
 CELL_M = 0.05
 CAP_M = 0.8
@@ -17,7 +17,7 @@ Field = tuple[Grid, float, float]
 Window = tuple[int, int, int, int]  # first row, end row, first column, end column
 
 
-@kernel
+@typed_kernel
 def distance_at(field: Field, x: float, y: float) -> float:
     """Interpolated; 0 outside the grid."""
     grid = field[0]
@@ -32,7 +32,7 @@ def distance_at(field: Field, x: float, y: float) -> float:
     return float(low + up * (high - low))
 
 
-@kernel
+@typed_kernel
 def in_sight(field: Field, from_x: float, from_y: float, x: float, y: float) -> bool:
     """Whether nothing stands between two spots. What is at the far one does not count."""
     length_m = math.sqrt((x - from_x) ** 2 + (y - from_y) ** 2)
@@ -46,7 +46,7 @@ def in_sight(field: Field, from_x: float, from_y: float, x: float, y: float) -> 
     return True
 
 
-@kernel
+@typed_kernel
 def stamp(field: Field, capsules: Floats, window: Window) -> None:
     """Add obstacles, each a row of x1, y1, x2, y2, radius, within the window."""
     grid, origin_x, origin_y = field

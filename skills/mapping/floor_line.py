@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point
-from skills.kernel import Floats, Pixels, Series, inner, kernel
+from config.kernels import Floats, Pixels, Series, inlined, typed_kernel
 from skills.mapping.field import Field, distance_at, in_sight
 from skills.mapping.floor_view import project
 
@@ -27,7 +27,7 @@ REMEMBERED_FRAMES = 41
 SAMPLE_EVERY = 4  # frames, once enough are remembered
 
 
-@inner
+@inlined
 def _compare(pixel: tuple[float, float, float], floor: Series) -> tuple[float, bool]:
     """A pixel's brightness against the floor, and whether its tint differs. Clipped channels say little."""
     along = power = 1e-6
@@ -44,7 +44,7 @@ def _compare(pixel: tuple[float, float, float], floor: Series) -> tuple[float, b
     return brightness, tint_squared > TINT**2 * level_squared + TINT_LEVELS**2
 
 
-@kernel
+@typed_kernel
 def _scan(
     image: Pixels,
     floor: Series,
@@ -80,7 +80,7 @@ def _scan(
             lines[covered] = max(lines[covered], line)
 
 
-@kernel
+@typed_kernel
 def _sample(
     image: Pixels, solid: Field, lens: Point, to_floor: Floats, hidden: Series, colours: Floats
 ) -> int:
@@ -109,6 +109,11 @@ class FloorLine:
         self._colours = np.empty((3, FRAME_WIDTH * FRAME_HEIGHT // SAMPLE_PITCH_PX**2 + FRAME_WIDTH))
         self._floor: Series | None = None
         self._frames = 0
+
+    @property
+    def level(self) -> float:
+        """The floor's brightest channel; 0 until it has been seen."""
+        return 0.0 if self._floor is None else max(self._floor.tolist())
 
     def rows(
         self,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point, Pose
-from skills.kernel import Floats, Series, kernel
+from config.kernels import Floats, Series, typed_kernel
 
 NOWHERE = -1e6
 PlainView = tuple[Point, Floats, Floats, Series, Series]  # a `FloorView` as kernels take it
@@ -46,7 +46,7 @@ def floor_homography(pose: Pose, view: CameraView) -> Floats:
     return homography
 
 
-@kernel
+@typed_kernel
 def project(homography: Floats, first: float, second: float) -> Point:
     """Through a homography or its inverse. What is behind the lens, or above the horizon, lands far away."""
     depth = homography[2, 0] * first + homography[2, 1] * second + homography[2, 2]

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from config.geometry import FRAME_WIDTH, Point, Pose
-from skills.kernel import Floats, Grid, Layers, kernel
+from config.kernels import Floats, Grid, Layers, typed_kernel
 from skills.localisation.sonar_model import HALF_CONE_RAD, expected_ranges
 from skills.mapping.field import CAP_M, CELL_M, Field, Window, discs, distance_at, stamp, window_round
 from skills.mapping.floor_view import NOWHERE, FloorView, PlainView, project
@@ -27,7 +27,7 @@ SEEN, HEARD, STAMPED, DOUBTED = range(4)
 HIT, SURE, MOST = 2, 3, 6
 
 
-@kernel
+@typed_kernel
 def _cell(field: Field, x: float, y: float) -> tuple[int, int]:
     rows, columns = field[0].shape
     return (
@@ -36,7 +36,7 @@ def _cell(field: Field, x: float, y: float) -> tuple[int, int]:
     )
 
 
-@kernel
+@typed_kernel
 def _see(
     solid: Field,
     layers: Layers,
@@ -74,7 +74,7 @@ def _see(
                     layers[HEARD, row, column] = max(layers[HEARD, row, column] - HIT, 0)
 
 
-@kernel
+@typed_kernel
 def _hear(
     solid: Field, known: Field, layers: Layers, x: float, y: float, heading_rad: float, range_m: float
 ) -> bool:
@@ -98,7 +98,7 @@ def _hear(
     return not explained
 
 
-@kernel
+@typed_kernel
 def _settle(
     field: Field, layers: Layers, window: Window, robot: Point, targets: Floats, changes: Floats
 ) -> int:
@@ -122,7 +122,7 @@ def _settle(
     return count
 
 
-@kernel
+@typed_kernel
 def is_known_behind(field: Field, inspected_s: Grid, x: float, y: float, heading_rad: float) -> bool:
     """Whether the floor just behind the tail has been seen or stood on. The camera cannot look there."""
     cos, sin = math.cos(heading_rad), math.sin(heading_rad)
@@ -135,7 +135,7 @@ def is_known_behind(field: Field, inspected_s: Grid, x: float, y: float, heading
     return True
 
 
-@kernel
+@typed_kernel
 def _least_known(
     field: Field,
     layers: Layers,

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from config.geometry import Point
-from skills.kernel import Floats, Grid, Ints, inner, kernel
+from config.kernels import Floats, Grid, Ints, inlined, typed_kernel
 from skills.mapping.field import CELL_M, Field
 from skills.navigation.heap import new_heap, pop, push
 
@@ -17,13 +17,13 @@ PASSABLE_M = 0.27
 NODES_PER_SLICE = 16_000
 
 
-@inner
+@inlined
 def crowding(free_m: float) -> float:
     """What a metre costs, in metres, this near to an obstacle."""
     return 1 + 30 * max(0.0, 0.62 - free_m) ** 2
 
 
-@kernel
+@typed_kernel
 def _spread(free: Grid, costs: Grid, towards: Ints, heap: Floats, robot: int, slack_m: float) -> bool:
     """Settle one slice. True when done: everywhere, or `slack_m` beyond the robot's node."""
     rows, columns = costs.shape

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from config.geometry import Point, Pose, wrap_angle
-from skills.kernel import Floats
+from config.kernels import Floats
 from skills.mapping.obstacles import is_known_behind
 from skills.navigation.cost_field import CostField
 from skills.navigation.footprint import is_squeezed
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from skills.robot import Robot
     from skills.routine import Steps
 
-REVERSE_M_S = 0.25
+REVERSE_M_S = 0.35
 CRAWL_M_S = 0.07
 PATIENCE_S = 1.2
 FUTILE_TRIES = 5
@@ -37,8 +37,8 @@ class Driver:
         self.path: list[Point] = []  # the whole route being driven
         self.passed = 0  # how much of it is behind
 
-    def travel(self, goal: Goal) -> Steps:
-        """Fails with `no-path`, `blocked` or `stalled`."""
+    def travel(self, goal: Goal, end_speed_m_s: float = 0.0) -> Steps:
+        """An end speed suits a goal that leaves a run ahead. Fails with `no-path`, `blocked` or `stalled`."""
         robot = self._robot
         futile_tries = 0
         try:
@@ -49,9 +49,11 @@ class Driver:
                 if route is None:
                     return "no-path"
                 started_s = robot.clock_s
-                trouble = yield from self._follow(route)
+                trouble = yield from self._follow(route, end_speed_m_s)
+                if trouble is None and goal.facing:
+                    return (yield from self._face(goal.x, goal.y, math.radians(10 if end_speed_m_s else 5)))
                 if trouble != BLOCKED:
-                    return trouble or ((yield from self.face(goal.x, goal.y)) if goal.facing else None)
+                    return trouble
                 if math.dist(start[:2], robot.pose[:2]) > 0.3:
                     futile_tries = 0
                 elif robot.clock_s - started_s > PATIENCE_S:
@@ -87,9 +89,9 @@ class Driver:
         yield from costs.spread()
         return costs
 
-    def face(self, x: float, y: float) -> Steps:
-        forward_m, left_m = self._robot.pose.to_local(x, y)
-        trouble = yield from self.turn(math.atan2(left_m, forward_m), math.radians(5))
+    def _face(self, x: float, y: float, tolerance_rad: float) -> Steps:
+        forward_m, left_m = self._robot.pose_soon.to_local(x, y)
+        trouble = yield from self.turn(math.atan2(left_m, forward_m), tolerance_rad)
         return None if trouble == BLOCKED else trouble  # as near as it could get
 
     def turn(self, angle_rad: float, tolerance_rad: float) -> Steps:
@@ -125,10 +127,26 @@ class Driver:
             robot.drive(sign * min(speed_m_s, self.speed_to_stop_in(left_m)), 0.0)
             yield
 
-    def speed_to_stop_in(self, distance_m: float) -> float:
-        return max(
-            math.sqrt(1.4 * self._robot.client.motion.deceleration_m_s2 * max(distance_m, 0.0)), CRAWL_M_S
-        )
+    def run_up_to(self, spot: Point, reach_m: float, speed_m_s: float) -> Steps:
+        """Until a spot roughly ahead is `reach_m` from the axle. Fails with `blocked` or `stalled`."""
+        self._moving_s = self._robot.clock_s
+        while (left_m := self._robot.pose_soon.to_local(*spot)[0] - reach_m) > 0.01:
+            if trouble := self._trouble():
+                return trouble
+            self.steer_at(spot, min(speed_m_s, self.speed_to_stop_in(left_m - 0.02)))
+            yield
+        return None
+
+    def steer_at(self, spot: Point, speed_m_s: float) -> float:
+        """For one cycle, and the slower the further off the spot's bearing is. Returns that bearing."""
+        forward_m, left_m = self._robot.pose_soon.to_local(*spot)
+        bearing_rad = math.atan2(left_m, forward_m)
+        self._robot.drive(speed_m_s * max(0.0, 1 - (bearing_rad / 0.25) ** 2), 2.5 * bearing_rad)
+        return bearing_rad
+
+    def speed_to_stop_in(self, distance_m: float, end_speed_m_s: float = 0.0) -> float:
+        braking_m_s2 = 0.7 * self._robot.client.motion.deceleration_m_s2
+        return max(math.sqrt(end_speed_m_s**2 + 2 * braking_m_s2 * max(distance_m, 0.0)), CRAWL_M_S)
 
     def _trouble(self) -> str | None:
         robot = self._robot
@@ -139,11 +157,11 @@ class Driver:
             self._moving_s = robot.clock_s
         return BLOCKED if robot.clock_s - self._moving_s > PATIENCE_S else None
 
-    def _follow(self, route: Floats) -> Steps:
+    def _follow(self, route: Floats, end_speed_m_s: float) -> Steps:
         robot = self._robot
         self.path, self.passed = [(x, y) for x, y in route[:, :2].tolist()], 0
         self._moving_s = robot.clock_s
-        legs, version = self._drive_legs(route), robot.obstacles.version
+        legs, version = self._drive_legs(route, end_speed_m_s), robot.obstacles.version
         while True:
             if version != robot.obstacles.version:
                 version = robot.obstacles.version
@@ -157,7 +175,7 @@ class Driver:
                 return trouble
             yield
 
-    def _drive_legs(self, route: Floats) -> Generator[None, None, str | None]:
+    def _drive_legs(self, route: Floats, end_speed_m_s: float) -> Steps:
         rows = route.tolist()
         for gear, indices in groupby(range(1, len(rows)), lambda index: rows[index][GEAR]):
             leg = list(indices)
@@ -165,18 +183,21 @@ class Driver:
             if gear == SPIN:
                 planned_rad = rows[last][HEADING] - rows[first][HEADING]
                 angle_rad = planned_rad + wrap_angle(rows[first][HEADING] - self._robot.pose_soon.heading_rad)
-                roomy = rows[min(last + 3, len(rows) - 1)][CLEARANCE] > 0.2
-                trouble = yield from self.turn(angle_rad, math.radians(14 if roomy else 4))
+                room_m = min(row[CLEARANCE] for row in rows[last : last + 4])
+                drives_off = last + 6 < len(rows) and rows[last + 6][GEAR] == FORWARD
+                tolerance_deg = 4 if room_m < 0.2 else 30 if drives_off else 14
+                trouble = yield from self.turn(angle_rad, math.radians(tolerance_deg))
                 self.passed = last
             else:
-                trouble = yield from self._pursue(rows, first, last, gear)
+                rolls_on = gear == FORWARD and last == len(rows) - 1
+                trouble = yield from self._pursue(rows, first, last, end_speed_m_s * rolls_on)
             if trouble:
                 return trouble
         return None
 
-    def _pursue(self, rows: list[list[float]], first: int, last: int, sign: float) -> Steps:
+    def _pursue(self, rows: list[list[float]], first: int, last: int, end_speed_m_s: float) -> Steps:
         """Steer for a point some way along the leg: nearer, and more slowly, where the route is tight."""
-        robot = self._robot
+        robot, sign = self._robot, rows[last][GEAR]
         poses = [Pose(*row[:3]) for row in rows[first : last + 1]]
         to_end_m = [0.0]
         for later, earlier in zip(poses[::-1], poses[-2::-1], strict=False):
@@ -203,7 +224,7 @@ class Driver:
             curvature = 2 * aside_m / (forward_m**2 + aside_m**2)
             speed_m_s = min(
                 self._robot.client.motion.max_speed_m_s if sign > 0 else REVERSE_M_S,
-                self.speed_to_stop_in(left_m),
+                self.speed_to_stop_in(left_m, end_speed_m_s),
                 self.speed_to_stop_in(robot.gaze.uninspected_ahead_m - UNDER_VIEW_M - 0.1)
                 if sign > 0
                 else math.inf,

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from config.kernels import Floats, typed_kernel
 from config.robot import RobotSettings
-from skills.kernel import Floats, kernel
 from skills.mapping.field import Field, distance_at
 
 RIM_M = 0.05
@@ -41,7 +41,7 @@ def outline(settings: RobotSettings, *, grasping: bool) -> Floats:
     return np.array([(0.0, 0.0, swing_m), *circles])
 
 
-@kernel
+@typed_kernel
 def clearance(field: Field, circles: Floats, x: float, y: float, heading_rad: float) -> float:
     """Metres between the robot at this pose and the nearest obstacle."""
     least_m = distance_at(field, x, y) - circles[0, 2]
@@ -56,7 +56,7 @@ def clearance(field: Field, circles: Floats, x: float, y: float, heading_rad: fl
     return float(least_m)
 
 
-@kernel
+@typed_kernel
 def is_squeezed(field: Field, circles: Floats, poses: Floats) -> bool:
     """Whether a route, in rows of x, y, heading, gear and planned clearance, has since become too tight."""
     for index in range(len(poses)):

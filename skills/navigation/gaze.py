@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from config.geometry import Point
-from skills.mapping.coverage import BEARINGS, SEARCH_M
+from skills.mapping.coverage import BEARINGS
 
 if TYPE_CHECKING:
     from skills.robot import Robot
@@ -62,7 +62,7 @@ class Gaze:
         """The most unsearched floor for the time that looking there takes; None if none is in reach."""
         robot = self._robot
         pose = robot.pose_soon
-        unseen = robot.coverage.unseen_by_bearing(pose.x, pose.y, SEARCH_M - 0.2)
+        unseen = robot.coverage.unseen_by_bearing(pose.x, pose.y)
         if not unseen.any():
             return None
         bins = np.rint((pose.heading_rad + PANS_RAD) * BEARINGS / math.tau).astype(int)

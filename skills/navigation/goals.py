@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from skills.kernel import Floats, kernel
+from config.kernels import Floats, typed_kernel
 from skills.mapping.field import CELL_M, Field, distance_at, in_sight
 from skills.navigation.cost_field import NODE_M, PASSABLE_M
 from skills.navigation.footprint import clearance
@@ -34,7 +34,7 @@ class Goal(NamedTuple):
         return ending_cost(self.costs, self.x - x, self.y - y) < math.inf
 
 
-@kernel
+@typed_kernel
 def ending_cost(costs: Floats, east_m: float, north_m: float) -> float:
     """The cost of ending where the target lies at this offset from the robot."""
     ring = int(math.sqrt(east_m * east_m + north_m * north_m) / RING_M)
@@ -45,7 +45,7 @@ def ending_cost(costs: Floats, east_m: float, north_m: float) -> float:
     )
 
 
-@kernel
+@typed_kernel
 def _seeds(field: Field, x: float, y: float, costs: Floats, reach: int, seeds: Floats) -> int:
     count = 0
     row, column = int((y - field[2]) / NODE_M + 0.5), int((x - field[1]) / NODE_M + 0.5)
@@ -87,7 +87,7 @@ def open_floor(field: Field, x: float, y: float, room_m: float) -> Goal:
     )
 
 
-@kernel
+@typed_kernel
 def _hide(solid: Field, x: float, y: float, costs: Floats) -> None:
     for bearing in range(BEARINGS):
         cos, sin = math.cos(bearing * math.tau / BEARINGS), math.sin(bearing * math.tau / BEARINGS)
@@ -96,7 +96,7 @@ def _hide(solid: Field, x: float, y: float, costs: Floats) -> None:
                 costs[bearing, ring] = math.inf
 
 
-@kernel
+@typed_kernel
 def _run_ins(
     field: Field, circles: Floats, x: float, y: float, reach_m: float, margin_m: float, costs: Floats
 ) -> None:

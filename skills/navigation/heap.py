@@ -5,7 +5,7 @@ Rows are priority and payload. Row 0 holds the count.
 
 import numpy as np
 
-from skills.kernel import Floats, inner, kernel
+from config.kernels import Floats, inlined, typed_kernel
 
 
 def new_heap(capacity: int) -> Floats:
@@ -14,7 +14,7 @@ def new_heap(capacity: int) -> Floats:
     return heap
 
 
-@kernel
+@typed_kernel
 def push(heap: Floats, priority: float, payload: int) -> None:
     heap[0, 0] += 1
     slot = int(heap[0, 0])
@@ -24,7 +24,7 @@ def push(heap: Floats, priority: float, payload: int) -> None:
     heap[slot, 0], heap[slot, 1] = priority, payload
 
 
-@inner
+@inlined
 def pop(heap: Floats) -> tuple[float, int]:
     top = heap[1, 0], int(heap[1, 1])
     last = int(heap[0, 0])

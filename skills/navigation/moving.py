@@ -7,6 +7,8 @@ from skills.contract import Skill
 from skills.routine import Routine, Steps
 
 SWEEP_S = 2.6
+LOOK_AROUND_S = 12.0
+EASY_PAN_RAD = math.radians(80)
 ARRIVED_M = 0.15
 NEAR_ENOUGH_M = 0.4  # when the spot itself has no room for the robot
 
@@ -15,6 +17,7 @@ class Navigate(Routine):
     """Drive to a spot, or to `stop-short` metres from it and facing it. Fails: no-path, blocked, stalled."""
 
     resources = ("base",)
+    rolling_start = True
     x: float
     y: float
     stop_short: float = 0.0
@@ -36,7 +39,7 @@ class BackUp(Routine):
     metres: float = 0.4
 
     def run(self) -> Steps:
-        yield from self.robot.driver.straight(-abs(self.metres), 0.35)
+        yield from self.robot.driver.straight(-abs(self.metres), 0.45)
         return None
 
 
@@ -79,21 +82,22 @@ class LookAround(Routine):
     """Search all the floor that shows from here, turning the robot where the camera cannot reach."""
 
     resources = ("base", "head")
+    rolling_start = True
 
     def run(self) -> Steps:
         robot = self.robot
-        for _ in range(3):
-            yield from self.wait_until(lambda: robot.gaze.best_search_pan() is None, 5.0)
+        deadline_s, side = self.now_s + LOOK_AROUND_S, 0.0
+        while self.now_s < deadline_s:
             bearing_rad = robot.coverage.unseen_bearing(robot.pose.x, robot.pose.y)
             if bearing_rad is None:
                 break
-            angle_rad = wrap_angle(bearing_rad - robot.pose.heading_rad)
-            if abs(angle_rad) > math.radians(90):
-                angle_rad -= math.copysign(math.radians(75), angle_rad)
-                if (yield from robot.driver.turn(angle_rad, math.radians(8))):
-                    break
-            else:
-                break
+            angle_rad = wrap_angle(bearing_rad - robot.pose_soon.heading_rad)
+            if abs(angle_rad) > EASY_PAN_RAD:
+                # To what is right behind, it keeps turning one way, rather than swing between two patches.
+                if not side or abs(angle_rad) < math.radians(110):
+                    side = math.copysign(1, angle_rad)
+                robot.drive(0.0, side * min(0.4 + 3 * (abs(angle_rad) - EASY_PAN_RAD), 1.5))
+            yield
         return None if robot.camera_is_live else "camera-frozen"
 
 

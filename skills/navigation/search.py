@@ -6,7 +6,7 @@ from collections.abc import Generator
 import numpy as np
 
 from config.geometry import Pose
-from skills.kernel import Floats, Grid, Ints, inner, kernel
+from config.kernels import Floats, Grid, Ints, inlined, typed_kernel
 from skills.mapping.field import Field, distance_at
 from skills.mapping.obstacles import Obstacles, is_known_behind
 from skills.navigation.cost_field import NODE_M, CostField, crowding
@@ -44,12 +44,12 @@ GEAR_CHANGE_M = 0.45
 BLIND_STEP_M = 3.0  # reversing over floor that the camera has never shown
 
 
-@inner
+@inlined
 def _off_course_rad(heading_rad: float, east_m: float, north_m: float) -> float:
     return abs((math.atan2(north_m, east_m) - heading_rad + math.pi) % math.tau - math.pi)
 
 
-@inner
+@inlined
 def _cost_to_go(field: Field, costs: Grid, towards: Ints, x: float, y: float) -> tuple[float, float, float]:
     """From the cost field: the cost, and the offset to a spot some way along the cheapest path."""
     across, up = (x - field[1]) / NODE_M, (y - field[2]) / NODE_M
@@ -66,7 +66,7 @@ def _cost_to_go(field: Field, costs: Grid, towards: Ints, x: float, y: float) ->
     return best_m, (node % columns - across) * NODE_M, (node // columns - up) * NODE_M
 
 
-@inner
+@inlined
 def _slot(expanded: Ints, x: float, y: float, heading_rad: float) -> tuple[int, int]:
     """A pose's key, and where in the hash table it is or belongs."""
     heading = math.floor(heading_rad / TURN_RAD + 0.5) % HEADINGS
@@ -77,7 +77,7 @@ def _slot(expanded: Ints, x: float, y: float, heading_rad: float) -> tuple[int, 
     return key, slot
 
 
-@kernel
+@typed_kernel
 def _expand(
     field: Field,
     inspected_s: Grid,

@@ -82,6 +82,20 @@ def test_a_resource_is_free_only_once_it_is_at_rest():
     assert runner.can_enable("go")
 
 
+def test_only_a_rolling_start_takes_over_a_base_that_is_still_braking():
+    roll = type("Roll", (Go,), {"rolling_start": True})
+    robot = JournalRobot(braking_cycles=5)
+    runner = SkillRunner([Go, roll], robot, Memory())
+    runner.enable("go", {}, 0.0)
+    runner.disable("go", 0.0)
+    assert (runner.can_enable("go"), runner.can_enable("roll")) == (False, True)
+    runner.enable("roll", {}, 0.0)
+    runner.step(0.1)
+    assert robot.releases == [("base",)]  # nothing goes on braking behind its back
+    runner.disable("roll", 0.1)
+    assert not runner.can_enable("go")
+
+
 class ReadEHDMap(Skill):
     """First paragraph.
 

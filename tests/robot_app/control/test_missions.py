@@ -6,6 +6,7 @@ import pytest
 
 from config.errors import InputError
 from config.mission import Zone
+from models.detection import Detection
 from tests.drivers.sim.rooms import ZONES, partition, room
 from tests.robot_app.control.rig import Rig, mission_with
 
@@ -79,7 +80,7 @@ def test_unmapped_boxes_all_round_do_not_make_the_robot_lost():
 
 
 def test_a_low_battery_sends_the_robot_home():
-    rig = Rig(mission_with(), battery_volts=11.6, battery_drain=50).run()
+    rig = Rig(mission_with(), placed=[PAPER], battery_volts=11.6, battery_drain=100).run()
     assert (rig.output.ending, rig.world.score()["ended_at_home"]) == ("fault", True)
     assert "battery-low" in rig.output.reason
 
@@ -139,9 +140,23 @@ def test_touching_litter_of_two_types_is_told_apart():
     assert tally(Rig(mission_with(zones=zones), placed=placed).run()) == [2, 0, 0, 0, 0]
 
 
-def test_litter_that_plugs_a_doorway_is_cleared_so_that_the_rest_can_pass():
+@pytest.mark.parametrize("task", ["(collect-trash)", "(nearest-first)"])
+def test_litter_that_plugs_a_doorway_is_cleared_so_that_the_rest_can_pass(task):
+    raps = "(define-rap (nearest-first) (method (task-net (sequence (fetch paper) (collect-trash)))))"
     zones = {"paper": Zone(area=(6.5, 0.3, 7.7, 1.5), takes=("paper",))}
     placed = [{"type": "paper", "at": (1.9, 2.0)}, {"type": "paper", "at": (5.0, 2.0)}]
-    rig = Rig(mission_with(base=room(partition(0.9)), zones=zones), placed=placed).run()
+    rig = Rig(mission_with(task, room(partition(0.9)), zones=zones), raps=raps, placed=placed).run()
     assert tally(rig) == [2, 0, 0, 0, 0]
-    assert "litter-in-the-way" in rig.failures()
+    # The planner sees it coming; a robot that has a load already must set that down.
+    assert ("litter-in-the-way" in rig.failures()) == (task == "(nearest-first)")
+
+
+def test_a_low_thing_is_seen_past_a_load_that_is_itself_recognised():
+    raps = "(define-rap (carry) (method (task-net (sequence (fetch pepsican) (go-to 7 2)))))"
+    placed = [{"type": "pepsican", "at": (1.9, 2.0)}, {"type": "tape", "at": (5.0, 2.0)}]
+    rig = Rig(mission_with("(carry)", zones={}), raps=raps, placed=placed)
+    rig.run(until=lambda: ("holding", "pepsican") in rig.facts)
+    load = Detection("pepsican", 0.9, (53, 92, 55, 28), "pepsican", None, None)
+    rig.controller._robot.recogniser.detect = lambda *_: [load]
+    rig.run()
+    assert (rig.output.ending, rig.world.score()["distractors_moved"]) == ("completed", 0)
