@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, NamedTuple
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -45,7 +46,7 @@ def examine(robot: Robot, frame: Frame) -> Sight:
     hidden_from_row = _hidden_from_row(robot, view)
     lens = pose.to_world(view.camera.lens_forward_m, 0)
     homography = floor_homography(pose, view)
-    to_floor = np.asarray(np.linalg.inv(homography), float)
+    to_floor = np.asarray(cv2.invert(homography)[1], float)
     floor_line = robot.floor_line.rows(image, view, lens, to_floor, hidden_from_row)
     whole = [each for each in sight.detections if _shows_its_base(each, hidden_from_row)]
     for detection in whole:  # pale litter on a pale floor may show only its top

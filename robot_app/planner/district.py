@@ -20,7 +20,7 @@ from skills.navigation.cost_field import CostField
 from skills.robot import Robot
 
 MOST_ERRANDS = 10
-RECHECK_S = 2.0  # between checks of what is cut off
+STANDING_S, MOVING_S = 2.0, 6.0  # between checks of what is cut off
 
 
 class Work(NamedTuple):
@@ -48,7 +48,7 @@ class District:
         """Never ends. Finds out, a slice at a time, what doors, people and litter have cut off."""
         robot = self._robot
         while True:
-            version, due_s = robot.obstacles.version, robot.clock_s + RECHECK_S
+            version, checked_s = robot.obstacles.version, robot.clock_s
             costs = CostField(robot.obstacles.field, [(*robot.pose[:2], 0.0)], robot.pose[:2])
             for _ in costs.spread():
                 viewpoints = self._viewpoints[is_roomy(robot.obstacles.field, self._viewpoints)]
@@ -59,7 +59,9 @@ class District:
             else:
                 self._open_floor = costs
             yield
-            while robot.clock_s < due_s or version == robot.obstacles.version:
+            while version == robot.obstacles.version or robot.clock_s - checked_s < (
+                STANDING_S if robot.is_still else MOVING_S
+            ):
                 yield
 
     def retire(self, viewpoint: Point, *, looked: bool) -> None:

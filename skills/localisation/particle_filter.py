@@ -9,7 +9,8 @@ from config.kernels import Floats, Series, typed_kernel
 from skills.localisation.sonar_model import weigh
 from skills.mapping.field import Field
 
-FEW, MANY = 150, 2000  # particles when sure, and when searching
+SURE_M = 0.07
+FEW, MANY = 120, 2000  # particles when sure, and when searching
 START_SPREAD = (0.2, math.radians(7))  # metres and radians: a robot is set down only roughly at its home
 MAX_RANGE_M = 4.5
 ECHOES_AT_REST = 64  # the same echoes again say nothing new
@@ -56,7 +57,7 @@ class ParticleFilter:
         self._solid = solid
         self._random = np.random.default_rng(seed)
         self.pose = start
-        self.lost = False
+        self.lost = self._is_resting = False
         self.scatter(*START_SPREAD)
 
     def scatter(self, spread_m: float, spread_rad: float, centre: Point | None = None) -> None:
@@ -77,7 +78,9 @@ class ParticleFilter:
             _move(self._particles, *step, self._random.standard_normal(self._particles.shape))
             self._echoes_at_rest = 0
         echoes = [echo for echo in echoes if echo[3] < MAX_RANGE_M]
-        if echoes and self._echoes_at_rest < ECHOES_AT_REST:
+        # Echoes a few centimetres apart say much the same, so a filter that is sure weighs every other lot.
+        self._is_resting = not self._is_resting and self.error_m < SURE_M and self.agreement > FOUND_ABOVE
+        if echoes and not self._is_resting and self._echoes_at_rest < ECHOES_AT_REST:
             self._echoes_at_rest += len(echoes)
             explained, impossible = weigh(self._solid, self._particles, self._weights, np.array(echoes))
             evidence = explained + impossible + SHORT_ECHO_WEIGHT * (len(echoes) - explained - impossible)

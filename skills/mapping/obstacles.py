@@ -197,6 +197,11 @@ class Obstacles:
     def room_on_map_m(self, x: float, y: float) -> float:
         return distance_at(self.off_limits, x, y)
 
+    def off_the_map_m(self, x: float, y: float) -> float:
+        grid, west, south = self.solid
+        north, east = south + grid.shape[0] * CELL_M, west + grid.shape[1] * CELL_M
+        return max(west - x, x - east, south - y, y - north, 0.0)
+
     def least_known(
         self, spot: Point, radius_m: float, robot: Point, blind_m: float
     ) -> tuple[float, float, float]:

@@ -14,7 +14,10 @@ NEAR_ENOUGH_M = 0.4  # when the spot itself has no room for the robot
 
 
 class Navigate(Routine):
-    """Drive to a spot, or to `stop-short` metres from it and facing it. Fails: no-path, blocked, stalled."""
+    """Drive to a spot, or to `stop-short` metres from it and facing it.
+
+    Fails: no-path, blocked, stalled, off-the-map.
+    """
 
     resources = ("base",)
     rolling_start = True
@@ -24,6 +27,8 @@ class Navigate(Routine):
 
     def run(self) -> Steps:
         driver = self.robot.driver
+        if self.robot.obstacles.off_the_map_m(self.x, self.y) > self.stop_short + NEAR_ENOUGH_M:
+            return "off-the-map"
         if self.stop_short > NEAR_ENOUGH_M:
             return (yield from driver.go_within(self.x, self.y, self.stop_short, facing=True))
         trouble = yield from driver.go_within(self.x, self.y, max(self.stop_short, ARRIVED_M), facing=False)

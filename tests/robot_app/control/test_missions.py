@@ -97,6 +97,12 @@ def test_a_forbidden_line_is_never_crossed():
     assert rig.world.true_pose.x < 5
 
 
+def test_a_spot_given_in_millimetres_fails_at_once_as_off_the_map():
+    rig = Rig(mission_with("(go-to 2500 1500)")).run()
+    assert rig.output.reason.endswith("failed: off-the-map")
+    assert rig.time_s < 3
+
+
 def test_the_nearer_detection_is_fetched():
     placed = [{"type": "pepsican", "at": (2.3, 2.0)}, {"type": "coffeecup", "at": (3.3, 2.5)}]
     rig = Rig(mission_with("(fetch-nearer)"), placed=placed).run()
