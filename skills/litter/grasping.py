@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+from skills.contract import Outcome
 from skills.litter.gripper import PADDLES_S
 from skills.routine import Routine, Steps
 
@@ -74,7 +75,11 @@ class Approach(Routine):
         goal = self._goal(item)
         for attempt in range(14):
             if goal is None and math.dist(item.position, robot.pose[:2]) < 1.3:
-                return "out-of-reach"
+                # It may have been pushed since it was last seen.
+                if (yield from self._watching(item, self._await_sightings(item))) == LOST:
+                    return LOST
+                if (goal := self._goal(item)) is None:
+                    return "out-of-reach"
             # Seen from afar it may only seem to be out of reach.
             driver = robot.driver
             trip = (
@@ -90,6 +95,11 @@ class Approach(Routine):
             if has_arrived and goal and (attempt > 5 or self._is_lined_up(goal)):
                 return None
         return LOST
+
+    def _await_sightings(self, item: Item) -> Steps:
+        hits = item.hits
+        yield from self.wait_until(lambda: item.hits >= hits + 3, 2.5)
+        return None
 
     def _is_lined_up(self, goal: Goal) -> bool:
         """Allows for having stopped a little short of the stand-off, or beyond it."""
@@ -107,11 +117,11 @@ class Approach(Routine):
                 item.position, reach_m + shallower_m, stand_off_m, margin_m, grasping=True
             )
             goal = goal.or_else(other, 40 * shallower_m) if goal and other else goal or other
-            if goal and goal.breadth_rad > 0.6:
+            if goal and goal.breadth_rad > 0.6 * (1 + len(item.blocked_from_rad)):
                 break
         robot.grasping = []
         robot.refresh_obstacles(item.position)
-        return goal
+        return goal and goal.shunning(item.blocked_from_rad)
 
     def _watching(self, item: Item, trip: Steps) -> Steps:
         robot, aimed_at = self.robot, item.position
@@ -162,6 +172,7 @@ class Pickup(Routine):
             for other in robot.grasping:
                 other.unsettle()
         if trouble := (yield from self._run_in(item)):
+            item.blocked_from_rad.append(robot.pose.heading_rad)
             return trouble
         gripper.close()
         yield from self.wait_until(lambda: gripper.is_pressed, PADDLES_S)
@@ -175,6 +186,10 @@ class Pickup(Routine):
         gripper.take(item)
         yield  # for the gripper skill to assert that it is held
         return None
+
+    def step(self) -> Outcome | None:
+        self.robot.aim_head(0.0, math.radians(-12))  # unless it watches the item: ready to see what that hid
+        return super().step()
 
     def stop(self) -> None:
         super().stop()

@@ -79,7 +79,7 @@ class Gripper:
     def take(self, item: Item) -> None:
         robot = self._robot
         robot.litter.items.pop(item.id, None)
-        item.in_the_way = False
+        item.in_the_way, item.blocked_from_rad = False, []
         item.taken_from = item.taken_from or item.marked_at
         robot.obstacles.erase(*item.position)
         self.load, self._gripped_s = item, robot.clock_s

@@ -34,6 +34,7 @@ class Item:
     taken_from: Point | None = None  # where it was first picked up
     was_sought: bool = False  # once, after it went missing
     has_slipped: bool = False  # from a shallow grip, so the next is a deep one
+    blocked_from_rad: list[float] = field(default_factory=list)  # headings of run-ins that failed
     in_the_way: bool = False  # of a delivery, so it should be fetched first
     delivered_to: str | None = None  # by this robot, which then needs no camera to know of it
     marked_at: Point = (

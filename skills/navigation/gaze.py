@@ -51,6 +51,8 @@ class Gaze:
 
     def choose(self) -> tuple[float, float]:
         """Pan and tilt."""
+        if self._robot.command.speed_m_s < 0 and not self._robot.driver.path:
+            return 0.0, PATROL_TILT_RAD  # backing off shows what lay at the gripper
         if self._stale_spot:
             return self.pan_towards(self._stale_spot), PATROL_TILT_RAD
         pan_rad = self.best_search_pan()

@@ -30,6 +30,11 @@ class Goal(NamedTuple):
     def or_else(self, other: "Goal", extra_cost_m: float) -> "Goal":
         return self._replace(costs=np.minimum(self.costs, other.costs + extra_cost_m))
 
+    def shunning(self, headings_rad: list[float]) -> "Goal":
+        """Dearer on and near these headings."""
+        off_rad = np.arange(BEARINGS)[:, None] * math.tau / BEARINGS - headings_rad
+        return self._replace(costs=self.costs + 4 * (np.cos(off_rad) > math.cos(0.3)).sum(axis=1)[:, None])
+
     def allows(self, x: float, y: float) -> bool:
         return ending_cost(self.costs, self.x - x, self.y - y) < math.inf
 
