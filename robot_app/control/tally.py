@@ -39,5 +39,6 @@ def uncollected_items(robot: Robot, memory: Memory) -> list[dict[str, Any]]:
                 }
             )
     if load := robot.gripper.load:
-        left.append({"id": load.id, "type": load.type, "at": list(robot.pose[:2]), "why": "still-held"})
+        here = [round(robot.pose.x, 2), round(robot.pose.y, 2)]
+        left.append({"id": load.id, "type": load.type, "at": here, "why": "still-held"})
     return left

@@ -97,6 +97,10 @@ class LookAround(Routine):
             if bearing_rad is None:
                 break
             angle_rad = wrap_angle(bearing_rad - robot.pose_soon.heading_rad)
+            if robot.command.held_by == "obstacle" and not robot.command.turn_rad_s:
+                # No room to turn: see what the camera alone can, and leave the rest to another viewpoint.
+                yield from self.wait_until(lambda: robot.gaze.best_search_pan() is None, 2.0)
+                break
             if abs(angle_rad) > EASY_PAN_RAD:
                 # To what is right behind, it keeps turning one way, rather than swing between two patches.
                 if not side or abs(angle_rad) < math.radians(110):
