@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 import cv2
@@ -26,6 +27,7 @@ FURTHEST_M = 4.0
 LOAD_TOP_M = 0.128
 PADDLE_TOP_M = 0.06
 DOUBTS = 6  # how often a glimpse may send the robot back for another look
+_COLUMNS = np.arange(FRAME_WIDTH) + 0.5
 
 
 class Sight(NamedTuple):
@@ -101,13 +103,16 @@ def _hidden_from_row(robot: Robot, view: CameraView) -> Series:
         sticks_out_m = 0.02 if robot.gripper.switches.inner_beam_blocked else 0.05
         boxes.append((gripper.tip_m + sticks_out_m, 0.07, LOAD_TOP_M + lift_m))
     for forward_m, half_m, up_m in boxes:
-        corners = [
-            view.pixel(ahead_m, side * half_m, up_m)
-            for ahead_m in (forward_m, forward_m - 0.12)
-            for side in (-1, 1)
+        rim = [
+            (forward_m - 0.12, half_m),
+            (forward_m, half_m),
+            (forward_m, -half_m),
+            (forward_m - 0.12, -half_m),
         ]
-        if shown := [corner for corner in corners if corner]:
-            columns, tops = zip(*shown, strict=True)
-            span = rows[max(int(min(columns)), 0) : max(int(max(columns)) + 1, 0)]
-            np.minimum(span, max(min(tops), 0), out=span)
-    return rows
+        for ends in pairwise(view.pixel(*corner, up_m) for corner in rim):
+            if ends[0] and ends[1]:
+                (left, left_row), (right, right_row) = sorted((ends[0], ends[1]))
+                if right > 0 and left < FRAME_WIDTH and min(left_row, right_row) < FRAME_HEIGHT:
+                    top = np.interp(_COLUMNS, (left, right), (left_row, right_row), math.inf, math.inf)
+                    np.minimum(rows, top, out=rows)
+    return np.maximum(rows, 0)

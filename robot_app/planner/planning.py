@@ -17,6 +17,7 @@ from skills.litter.tracker import Item
 from skills.robot import Robot
 
 MOST_VIEWPOINTS = 600  # in one district: about 150 square metres
+STANDING_SLICES = 3  # of a survey in one cycle, while the robot only waits for it
 SEARCHING_S, FETCHING_S = 0.3, 0.9  # between updates of the tour
 HURRIED_CYCLES, HURRIED_TRIES = 10, 5  # just after the work has changed; else one try every other cycle
 
@@ -54,7 +55,10 @@ class Planner:
             sights += [item.position for item in self.work.items[: 10 * MOST_ERRANDS]]
             chosen, local = roadmap.round_about(robot.pose[:2], promising, MOST_VIEWPOINTS, sights)
             district = District(robot, local, roadmap.spots[chosen])
-            yield from district.survey()
+            for count, _ in enumerate(district.survey(), 1):
+                if count % STANDING_SLICES == 0 or not robot.is_still:
+                    yield None
+            yield None
             unseen, shows = district.sightlines.unseen(), district.sightlines.shows
             useless = [spot for place, spot in enumerate(chosen.tolist(), 1) if not shows[place] & unseen]
             useless_at_m2[useless] = owed_m2[useless]

@@ -48,7 +48,7 @@ def _touchable(robot: Robot, item: Item, through_litter: bool) -> list[Item]:
 
 
 class Approach(Routine):
-    """Line up on litter, half a metre off, from a side that leaves room to grasp it.
+    """Line up on litter, within half a metre, from a side that leaves room to grasp it.
 
     With `through-litter`, other litter beside it may be pushed.
     Fails: lost-target, out-of-reach, no-path, blocked, stalled.
@@ -224,7 +224,7 @@ class Pickup(Routine):
         robot, gripper = self.robot, self.robot.gripper
         deadline_s, moving_s = self.now_s + 25, self.now_s
         entered_at = None
-        closing_s = -math.inf if item.has_slipped else None  # a deep grip takes too long to close early for
+        may_close, reopen_s = not item.has_slipped, math.inf  # a deep grip takes too long to close early for
         while not gripper.switches.inner_beam_blocked:
             gap_m = self._gap_m(item)
             if gripper.switches.outer_beam_blocked:
@@ -233,7 +233,8 @@ class Pickup(Routine):
                 depth_m = gripper.reach_m - robot.settings.gripper.tip_m - gap_m
                 if is_in and depth_m > -GRIP_DEPTH_M and not item.has_slipped:
                     break
-            elif closing_s is not None and self.now_s - closing_s > CLOSING_S:
+            elif self.now_s > reopen_s:
+                reopen_s = math.inf
                 gripper.make_ready()
             if gap_m < -0.17 or self.now_s > deadline_s:
                 return None if entered_at else "missed"
@@ -243,8 +244,8 @@ class Pickup(Routine):
                 return None if entered_at else "blocked"
             speed_m_s = min(robot.driver.speed_to_stop_in(gap_m - CLOSING_M, CONTACT_M_S), RUN_IN_M_S)
             bearing_rad = self._steer_at(item, speed_m_s)
-            if closing_s is None and gap_m < CLOSING_M and abs(bearing_rad) < 0.05:
-                closing_s = self.now_s
+            if may_close and gap_m < CLOSING_M and abs(bearing_rad) < 0.05:
+                may_close, reopen_s = False, self.now_s + CLOSING_S
                 gripper.close()
             if gap_m > 0.1:
                 robot.gaze.watch(item.position)
