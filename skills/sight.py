@@ -115,4 +115,5 @@ def _hidden_from_row(robot: Robot, view: CameraView) -> Series:
                 if right > 0 and left < FRAME_WIDTH and min(left_row, right_row) < FRAME_HEIGHT:
                     top = np.interp(_COLUMNS, (left, right), (left_row, right_row), math.inf, math.inf)
                     np.minimum(rows, top, out=rows)
-    return np.maximum(rows, 0)
+    np.maximum(rows, 0, out=rows)
+    return rows
