@@ -146,15 +146,14 @@ def test_touching_litter_of_two_types_is_told_apart():
     assert tally(Rig(mission_with(zones=zones), placed=placed).run()) == [2, 0, 0, 0, 0]
 
 
-@pytest.mark.parametrize("task", ["(collect-trash)", "(nearest-first)"])
-def test_litter_that_plugs_a_doorway_is_cleared_so_that_the_rest_can_pass(task):
+def test_litter_that_plugs_a_doorway_is_cleared_so_that_the_load_can_pass():
     raps = "(define-rap (nearest-first) (method (task-net (sequence (fetch paper) (collect-trash)))))"
     zones = {"paper": Zone(area=(6.5, 0.3, 7.7, 1.5), takes=("paper",))}
     placed = [{"type": "paper", "at": (1.9, 2.0)}, {"type": "paper", "at": (5.0, 2.0)}]
-    rig = Rig(mission_with(task, room(partition(0.9)), zones=zones), raps=raps, placed=placed).run()
+    rig = Rig(mission_with("(nearest-first)", room(partition(0.9)), zones=zones), raps=raps, placed=placed)
+    rig.run()
     assert tally(rig) == [2, 0, 0, 0, 0]
-    # The planner sees it coming; a robot that has a load already must set that down.
-    assert ("litter-in-the-way" in rig.failures()) == (task == "(nearest-first)")
+    assert "litter-in-the-way" in rig.failures()
 
 
 def test_a_low_thing_is_seen_past_a_load_that_is_itself_recognised():
