@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from models.ehd import ehd, ehd_map, ehd_script, ehd_search, precision_recall
-    from skills.contract import Outcome, Skill
+    from skills.framework.contract import Outcome, Skill
 
 __all__ = ["Outcome", "Skill", "ehd", "ehd_map", "ehd_script", "ehd_search", "precision_recall"]
 
@@ -13,4 +13,6 @@ __all__ = ["Outcome", "Skill", "ehd", "ehd_map", "ehd_script", "ehd_search", "pr
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"robot_app has no {name!r}; it has {', '.join(__all__)}")
-    return getattr(import_module("skills.contract" if name in ("Outcome", "Skill") else "models.ehd"), name)
+    return getattr(
+        import_module("skills.framework.contract" if name in ("Outcome", "Skill") else "models.ehd"), name
+    )

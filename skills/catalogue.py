@@ -1,5 +1,5 @@
-from skills.contract import Skill
 from skills.detectors import DETECTOR_SKILLS
+from skills.framework.contract import Skill
 from skills.knowledge import KNOWLEDGE_SKILLS
 from skills.litter.grasping import Approach, Pickup
 from skills.litter.placing import OpenGripper, PutDown

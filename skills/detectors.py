@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from config.geometry import FRAME_HEIGHT
 from models.metrics import Metric
-from skills.contract import Skill
+from skills.framework.contract import Skill
 
 if TYPE_CHECKING:
     from models.detection import Detection

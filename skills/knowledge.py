@@ -2,7 +2,7 @@
 
 import math
 
-from skills.contract import Skill
+from skills.framework.contract import Skill
 
 AT_M = 0.5
 RECHARGED_V = 0.6  # above the low mark, since voltage recovers a little at rest

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from raps.testing.running import Verdict, run_test, unreached_methods
 from raps.trace import TaskTree
 from robot_app.authoring.workspace import Workspace
-from skills.notes import Notes
+from skills.framework.notes import Notes
 
 SHOWN_ON_FAILURE = 25  # calls, and the last lines of the trace
 

@@ -10,8 +10,8 @@ from raps.protocol import SkillDeclaration
 from raps.sources import SHIPPED_PREFIX, Source, read_sources
 from raps.testing.notation import RapTest, compile_tests
 from robot_app.control.catalogue import shipped_skills
-from skills.declaration import declare
-from skills.loading import load_skills
+from skills.framework.declaration import declare
+from skills.framework.loading import load_skills
 
 
 class Inputs(NamedTuple):

@@ -1,6 +1,6 @@
 from robot_app.planner.skill import PlanNext
 from skills.catalogue import SHIPPED_SKILLS
-from skills.contract import Skill
+from skills.framework.contract import Skill
 
 
 def shipped_skills() -> tuple[type[Skill], ...]:

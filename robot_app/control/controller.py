@@ -12,8 +12,8 @@ from robot_app.control.catalogue import shipped_skills
 from robot_app.control.checks import check_types, check_zones
 from robot_app.control.cycle import CycleInput, CycleOutput, Ending, OperatorEvent, Setup, Telemetry
 from robot_app.control.tally import delivered_items, uncollected_items
-from skills.declaration import declare
-from skills.runner import SkillRunner
+from skills.framework.declaration import declare
+from skills.framework.runner import SkillRunner
 
 WIND_DOWN_S = 5.0  # for clean-up steps and braking, once the session is to end
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from models.detection import Detection
     from models.library import Library
     from raps.trace import TraceEvent
-    from skills.contract import Skill
+    from skills.framework.contract import Skill
 
 Ending = Literal["completed", "time-limit", "stopped", "fault"]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from skills.contract import Skill
+from skills.framework.contract import Skill
 
 if TYPE_CHECKING:
     from robot_app.planner.planning import Plan

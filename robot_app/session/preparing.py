@@ -13,8 +13,8 @@ from config.mission import Mission
 from raps.sources import read_sources
 from robot_app.control.cycle import Setup
 from robot_app.session.log import format as fmt
-from skills.contract import Skill
-from skills.loading import load_skills
+from skills.framework.contract import Skill
+from skills.framework.loading import load_skills
 
 if TYPE_CHECKING:
     from robot_app.control.controller import Controller

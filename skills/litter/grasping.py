@@ -5,9 +5,9 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from skills.contract import Outcome
+from skills.framework.contract import Outcome
+from skills.framework.routine import Routine, Steps
 from skills.litter.gripper import PADDLES_S
-from skills.routine import Routine, Steps
 
 if TYPE_CHECKING:
     from skills.litter.tracker import Item

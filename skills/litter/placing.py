@@ -7,8 +7,8 @@ from collections.abc import Generator
 from typing import TYPE_CHECKING
 
 from config.geometry import Point
+from skills.framework.routine import Routine, Steps
 from skills.litter.gripper import PADDLES_S
-from skills.routine import Routine, Steps
 
 if TYPE_CHECKING:
     from skills.navigation.goals import Goal

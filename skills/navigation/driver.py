@@ -19,8 +19,8 @@ from skills.navigation.goals import Goal, lined_up, open_floor, seeds_of, within
 from skills.navigation.search import AT_REST, CLEARANCE, FORWARD, GEAR, HEADING, SPIN, find_route
 
 if TYPE_CHECKING:
+    from skills.framework.routine import Steps
     from skills.robot import Robot
-    from skills.routine import Steps
 
 REVERSE_M_S = 0.35
 CRAWL_M_S = 0.07

@@ -3,8 +3,8 @@
 import math
 
 from config.geometry import wrap_angle
-from skills.contract import Skill
-from skills.routine import Routine, Steps
+from skills.framework.contract import Skill
+from skills.framework.routine import Routine, Steps
 
 SWEEP_S = 2.6
 LOOK_AROUND_S = 12.0

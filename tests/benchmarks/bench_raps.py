@@ -13,8 +13,8 @@ from pathlib import Path
 from memory import Memory
 from raps import Executor
 from raps.language.checker import load_program
-from skills.contract import Skill
-from skills.runner import SkillRunner
+from skills.framework.contract import Skill
+from skills.framework.runner import SkillRunner
 
 ROOT = Path(__file__).resolve().parents[2]
 BASELINE = ROOT.parent / "shared" / "baselines" / "pytrees_baseline.py"

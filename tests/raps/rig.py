@@ -6,8 +6,8 @@ from memory import Memory
 from raps import Executor
 from raps.language.reader import read
 from raps.language.syntax import File, Problems
-from skills.contract import Skill
-from skills.runner import SkillRunner
+from skills.framework.contract import Skill
+from skills.framework.runner import SkillRunner
 
 CYCLE_S = 0.1
 

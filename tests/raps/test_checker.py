@@ -5,7 +5,7 @@ import pytest
 from raps import RapError
 from raps.language.checker import load_program
 from raps.sources import read_sources
-from skills.declaration import declare
+from skills.framework.declaration import declare
 from tests.raps.rig import SKILLS, Rig, net, parse
 
 DECLARATIONS = {each.name: each for each in map(declare, SKILLS)}

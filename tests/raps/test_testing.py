@@ -6,8 +6,8 @@ from raps import RapError
 from raps.language.checker import check
 from raps.testing.notation import compile_tests
 from raps.testing.running import run_test, unreached_methods
-from skills.declaration import declare
-from skills.notes import Notes
+from skills.framework.declaration import declare
+from skills.framework.notes import Notes
 from tests.raps.rig import SKILLS
 
 RAPS = """

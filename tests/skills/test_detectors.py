@@ -8,7 +8,7 @@ from memory import Memory
 from models.library import Library
 from models.recogniser import Recogniser
 from skills.detectors import DETECTOR_SKILLS
-from skills.runner import SkillRunner
+from skills.framework.runner import SkillRunner
 from skills.sight import Sight
 
 CAN, CUP = Placement("pepsican", 1.0, 0.1, 0.0), Placement("coffeecup", 0.5, -0.15, 0.0)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 
-from skills.contract import Outcome, Skill
+from skills.framework.contract import Outcome, Skill
 
 Steps = Generator[None, None, str | None]  # returns the reason for failing, or None
 

@@ -6,8 +6,8 @@ from pathlib import Path
 from types import ModuleType
 
 from config.errors import InputError
-from skills.contract import Skill
-from skills.declaration import declare
+from skills.framework.contract import Skill
+from skills.framework.declaration import declare
 
 
 def load_skills(path: Path | str) -> tuple[type[Skill], ...]:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Literal, NamedTuple, Union, get_args, get_orig
 from config.errors import InputError
 from memory import Value
 from memory.facts import unquoted
-from skills.contract import Skill
+from skills.framework.contract import Skill
 
 RESOURCES = ("base", "gripper", "head")
 

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from memory import Fact, Memory, Value
 from memory.facts import to_value
-from skills.contract import Outcome, Skill
-from skills.declaration import Declaration, declare
-from skills.notes import Notes
+from skills.framework.contract import Outcome, Skill
+from skills.framework.declaration import Declaration, declare
+from skills.framework.notes import Notes
 
 if TYPE_CHECKING:
     from skills.robot import Robot

@@ -4,10 +4,10 @@ import pytest
 
 from config.errors import InputError
 from memory import Memory
-from skills.contract import Skill
-from skills.declaration import declare
-from skills.loading import load_skills
-from skills.runner import SkillRunner
+from skills.framework.contract import Skill
+from skills.framework.declaration import declare
+from skills.framework.loading import load_skills
+from skills.framework.runner import SkillRunner
 from tests.raps.rig import Go, JournalRobot
 
 

@@ -1,0 +1,1 @@
+"""What a skill is, and how skills are declared, loaded and run."""

@@ -1,0 +1,36 @@
+"""What one camera frame counts as searched."""
+
+import numpy as np
+import pytest
+
+from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Pose
+from config.robot import CameraSettings
+from skills.mapping.coverage import Coverage
+from skills.mapping.floor_view import FloorView, floor_homography
+from skills.navigation.cost_field import costs_from
+from tests.skills.mapping.test_floor import FIELDS, LENS, NOTHING_HIDDEN
+
+VIEW = CameraView(CameraSettings(), 0.0, -0.2)
+
+
+def searched_ahead_m(floor_level, thing_width_m=0.0):
+    """How far straight ahead, past a thing that stands 0.85 m from the axle."""
+    coverage, homography = (
+        Coverage(*FIELDS, costs_from(FIELDS[1], (0, 0))),
+        floor_homography(Pose(0, 0, 0), VIEW),
+    )
+    (left, row), (right, _) = (VIEW.pixel(0.85, side * thing_width_m / 2) for side in (1, -1))
+    line = np.full(FRAME_WIDTH, FRAME_HEIGHT / 5)
+    line[round(left) : round(right)] = row
+    view = FloorView(LENS, homography, np.linalg.inv(homography), line, NOTHING_HIDDEN)
+    cells = [cell for _ in range(3) for cell in coverage.search(view, floor_level)]
+    return max(x for x, y in cells if y == 0)
+
+
+@pytest.mark.parametrize(("floor_level", "furthest_m"), [(50, 3.0), (150, 3.6), (250, 2.6)])
+def test_a_dark_or_glaring_floor_is_searched_from_nearer(floor_level, furthest_m):
+    assert searched_ahead_m(floor_level) == furthest_m
+
+
+def test_the_inside_of_a_box_needs_no_search_but_the_floor_behind_a_can_does():
+    assert (searched_ahead_m(150, 0.5), searched_ahead_m(150, 0.07)) == (1.2, 1.0)
