@@ -1,11 +1,11 @@
 """Why a mission fell short, in words that are the same for the same kind of failure."""
 
-import math
 import re
 from typing import Any
 
+from robot_app.session.scoring import NOT_FOUND
+
 Report = dict[str, Any]
-_SAME_ITEM_M = 0.5
 _LOCALISED_SHARE = 0.95
 
 
@@ -29,29 +29,11 @@ def failure_causes(report: Report) -> list[str]:
                 "misplaced: " + ("carried" if "grasped" in item["events"] else "pushed") + " to a wrong zone"
             )
         elif item["result"] == "missed" and item["reachable"]:
-            causes.append(f"missed: {_why_missed(item, report.get('uncollected', []))}")
+            posture = "lying " if item["lying"] else ""
+            what = f" ({posture}{item['type']}, {item['placement']})" if item["why"] == NOT_FOUND else ""
+            causes.append(f"missed: {item['why']}{what}")
     causes += ["moved a distractor"] * report["distractors_moved"]
     causes += ["filled a zone past its capacity"] * report["over_capacity"]
     if report["localised_share"] is not None and report["localised_share"] < _LOCALISED_SHARE:
         causes.append("position error over 0.2 m for more than 5% of the time")
     return causes
-
-
-def _why_missed(item: Report, given_up: list[Report]) -> str:
-    events = item["events"]
-    if item["held"]:
-        return "still held at the end"
-    for entry in given_up:
-        if math.dist(entry["at"], item["end"]) < _SAME_ITEM_M:
-            return f"given up on ({entry['why']})"
-    for event, words in (
-        ("released", "put down outside its zone"),
-        ("dropped", "dropped and lost"),
-        ("slipped", "lost after a failed grasp"),
-        ("kicked", "lost after someone moved it"),
-    ):
-        if event in events:
-            return words
-    if math.dist(item["start"], item["end"]) > _SAME_ITEM_M / 5:
-        return "knocked away and lost"
-    return f"never found ({'lying ' if item['lying'] else ''}{item['type']}, {item['placement']})"

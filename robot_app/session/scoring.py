@@ -16,6 +16,14 @@ TRUTH_INTERVAL_CYCLES = 4
 
 Item = dict[str, Any]
 
+NOT_FOUND = "not found"
+_LOSSES = {
+    "released": "put down outside its zone",
+    "dropped": "dropped and lost",
+    "slipped": "lost after a failed grasp",
+    "kicked": "lost after someone moved it",
+}
+
 
 class Scorer(Protocol):
     def watch(self, output: CycleOutput) -> fmt.Truth | None:
@@ -93,5 +101,7 @@ def _why_left(item: Item, uncollected: list[Item]) -> str:
     if nearest and math.dist(nearest["at"], item["end"]) < SAME_ITEM_M:
         why = str(nearest["why"])
     else:
-        why = "lost after it was picked up" if item["events"].get("grasped") else "not found"
+        was_pushed = math.dist(item["start"], item["end"]) > SAME_ITEM_M / 5
+        fates = (words for event, words in _LOSSES.items() if event in item["events"])
+        why = next(fates, "knocked away and lost" if was_pushed else NOT_FOUND)
     return why if item["reachable"] else f"{why}; out of the gripper's reach"

@@ -7,6 +7,7 @@ from scipy import stats
 from robot_app.campaign.causes import failure_causes
 from robot_app.campaign.lower_bound import best_tour_s, shortest_circuit
 from robot_app.campaign.statistics import rate, ratio, share
+from robot_app.session.scoring import SimulatorScore
 from tests.drivers.sim.rooms import room, world
 
 
@@ -51,14 +52,11 @@ def test_the_bound_is_just_under_a_straight_fetch_and_grows_round_an_obstacle():
 
 def test_causes_tell_a_missed_item_from_one_given_up_on_or_out_of_reach():
     spots = (5, 1), (6, 3), (7.95, 0.05)
-    report = world(placed=[{"type": "paper", "at": at} for at in spots]).score()
-    report |= {
-        "outcome": "time-limit",
-        "reason": "600 s",
-        "uncollected": [{"at": [6.1, 3], "why": "blocked"}],
-    }
+    scorer = SimulatorScore(world(placed=[{"type": "paper", "at": at} for at in spots]))
+    report = scorer.score([], [{"at": [6.1, 3], "why": "blocked"}])
+    report |= {"outcome": "time-limit", "reason": "600 s"}
     assert failure_causes(report) == [
         "time-limit: N s",
-        "missed: never found (paper, placed)",
-        "missed: given up on (blocked)",
+        "missed: not found (paper, placed)",
+        "missed: blocked",
     ]
