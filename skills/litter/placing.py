@@ -102,7 +102,7 @@ class PutDown(Routine):
         apart_m = {
             item: min(math.dist(spot, item.position) for spot in passed)
             for item in loose
-            if not (item.in_the_way or robot.zones.sorted_into(item))
+            if not robot.zones.sorted_into(item)
         }
         plug = min(apart_m, key=apart_m.__getitem__, default=None)
         if plug is None or apart_m[plug] > 0.5:
