@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from config.errors import InputError
 from robot_app.campaign.trial import Result, Trial, run_trial
+from robot_app.session.cores import usable_cores
 
 _CONNECT_S = 5
 
@@ -38,9 +39,7 @@ class Workers(NamedTuple):
 
 @contextmanager
 def local_workers(jobs: int | None, scratch: Path) -> Iterator[Workers]:
-    count = jobs or (
-        len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    )
+    count = jobs or usable_cores()
     context = multiprocessing.get_context("spawn")
     listener, lifeline = context.Pipe(duplex=False)
     with ProcessPoolExecutor(count, context, _end_with_campaign, (listener,)) as executor:

@@ -49,7 +49,7 @@ class District:
         robot = self._robot
         while True:
             version, checked_s = robot.obstacles.version, robot.clock_s
-            costs = CostField(robot.obstacles.field, [(*robot.pose[:2], 0.0)], robot.pose[:2])
+            costs = CostField.outward(robot.obstacles.field, robot.pose[:2])
             for _ in costs.spread():
                 viewpoints = self._viewpoints[is_roomy(robot.obstacles.field, self._viewpoints)]
                 if len(viewpoints) and np.isfinite(costs.at_each(viewpoints)).all():

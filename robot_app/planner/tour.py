@@ -26,7 +26,7 @@ VIEWPOINT_M = 0.15  # what each costs besides its detour
 ABOUT_TURN_M = 1.5  # stopping and turning round takes as long as driving this far
 PATIENCE = 6  # failed tries for each stop, before it rests
 # Litter that is yet to be found will bring trips that search much floor for nothing. So while some is likely,
-# what comes after the next delivery counts for less. The density is a guess, and matters little.
+# what comes after the next delivery counts for less. The density is a guess.
 LITTER_PER_M2, LATER_WEIGHT = 0.05, 0.4
 
 

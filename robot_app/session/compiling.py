@@ -8,6 +8,8 @@ from contextlib import contextmanager
 
 from numba.core import event
 
+from robot_app.session.cores import usable_cores
+
 NOTICE = "Compiling kernels. This takes up to 20 s, on the first run only."
 _WITH_SIMULATOR = "--simulator"
 
@@ -58,7 +60,7 @@ def share_compilation(with_simulator: bool) -> Iterator[None]:
 
 def _start_helpers(with_simulator: bool) -> Iterator[subprocess.Popen[bytes]]:
     """One, if there is a core for it."""
-    if (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1) > 1:
+    if usable_cores() > 1:
         yield subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, *[_WITH_SIMULATOR] * with_simulator],
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},

@@ -69,6 +69,11 @@ class CostField:
             self.costs.flat[node] = min(cost_m, self.costs.flat[node])
             push(self._heap, float(self.costs.flat[node]), node)
 
+    @classmethod
+    def outward(cls, field: Field, spot: Point) -> "CostField":
+        """From where the robot stands, and yet to be spread."""
+        return cls(field, [(*spot, 0.0)], spot)
+
     def spread(self, slack_m: float = math.inf) -> Iterator[None]:
         """Does the work, pausing after each slice but the last."""
         while not _spread(self.field[0], self.costs, self.towards, self._heap, self._robot, slack_m):
@@ -108,7 +113,7 @@ class CostField:
 
 def costs_from(field: Field, spot: Point) -> CostField:
     """All of it at once: for use before the robot moves."""
-    costs = CostField(field, [(*spot, 0.0)], spot)
+    costs = CostField.outward(field, spot)
     for _ in costs.spread():
         pass
     return costs

@@ -85,7 +85,7 @@ class Driver:
     def costs_from_here(self, *, on_map_alone: bool = False) -> Generator[None, None, CostField]:
         robot = self._robot
         field = robot.obstacles.off_limits if on_map_alone else robot.obstacles.field
-        costs = CostField(field, [(*robot.pose[:2], 0.0)], robot.pose[:2])
+        costs = CostField.outward(field, robot.pose[:2])
         yield from costs.spread()
         return costs
 

@@ -1,0 +1,6 @@
+import os
+
+
+def usable_cores() -> int:
+    """Those that this process may run on, where the system can say."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
