@@ -1,4 +1,4 @@
-"""The rasteriser: visibility at 2x2 samples a pixel, then textures, light, shadows and sensor noise.
+"""The rasteriser: which face shows at each of 2x2 samples a pixel, and where shadows fall.
 
 Faces are scanned in homogeneous coordinates, so those that pass behind the lens need no clipping.
 A pixel's ray is (across, below, 1) in the camera's (right, down, forward) axes.
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, Point, Vector
 from config.kernels import float_inner, float_kernel
 from drivers.sim.optics.meshes import COLOUR, GLOSS, NORMALS, TEXTURE, UVS
-from drivers.sim.optics.textures import LEVELS, SIZE
+from drivers.sim.optics.textures import SIZE
 
 Doubles = NDArray[np.float64]
 Floats = NDArray[np.float32]
@@ -23,8 +23,7 @@ SAMPLES_ACROSS, SAMPLES_DOWN = 2 * FRAME_WIDTH, 2 * FRAME_HEIGHT
 FIRST, END, RADIUS, SHADOW_HALF_LENGTH, SHADOW_RADIUS, OPAQUE_WALL = range(6)
 FLOOR_PART = 0
 # A shader is a visible face: inverse depth, u, v and brightness as functions of the ray, then its material.
-_U, _V, _BRIGHTNESS, _TINT, _PATTERN, _BLUR, PART, SHADER_WIDTH = 3, 7, 11, 15, 18, 19, 20, 21
-_LEVEL_STARTS = np.cumsum([0] + [(SIZE >> level) ** 2 for level in range(LEVELS - 1)])
+U, V, BRIGHTNESS, TINT, PATTERN, BLUR, PART, SHADER_WIDTH = 3, 7, 11, 15, 18, 19, 20, 21
 _SMALLEST_PX = 0.35
 SIGHT_LINES = 96
 UNOBSTRUCTED_M = 1e3
@@ -245,90 +244,25 @@ def resolve_visibility(
                 corner_normal = _mix(_onto(local, smooth), 1.0, normal, flat_weight)
                 edges[0, k], edges[1, k] = faces[face, UVS + 2 * k], faces[face, UVS + 2 * k + 1]
                 edges[2, k] = _brightness(corner_normal, sun, up, faces[face, GLOSS])
-                shaders[count, k], shaders[count, _TINT + k] = plane[k], faces[face, COLOUR + k]
+                shaders[count, k], shaders[count, TINT + k] = plane[k], faces[face, COLOUR + k]
             towards_b, towards_c = _cross(to_c, normal), _cross(normal, to_b)
             steepest = 0.0
             for k in range(3):
                 at_a, at_b, at_c = _read(edges, k, 0)
                 slope = _mix(towards_b, (at_b - at_a) / area_squared, towards_c, (at_c - at_a) / area_squared)
                 for j in range(3):
-                    shaders[count, _U + 4 * k + j] = slope[j]
-                shaders[count, _U + 4 * k + 3] = at_a - _dot(slope, a)
+                    shaders[count, U + 4 * k + j] = slope[j]
+                shaders[count, U + 4 * k + 3] = at_a - _dot(slope, a)
                 steepest = max(steepest, _dot(slope, slope) if k < 2 else 0.0)
             # Times depth cubed, this is the texels that a pixel covers.
-            shaders[count, _BLUR] = steepest * (SIZE / focal[0]) ** 2 * math.sqrt(area_squared) / -facing
-            shaders[count, _PATTERN], shaders[count, PART] = faces[face, TEXTURE], part
+            shaders[count, BLUR] = steepest * (SIZE / focal[0]) ** 2 * math.sqrt(area_squared) / -facing
+            shaders[count, PATTERN], shaders[count, PART] = faces[face, TEXTURE], part
             count += 1
-
-
-@float_kernel
-def expose(
-    owners: NDArray[np.int32],
-    shaders: Floats,
-    shadow: Floats,
-    eye: Vector,
-    axes: Axes,
-    focal: Point,
-    atlas: NDArray[np.uint8],
-    light: Floats,
-    gains: Vector,
-    noise: Floats,
-    image: NDArray[np.uint8],
-) -> None:
-    """Shade the samples into `image`. `eye` and `axes` are measured in cells of the `light` grid."""
-    last_column, last_row = light.shape[1] - 1.001, light.shape[0] - 1.001
-    for y in range(FRAME_HEIGHT):
-        for x in range(FRAME_WIDTH):
-            pixel, corner = np.uint64(y * FRAME_WIDTH + x), 2 * y * SAMPLES_ACROSS + 2 * x
-            owner = owners[np.uint64(corner)]
-            whole = (
-                (owner == owners[np.uint64(corner + 1)])
-                & (owner == owners[np.uint64(corner + SAMPLES_ACROSS)])
-                & (owner == owners[np.uint64(corner + SAMPLES_ACROSS + 1)])
-            )
-            blue = green = red = across = below = 0.0
-            for sample in range(1 if whole else 4):
-                s = np.uint32(owners[np.uint64(corner + (sample & 1) + (sample >> 1) * SAMPLES_ACROSS)])
-                across = (x - FRAME_WIDTH / 2 + (0.5 if whole else 0.25 + 0.5 * (sample & 1))) / focal[0]
-                below = (y - FRAME_HEIGHT / 2 + (0.5 if whole else 0.25 + 0.5 * (sample >> 1))) / focal[1]
-                depth = 1 / max(shaders[s, 0] * across + shaders[s, 1] * below + shaders[s, 2], 1e-3)
-                right, down = across * depth, below * depth
-                u = shaders[s, _U] * right + shaders[s, _U + 1] * down + shaders[s, _U + 2] * depth
-                v = shaders[s, _V] * right + shaders[s, _V + 1] * down + shaders[s, _V + 2] * depth
-                lit = shaders[s, _BRIGHTNESS] * right + shaders[s, _BRIGHTNESS + 1] * down
-                lit += shaders[s, _BRIGHTNESS + 2] * depth + shaders[s, _BRIGHTNESS + 3]
-                texels, level = shaders[s, _BLUR] * depth * depth * depth, 0
-                while texels > 1.5 and level < LEVELS - 1:
-                    texels, level = texels * 0.25, level + 1
-                column = (int((u + shaders[s, _U + 3] + 4096) * SIZE) & (SIZE - 1)) >> level
-                row = (int((v + shaders[s, _V + 3] + 4096) * SIZE) & (SIZE - 1)) >> level
-                texel = np.uint64(_LEVEL_STARTS[np.uint64(level)] + row * (SIZE >> level) + column)
-                east = min(
-                    max(eye[0] + axes[0][0] * right + axes[1][0] * down + axes[2][0] * depth, 0.0),
-                    last_column,
-                )
-                north = min(
-                    max(eye[1] + axes[0][1] * right + axes[1][1] * down + axes[2][1] * depth, 0.0), last_row
-                )
-                i, j, one = np.uint32(north), np.uint32(east), np.uint32(1)
-                south_edge = light[i, j] + (light[i, j + one] - light[i, j]) * (east - j)
-                north_edge = light[i + one, j] + (light[i + one, j + one] - light[i + one, j]) * (east - j)
-                lit *= south_edge + (north_edge - south_edge) * (north - i)
-                if shaders[s, PART] == FLOOR_PART:
-                    lit *= shadow[pixel]
-                pattern = np.uint32(shaders[s, _PATTERN])
-                blue += lit * shaders[s, _TINT] * atlas[pattern, texel, 0]
-                green += lit * shaders[s, _TINT + 1] * atlas[pattern, texel, 1]
-                red += lit * shaders[s, _TINT + 2] * atlas[pattern, texel, 2]
-            weight = (1.0 if whole else 0.25) * (1 - 0.35 * (across * across + below * below))  # vignetting
-            for channel, value in enumerate((blue, green, red)):
-                index = np.uint64(3 * (y * FRAME_WIDTH + x) + channel)
-                image[index] = np.uint8(min(max(value * weight * gains[channel] + noise[index], 0.0), 255.0))
 
 
 def blank_shaders(face_count: int) -> Floats:
     """Room for every face, after shader 0: the pale ceiling, where no face is."""
     shaders = np.zeros((face_count + 1, SHADER_WIDTH), np.float32)
-    shaders[0, _TINT:_PATTERN], shaders[0, _BRIGHTNESS + 3], shaders[0, PART] = 0.8, 1, -1
+    shaders[0, TINT:PATTERN], shaders[0, BRIGHTNESS + 3], shaders[0, PART] = 0.8, 1, -1
     shaders[0, 2] = 1e3  # right at the lens, so that it is evenly lit
     return shaders

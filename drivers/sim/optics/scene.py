@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point, Pose, Vector
-from drivers.sim.optics import raster
+from drivers.sim.optics import raster, shading
 from drivers.sim.optics.meshes import UVS, Mesh
 from drivers.sim.optics.textures import atlas
 
@@ -66,6 +66,7 @@ class Scene:
             np.empty(len(self._owners), np.float32),
         )
         self._shaders = raster.blank_shaders(len(self._faces))
+        self._tables = shading.blank_tables()
         self._shadow = np.empty(FRAME_HEIGHT * FRAME_WIDTH, np.float32)
 
     def photograph(self, robot: Pose, view: CameraView, rng: np.random.Generator) -> NDArray[np.uint8]:
@@ -87,7 +88,9 @@ class Scene:
         gains = blue * exposure, green * exposure, red * exposure
         noise = _noise()[int(rng.random() * 3 * _VALUES) :]
         image = np.empty(_VALUES, np.uint8)
-        raster.expose(*buffers, grid_eye, grid_axes, focal, atlas(), light.field, gains, noise, image)
+        shading.expose(
+            *buffers, grid_eye, grid_axes, focal, atlas(), light.field, gains, noise, self._tables, image
+        )
         return image.reshape(FRAME_HEIGHT, FRAME_WIDTH, 3)
 
     def parts_seen(self) -> NDArray[np.int16]:
