@@ -49,7 +49,7 @@ def examine(robot: Robot, frame: Frame) -> Sight:
     lens = pose.to_world(view.camera.lens_forward_m, 0)
     homography = floor_homography(pose, view)
     to_floor = np.asarray(cv2.invert(homography)[1], float)
-    floor_line = robot.floor_line.rows(image, view, lens, to_floor, hidden_from_row)
+    floor_line = robot.floor_line.rows(image, view, lens, homography, to_floor, hidden_from_row)
     whole = [each for each in sight.detections if _shows_its_base(each, hidden_from_row)]
     for detection in whole:  # pale litter on a pale floor may show only its top
         x, y, width, height = detection.box

@@ -6,7 +6,7 @@ import numpy as np
 
 from config.floor_map import FloorMap
 from config.geometry import Point
-from config.kernels import Floats, Grid, typed_kernel
+from config.kernels import Floats, Grid, inlined, typed_kernel
 
 CELL_M = 0.05
 CAP_M = 0.8
@@ -32,18 +32,23 @@ def distance_at(field: Field, x: float, y: float) -> float:
     return float(low + up * (high - low))
 
 
-@typed_kernel
-def in_sight(field: Field, from_x: float, from_y: float, x: float, y: float) -> bool:
-    """Whether nothing stands between two spots. What is at the far one does not count."""
+@inlined
+def clear_share(field: Field, from_x: float, from_y: float, x: float, y: float) -> float:
+    """How much of the line between two spots comes before any obstacle. One at the far spot does not count."""
     length_m = math.sqrt((x - from_x) ** 2 + (y - from_y) ** 2)
     along_m = 0.0
     while along_m < length_m - 0.1:
         share = along_m / length_m
         free_m = distance_at(field, from_x + share * (x - from_x), from_y + share * (y - from_y))
         if free_m < 0.03:
-            return False
+            return share
         along_m += free_m
-    return True
+    return 1.0
+
+
+@typed_kernel
+def in_sight(field: Field, from_x: float, from_y: float, x: float, y: float) -> bool:
+    return clear_share(field, from_x, from_y, x, y) == 1
 
 
 @typed_kernel

@@ -6,15 +6,18 @@ and passes over whatever is too flat or too thin to stop a wheel.
 
 from collections import deque
 from statistics import median
+from typing import Annotated
 
 import cv2
+import numba
 import numpy as np
+from numpy import float32 as real
 from numpy.typing import NDArray
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point
 from config.kernels import Floats, Pixels, Series, inlined, typed_kernel
-from skills.mapping.field import Field, distance_at, in_sight
-from skills.mapping.floor_view import project
+from skills.mapping.field import Field, clear_share, distance_at, in_sight
+from skills.mapping.floor_view import NOWHERE, PlainView, project
 
 LOWEST_THING_M = 0.022
 NARROWEST_THING_PX = 4
@@ -27,57 +30,78 @@ REMEMBERED_FRAMES = 41
 SAMPLE_EVERY = 4  # frames, once enough are remembered
 
 
+Colour = tuple[real, real, real]
+Singles = Annotated[NDArray[np.float32], numba.float32[::1]]
+Columns = tuple[Singles, Singles, Singles, Singles, Singles]  # what a scan keeps for each
+_MARGIN_PX = NARROWEST_THING_PX - 1  # left of the frame, where all counts as odd
+_COVERING = np.arange(NARROWEST_THING_PX)[:, None] + np.arange(FRAME_WIDTH)
+
+
 @inlined
-def _compare(pixel: tuple[float, float, float], floor: Series) -> tuple[float, bool]:
+def _dot(a: Colour, b: Colour) -> real:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@inlined
+def _compare(pixel: Colour, floor: Colour) -> tuple[real, bool]:
     """A pixel's brightness against the floor, and whether its tint differs. Clipped channels say little."""
-    along = power = 1e-6
-    for channel in range(3):
-        if pixel[channel] < GLARE_LEVEL:
-            along += pixel[channel] * floor[channel]
-            power += floor[channel] ** 2
-    brightness = along / power if power > 1 else 255 / min(floor[0], floor[1], floor[2])
-    tint_squared = level_squared = 0.0
-    for channel in range(3):
-        expected = min(brightness * floor[channel], 255.0)
-        tint_squared += (pixel[channel] - expected) ** 2
-        level_squared += expected**2
-    return brightness, tint_squared > TINT**2 * level_squared + TINT_LEVELS**2
+    (blue, green, red), glare, white = pixel, real(GLARE_LEVEL), real(255)
+    weights = floor[0] * (blue < glare), floor[1] * (green < glare), floor[2] * (red < glare)
+    power = _dot(weights, weights)
+    brightness = _dot(weights, pixel) / power if power > 0 else white / min(floor[0], floor[1], floor[2])
+    expected = (
+        min(brightness * floor[0], white),
+        min(brightness * floor[1], white),
+        min(brightness * floor[2], white),
+    )
+    tint = blue - expected[0], green - expected[1], red - expected[2]
+    return brightness, bool(
+        _dot(tint, tint) > real(TINT**2) * _dot(expected, expected) + real(TINT_LEVELS**2)
+    )
 
 
 @typed_kernel
 def _scan(
-    image: Pixels,
-    floor: Series,
-    horizon_row: float,
-    rows_per_row: float,
-    hidden: Series,
-    widths: Series,
-    lines: Series,
+    planes: Pixels, colour: Series, horizon_row: float, rows_per_row: float, hidden: Series, columns: Columns
 ) -> None:
+    """`planes` are upside down. That, single precision and products for branches let the loops vectorise."""
+    shades, odd, bases, heights, lines = columns
+    floor = real(colour[0]), real(colour[1]), real(colour[2])
     is_pale = max(floor[0], floor[1], floor[2]) > 0.8 * GLARE_LEVEL
-    top_row = max(int(horizon_row) + 2, 0)
-    for column in range(FRAME_WIDTH):
-        line, shade, base, height = 0, 1.0, 0, 0
-        for row in range(int(hidden[column]) - 1, top_row - 1, -1):
-            pixel = float(image[row, column, 0]), float(image[row, column, 1]), float(image[row, column, 2])
-            brightness, is_tinted = _compare(pixel, floor)
+    for up in range(FRAME_HEIGHT - max(int(horizon_row) + 2, 0)):
+        row = FRAME_HEIGHT - 1 - up
+        for column in range(FRAME_WIDTH):
+            pixel = real(planes[0, up, column]), real(planes[1, up, column]), real(planes[2, up, column])
+            (brightness, is_tinted), shade = _compare(pixel, floor), shades[column]
             # Glare hides how much brighter than the floor a pixel is.
-            brightest = 1.6 if max(pixel) >= GLARE_LEVEL and is_pale else BRIGHTEST * shade
-            if is_tinted or not DARKEST * shade < brightness < brightest:
-                widths[row] += 1
-            else:
-                widths[row] = 0
-                shade = min(max(shade + 0.06 * (brightness - shade), 0.75), 1.25)
-            if widths[row] < min(NARROWEST_THING_PX, column + 1):
-                height //= 2  # a speck of the floor's colour does not end a thing
-                continue
-            base = base if height else row
-            height += 1
-            if not line and height >= max(3.0, rows_per_row * (base - horizon_row)):
-                line = base + 1
-        lines[column] = top_row
-        for covered in range(max(column + 1 - NARROWEST_THING_PX, 0), column + 1):
-            lines[covered] = max(lines[covered], line)
+            glares = is_pale & (max(pixel[0], pixel[1], pixel[2]) >= real(GLARE_LEVEL))
+            brightest = real(1.6) if glares else real(BRIGHTEST) * shade
+            is_odd = is_tinted | (brightness <= real(DARKEST) * shade) | (brightness >= brightest)
+            shows = row + 1 <= hidden[column]
+            drifted = min(max(shade + real(0.06) * (brightness - shade), real(0.75)), real(1.25))
+            shades[column] = shade + (drifted - shade) * (shows & ~is_odd)
+            odd[column + _MARGIN_PX] = shows & is_odd
+        for column in range(FRAME_WIDTH):
+            is_thing, height = True, heights[column]
+            for neighbour in range(NARROWEST_THING_PX):
+                is_thing &= odd[column + neighbour] > 0
+            base = bases[column] = max(bases[column] * (height > 0), real(row))
+            # A speck of the floor's colour does not end a thing.
+            height = heights[column] = height + real(1) if is_thing else np.floor(height * real(0.5))
+            is_tall = is_thing & (height >= max(real(3), real(rows_per_row) * (base - real(horizon_row))))
+            lines[column] = max(lines[column], (base + real(1)) * is_tall)
+
+
+@typed_kernel
+def _stop_at_walls(solid: Field, view: PlainView) -> None:
+    """A skirting board of the floor's colour must not pass for floor beyond the wall."""
+    (lens_x, lens_y), homography, to_floor, lines, hidden = view
+    for column in range(FRAME_WIDTH):
+        x, y = project(to_floor, column + 0.5, lines[column])
+        share = clear_share(solid, lens_x, lens_y, x, y)
+        if share < 1 and x != NOWHERE:
+            row = project(homography, lens_x + share * (x - lens_x), lens_y + share * (y - lens_y))[1]
+            lines[column] = min(max(row, lines[column]), hidden[column])
 
 
 @typed_kernel
@@ -120,6 +144,7 @@ class FloorLine:
         image: NDArray[np.uint8],
         view: CameraView,
         lens: Point,
+        homography: Floats,
         to_floor: Floats,
         hidden_from_row: Series,
     ) -> Series:
@@ -134,11 +159,22 @@ class FloorLine:
                 usable = true_to_colour if true_to_colour.shape[1] >= 5 else samples
                 self._seen.append([median(channel) for channel in usable.tolist()])
                 self._floor = np.array([median(channel) + 0.5 for channel in zip(*self._seen, strict=True)])
-        lines = hidden_from_row.copy()
-        if self._floor is not None:
-            horizon_row = FRAME_HEIGHT / 2 + view.focal_px[1] * view.axes[2][2] / -view.axes[1][2]
-            rows_per_row = LOWEST_THING_M / view.camera.lens_height_m
-            _scan(
-                smooth, self._floor, horizon_row, rows_per_row, hidden_from_row, np.zeros(FRAME_HEIGHT), lines
-            )
+        if self._floor is None:
+            return hidden_from_row.copy()
+        horizon_row = FRAME_HEIGHT / 2 + view.focal_px[1] * view.axes[2][2] / -view.axes[1][2]
+        planes = np.array(cv2.split(cv2.flip(smooth, 0)))
+        shades, odd, bases, heights, found = np.ones((5, FRAME_WIDTH + _MARGIN_PX), np.float32)
+        heights[:], found[:] = 0, max(int(horizon_row) + 2, 0)
+        rows_per_row = LOWEST_THING_M / view.camera.lens_height_m
+        _scan(
+            planes,
+            self._floor,
+            horizon_row,
+            rows_per_row,
+            hidden_from_row,
+            (shades, odd, bases, heights, found),
+        )
+        # A thing is found at its last column, and covers those before it.
+        lines: Series = found.take(_COVERING).max(axis=0).astype(float)
+        _stop_at_walls(self._solid, (lens, homography, to_floor, lines, hidden_from_row))
         return lines

@@ -12,6 +12,7 @@ from skills.mapping.floor_view import NOWHERE, FloorView, PlainView, project
 
 SIGHT_M = 1.6  # beyond this, one row of pixels spans more floor than a cell does
 CLEARING_M = 2.0  # beyond this, a low thing is too few rows tall to be sure that there is none
+BLUR_ROWS = 3
 NEARBY_M = SIGHT_M + 0.3
 DOUBT_BEYOND_M = 0.75
 HEARING_M = 1.3
@@ -54,6 +55,9 @@ def _see(
             continue
         if distance_at(solid, x, y) < 0.08 + 0.05 * range_m:
             continue
+        beside = clear_from_row[max(pixel - 1, 0)], clear_from_row[min(pixel + 1, FRAME_WIDTH - 1)]
+        if min(beside) + BLUR_ROWS < clear_from_row[pixel] < max(beside) - BLUR_ROWS:
+            continue  # half on an upright edge, so it seems to stand somewhere behind it
         row, column = _cell(solid, x + 0.02 * (x - lens_x) / range_m, y + 0.02 * (y - lens_y) / range_m)
         if inspected_s[row, column] != stamp_s:
             inspected_s[row, column] = stamp_s

@@ -19,7 +19,9 @@ LENS = (0.12, 0.0)
 def look(obstacles, still, first_s=0):
     homography = floor_homography(Pose(0, 0, 0), still.view)
     to_floor = np.linalg.inv(homography)
-    rows = FloorLine(FIELDS[0]).rows(still.image, still.view, LENS, to_floor, NOTHING_HIDDEN)
+    rows = FloorLine(obstacles.solid).rows(
+        still.image, still.view, LENS, homography, to_floor, NOTHING_HIDDEN
+    )
     for now_s in range(first_s, first_s + 3):
         obstacles.see(FloorView(LENS, homography, to_floor, rows, NOTHING_HIDDEN), now_s)
         obstacles.refresh((0, 0), (0, 0), set(), [], now_s)
@@ -59,3 +61,12 @@ def test_a_doubted_thing_is_no_obstacle_from_afar_and_is_one_again_from_near():
     for robot, blocks in (((0, 0), False), ((0.7, 0), True)):
         obstacles.refresh(robot, robot, set(), [], 4)
         assert (distance_at(obstacles.field, *spot) < 0.06) == blocks
+
+
+def test_nothing_is_mapped_or_cleared_behind_a_wall_that_looks_like_floor():
+    still = scene(2, Placement("ball", distance_m=1.0))
+    walled = map_fields(FloorMap(lines=(*outline((-4, -4, 4, 4)), (0.9, -2, 0.9, 2))), [(0, 0)])
+    obstacles = look(Obstacles(*walled), still)
+    assert np.array_equal(obstacles.field[0], walled[1][0])
+    assert obstacles.least_known((0.7, 0), 0.05, (0, 0), 0)[0] >= 0
+    assert obstacles.least_known((1.15, 0), 0.05, (0, 0), 0)[0] < 0
