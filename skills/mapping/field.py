@@ -34,7 +34,7 @@ def distance_at(field: Field, x: float, y: float) -> float:
 
 @inlined
 def clear_share(field: Field, from_x: float, from_y: float, x: float, y: float) -> float:
-    """How much of the line between two spots comes before any obstacle. One at the far spot does not count."""
+    """How much of the line between two spots is open. What is at the far one does not count."""
     length_m = math.sqrt((x - from_x) ** 2 + (y - from_y) ** 2)
     along_m = 0.0
     while along_m < length_m - 0.1:

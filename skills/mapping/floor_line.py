@@ -162,7 +162,7 @@ class FloorLine:
         if self._floor is None:
             return hidden_from_row.copy()
         horizon_row = FRAME_HEIGHT / 2 + view.focal_px[1] * view.axes[2][2] / -view.axes[1][2]
-        planes = np.array(cv2.split(cv2.flip(smooth, 0)))
+        planes = np.array(cv2.split(cv2.flip(smooth, 0)), np.uint8)
         shades, odd, bases, heights, found = np.ones((5, FRAME_WIDTH + _MARGIN_PX), np.float32)
         heights[:], found[:] = 0, max(int(horizon_row) + 2, 0)
         rows_per_row = LOWEST_THING_M / view.camera.lens_height_m
