@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from skills.robot import Robot
 
 FURTHEST_M = 4.0
+BY_A_WALL_M = 0.12
 LOAD_TOP_M = 0.128
 PADDLE_TOP_M = 0.06
 DOUBTS = 6  # how often a glimpse may send the robot back for another look
@@ -49,12 +50,9 @@ def examine(robot: Robot, frame: Frame) -> Sight:
     lens = pose.to_world(view.camera.lens_forward_m, 0)
     homography = floor_homography(pose, view)
     to_floor = np.asarray(cv2.invert(homography)[1], float)
-    floor_line = robot.floor_line.rows(image, view, lens, homography, to_floor, hidden_from_row)
     whole = [each for each in sight.detections if _shows_its_base(each, hidden_from_row)]
-    for detection in whole:  # pale litter on a pale floor may show only its top
-        x, y, width, height = detection.box
-        span = floor_line[max(int(x) - 1, 0) : max(int(x + width) + 2, 0)]
-        np.maximum(span, y + height, out=span)
+    boxes = [each.box for each in whole]
+    floor_line = robot.floor_line.rows(image, view, lens, homography, to_floor, hidden_from_row, boxes)
     floor = FloorView(lens, homography, to_floor, floor_line, hidden_from_row)
 
     def in_plain_view(spot: Point) -> bool:
@@ -87,7 +85,11 @@ def _locate(robot: Robot, pose: Pose, detection: Detection, steady: bool) -> Sig
     forward_m, left_m = detection.floor_position
     range_m = math.hypot(forward_m - robot.settings.camera.lens_forward_m, left_m)
     position = pose.to_world(forward_m, left_m)
-    if range_m > FURTHEST_M or distance_at(robot.obstacles.solid, *position) <= 0:
+    solid, lens = robot.obstacles.solid, pose.to_world(robot.settings.camera.lens_forward_m, 0)
+    from_walls_m = distance_at(solid, *position)
+    # A line to something right by a wall may graze the wall.
+    is_behind_a_wall = from_walls_m > BY_A_WALL_M and not in_sight(solid, *lens, *position)
+    if range_m > FURTHEST_M or from_walls_m <= 0 or is_behind_a_wall:
         return None
     error_m = 0.012 + 0.018 * range_m**2 + (0 if steady else 0.04 * range_m)
     return Sighting(detection.type.casefold(), detection.score, position, range_m, error_m)

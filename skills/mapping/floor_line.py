@@ -5,6 +5,7 @@ and passes over whatever is too flat or too thin to stop a wheel.
 """
 
 from collections import deque
+from collections.abc import Sequence
 from statistics import median
 from typing import Annotated
 
@@ -16,6 +17,7 @@ from numpy.typing import NDArray
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point
 from config.kernels import Floats, Pixels, Series, inlined, typed_kernel
+from models.boxes import Box
 from skills.mapping.field import Field, clear_share, distance_at, in_sight
 from skills.mapping.floor_view import NOWHERE, PlainView, project
 
@@ -24,6 +26,7 @@ NARROWEST_THING_PX = 4
 TINT = 0.045  # how far a colour may stray from the floor's, as a share of its brightness ...
 TINT_LEVELS = 2.5  # ... plus this many grey levels of noise
 DARKEST, BRIGHTEST = 0.68, 1.24  # against the floor just below
+DARKEST_SHADOW = 0.4  # which only the floor round recognised litter is trusted to be in
 GLARE_LEVEL = 248
 SAMPLE_PITCH_PX = 16
 REMEMBERED_FRAMES = 41
@@ -64,7 +67,10 @@ def _compare(pixel: Colour, floor: Colour) -> tuple[real, bool]:
 def _scan(
     planes: Pixels, colour: Series, horizon_row: float, rows_per_row: float, hidden: Series, columns: Columns
 ) -> None:
-    """`planes` are upside down. That, single precision and products for branches let the loops vectorise."""
+    """`planes` are blue, green, red and where shadows may fall.
+
+    They are upside down. That, single precision and products in place of branches let the loops vectorise.
+    """
     shades, odd, bases, heights, lines = columns
     floor = real(colour[0]), real(colour[1]), real(colour[2])
     is_pale = max(floor[0], floor[1], floor[2]) > 0.8 * GLARE_LEVEL
@@ -76,10 +82,13 @@ def _scan(
             # Glare hides how much brighter than the floor a pixel is.
             glares = is_pale & (max(pixel[0], pixel[1], pixel[2]) >= real(GLARE_LEVEL))
             brightest = real(1.6) if glares else real(BRIGHTEST) * shade
-            is_odd = is_tinted | (brightness <= real(DARKEST) * shade) | (brightness >= brightest)
+            darkest = real(DARKEST_SHADOW) if planes[3, up, column] else real(DARKEST) * shade
+            is_odd = is_tinted | (brightness <= darkest) | (brightness >= brightest)
             shows = row + 1 <= hidden[column]
             drifted = min(max(shade + real(0.06) * (brightness - shade), real(0.75)), real(1.25))
-            shades[column] = shade + (drifted - shade) * (shows & ~is_odd)
+            shades[column] = shade + (drifted - shade) * (
+                shows & ~is_odd & (brightness > real(DARKEST) * shade)
+            )
             odd[column + _MARGIN_PX] = shows & is_odd
         for column in range(FRAME_WIDTH):
             is_thing, height = True, heights[column]
@@ -101,7 +110,7 @@ def _stop_at_walls(solid: Field, view: PlainView) -> None:
         share = clear_share(solid, lens_x, lens_y, x, y)
         if share < 1 and x != NOWHERE:
             row = project(homography, lens_x + share * (x - lens_x), lens_y + share * (y - lens_y))[1]
-            lines[column] = min(max(row, lines[column]), hidden[column])
+            lines[column] = max(min(row, hidden[column]), lines[column])
 
 
 @typed_kernel
@@ -122,6 +131,17 @@ def _sample(
                     colours[channel, count] = image[row, column, channel]
                 count += 1
     return count
+
+
+def _round_the_feet(boxes: Sequence[Box]) -> NDArray[np.uint8]:
+    """Where things may cast their shadows, which would otherwise seem to fence them in."""
+    mask = np.zeros((FRAME_HEIGHT, FRAME_WIDTH), np.uint8)
+    for x, y, width, height in boxes:
+        size = max(width, height)
+        middle, foot = x + width / 2, y + height
+        corners = [(round(middle + 1.5 * size * sign), round(foot + 0.6 * size * sign)) for sign in (-1, 1)]
+        cv2.rectangle(mask, corners[0], corners[1], 1, cv2.FILLED)
+    return mask
 
 
 class FloorLine:
@@ -147,6 +167,7 @@ class FloorLine:
         homography: Floats,
         to_floor: Floats,
         hidden_from_row: Series,
+        litter: Sequence[Box] = (),
     ) -> Series:
         """For each column, the row from which bare floor shows, down to `hidden_from_row`."""
         smooth = np.asarray(cv2.blur(image, (3, 2)), np.uint8)
@@ -162,7 +183,7 @@ class FloorLine:
         if self._floor is None:
             return hidden_from_row.copy()
         horizon_row = FRAME_HEIGHT / 2 + view.focal_px[1] * view.axes[2][2] / -view.axes[1][2]
-        planes = np.array(cv2.split(cv2.flip(smooth, 0)), np.uint8)
+        planes = np.array([*cv2.split(cv2.flip(smooth, 0)), _round_the_feet(litter)[::-1]], np.uint8)
         shades, odd, bases, heights, found = np.ones((5, FRAME_WIDTH + _MARGIN_PX), np.float32)
         heights[:], found[:] = 0, max(int(horizon_row) + 2, 0)
         rows_per_row = LOWEST_THING_M / view.camera.lens_height_m
@@ -176,5 +197,8 @@ class FloorLine:
         )
         # A thing is found at its last column, and covers those before it.
         lines: Series = found.take(_COVERING).max(axis=0).astype(float)
+        for x, y, width, height in litter:  # pale litter on a pale floor may show only its top
+            span = lines[max(int(x) - 1, 0) : max(int(x + width) + 2, 0)]
+            np.maximum(span, y + height, out=span)
         _stop_at_walls(self._solid, (lens, homography, to_floor, lines, hidden_from_row))
         return lines
