@@ -14,8 +14,8 @@ from robot_app.planner.places import Places
 from robot_app.planner.roadmap import Roadmap, is_roomy
 from robot_app.planner.sightlines import Sightlines
 from robot_app.planner.tour import LOOK, Errand, Tour
-from skills.litter.placing import OPEN_FLOOR_M
 from skills.litter.tracker import Item
+from skills.litter.zones import OPEN_FLOOR_M
 from skills.navigation.cost_field import CostField
 from skills.robot import Robot
 

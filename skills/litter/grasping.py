@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 CONFIRM_M = 0.5  # from the paddle tips
 WATCH_M = 1.6
+NEAR_M = 1.3  # from further off, an item may only seem to be out of reach
 # Clearance, and how much shallower than usual the grip is: by a wall only the tips get round a thing.
 GRIPS_M = ((0.06, 0.0), (0.05, 0.02), (0.04, 0.04), (0.035, 0.06))
 HEAP_M = 0.3
@@ -74,13 +75,12 @@ class Approach(Routine):
         robot = self.robot
         goal = self._goal(item)
         for attempt in range(14):
-            if goal is None and math.dist(item.position, robot.pose[:2]) < 1.3:
+            if goal is None and math.dist(item.position, robot.pose[:2]) <= NEAR_M:
                 # It may have been pushed since it was last seen.
                 if (yield from self._watching(item, self._await_sightings(item))) == LOST:
                     return LOST
                 if (goal := self._goal(item)) is None:
                     return "out-of-reach"
-            # Seen from afar it may only seem to be out of reach.
             driver = robot.driver
             trip = (
                 driver.travel(goal, RUN_IN_M_S)
@@ -88,6 +88,15 @@ class Approach(Routine):
                 else driver.go_within(*item.position, 1.2, facing=True)
             )
             trouble = yield from self._watching(item, trip)
+            if trouble == "no-path":
+                impasse = yield from driver.impasse_before(item.position)
+                if robot.litter.mark_plug(
+                    impasse, lambda other: other is item or robot.zones.sorted_into(other)
+                ):
+                    return trouble
+                if goal and math.dist(item.position, robot.pose[:2]) > NEAR_M:
+                    goal = None
+                    continue
             if trouble not in (None, "moved"):
                 return trouble
             has_arrived = goal is not None and trouble is None

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 SLOT_MARGINS_M = (0.1, 0.07, 0.045)
 RUN_IN_M_S = 0.4
-OPEN_FLOOR_M = 0.75
+OTHER_WAY_IN_M = 2.0  # an impasse further off than this bars the other slots too
 
 
 class PutDown(Routine):
@@ -69,8 +69,11 @@ class PutDown(Routine):
             slot = (goal.x, goal.y)
             robot.gripper.lift()
             if trouble := (yield from robot.driver.travel(goal, RUN_IN_M_S)):
-                if trouble == "no-path" and (yield from self._find_litter_in_the_way(slot)):
-                    return "litter-in-the-way"
+                if trouble == "no-path" and (impasse := (yield from robot.driver.impasse_before(slot))):
+                    if robot.litter.mark_plug(impasse, robot.zones.sorted_into):
+                        return "litter-in-the-way"
+                    if math.dist(impasse[0], slot) > OTHER_WAY_IN_M:
+                        return trouble
                 tried.append(slot)
                 continue
             robot.gripper.lower()
@@ -89,45 +92,27 @@ class PutDown(Routine):
         load_m, slot_m = (robot.zones.depth_inside_m(self.zone, spot) for spot in (load_at, slot))
         return load_m > min(0.1 + robot.localiser.error_m, 0.65 * slot_m)
 
-    def _find_litter_in_the_way(self, slot: Point) -> Generator[None, None, bool]:
-        """Marks the loose litter at which the map's best way to the slot is first cut off."""
-        robot = self.robot
-        way = (yield from robot.driver.costs_from_here(on_map_alone=True)).way_from(*slot)
-        costs = yield from robot.driver.costs_from_here()
-        cut_at = next((spot for spot in reversed(way) if costs.near(*spot, 0.4) == math.inf), None)
-        if cut_at is None:
-            return False
-        passed = way[way.index(cut_at) :][:7]
-        loose = [item for item in robot.litter.items.values() if item.confirmed]
-        apart_m = {
-            item: min(math.dist(spot, item.position) for spot in passed)
-            for item in loose
-            if not robot.zones.sorted_into(item)
-        }
-        plug = min(apart_m, key=apart_m.__getitem__, default=None)
-        if plug is None or apart_m[plug] > 0.5:
-            return False
-        plug.in_the_way = True
-        return True
-
     def _no_room(self) -> str:
         """Someone may only be standing there, so a zone counts as full after several tries."""
         return "zone-full" if self.zone and self.robot.zones.found_no_room(self.zone) else "blocked"
 
-    def _spots_aside(self) -> list[Point]:
-        """Best where the load will neither plug a door nor fence off litter that does."""
-        robot = self.robot
-        plugs = [item.position for item in robot.litter.items.values() if item.in_the_way]
-
-        def drawbacks(spot: Point) -> tuple[bool, bool]:
-            fences_off = any(math.dist(spot, plug) < 1.5 for plug in plugs)
-            return fences_off, robot.obstacles.room_on_map_m(*spot) < OPEN_FLOOR_M
-
-        return sorted(robot.zones.spots_outside(robot.pose), key=drawbacks)
+    def _slots(self) -> Generator[None, None, list[Point]]:
+        """Best first."""
+        robot, zones = self.robot, self.robot.zones
+        if self.zone is None:
+            return zones.spots_outside(
+                robot.pose, [item for item in robot.litter.items.values() if item.in_the_way]
+            )
+        way = yield from robot.driver.way_to(zones.centre(self.zone))
+        entry = next((spot for spot in way if zones.depth_inside_m(self.zone, spot) > -0.5), robot.pose[:2])
+        is_spare = zones.can_spare_near_side(
+            self.zone, robot.litter.items.values(), robot.coverage.searched_share
+        )
+        return zones.handiest_slots(self.zone, entry, near_side_too=is_spare)
 
     def _free_slot(self, tried: list[Point]) -> Generator[None, None, Goal | None]:
         robot = self.robot
-        slots = robot.zones.handiest_slots(self.zone, robot.pose[:2]) if self.zone else self._spots_aside()
+        slots = yield from self._slots()
         reach_m = robot.gripper.reach_m
         for margin_m in SLOT_MARGINS_M if self.zone else (0.2, *SLOT_MARGINS_M):
             for count, slot in enumerate(slots, 1):

@@ -16,6 +16,8 @@ from skills.navigation.cost_field import CostField
 
 REFUSALS = 3
 SLOT_PITCH_M = 0.08
+ROOMY_ZONE_M = 0.95  # a side this long has room for a way in past an item
+OPEN_FLOOR_M = 0.75  # this far from walls, an item blocks no way
 INSETS_M = (0.25, 0.14)  # from a zone's edges: the first while there is room
 
 
@@ -26,10 +28,11 @@ def depth_inside_m(zone: Zone, spot: Point) -> float:
 
 class Zones:
     def __init__(self, zones: dict[str, Zone], walls: Field, from_home: CostField) -> None:
-        self.by_name = zones
+        self.by_name, self._walls = zones, walls
         self.crammed: set[str] = set()  # no slot is left, whatever their capacity
         self._refusals: Counter[str | None] = Counter()
         self.slots = {name: _slots(zone, walls, from_home) for name, zone in zones.items()}
+        self._open_slots = {name: _open_slots(zone, self.slots[name], walls) for name, zone in zones.items()}
 
     def sorted_into(self, item: Item) -> str | None:
         """The zone that the item is in, if that takes it or the robot was told to put it there."""
@@ -49,20 +52,37 @@ class Zones:
             if name in self.crammed or (zone.capacity is not None and names.count(name) >= zone.capacity)
         ]
 
-    def handiest_slots(self, name: str, robot: Point) -> list[Point]:
+    def handiest_slots(self, name: str, entry: Point, *, near_side_too: bool) -> list[Point]:
         """Well inside the edges and at the far side first, so that early items fence nothing off."""
-        return [slot for row in self.slots[name] for slot in sorted(row, key=partial(math.dist, robot))]
+        rows = self.slots[name]
+        if near_side_too:
+            rows = [rows[0] + self._open_slots[name], *rows[1:]]
+        return [slot for row in rows for slot in sorted(row, key=partial(math.dist, entry))]
 
-    def spots_outside(self, robot: Pose) -> list[Point]:
-        """Handiest first: places where a load would be in no zone at all."""
+    def can_spare_near_side(self, name: str, items: Iterable[Item], searched_share: float) -> bool:
+        """A load left there saves a metre or two of driving, but wastes the room behind it."""
+        zone, inside, waiting = self.by_name[name], 0, 0
+        for item in items:
+            inside += depth_inside_m(zone, item.position) >= 0
+            waiting += item.confirmed and item.type in zone.takes and not self.sorted_into(item)
+        is_likely_last = not waiting and searched_share > 0.6
+        return inside < 3 if is_likely_last else not inside and waiting < 4
+
+    def spots_outside(self, robot: Pose, plugs: list[Item]) -> list[Point]:
+        """In no zone at all. Best where a load will neither plug a door nor fence off litter that does."""
         spots = [
             (robot.compose(Pose(0, 0, math.radians(bearing_deg)))).to_world(radius_m, 0)
             for radius_m in (0.55, 1.0, 1.6, 2.4)
             for bearing_deg in sorted(range(-150, 181, 30), key=abs)
         ]
-        return [
-            spot for spot in spots if all(depth_inside_m(zone, spot) < -0.4 for zone in self.by_name.values())
-        ]
+
+        def drawbacks(spot: Point) -> tuple[bool, bool]:
+            fences_off = any(math.dist(spot, plug.position) < 1.5 for plug in plugs)
+            return fences_off, distance_at(self._walls, *spot) < OPEN_FLOOR_M
+
+        zones = self.by_name.values()
+        outside = [spot for spot in spots if all(depth_inside_m(zone, spot) < -0.4 for zone in zones)]
+        return sorted(outside, key=drawbacks)
 
     def found_no_room(self, name: str) -> bool:
         """True once that has happened often enough to count the zone as full."""
@@ -96,3 +116,11 @@ def _slots(zone: Zone, walls: Field, from_home: CostField) -> list[list[Point]]:
     slots = [(x, y) for x in spaced(west, east) for y in spaced(south, north)]
     reachable = sorted((slot for slot in slots if np.isfinite(from_home.near(*slot, 0.3))), key=rank)
     return [list(row) for _, row in groupby(reachable, rank)]
+
+
+def _open_slots(zone: Zone, rows: list[list[Point]], walls: Field) -> list[Point]:
+    west, south, east, north = zone.area
+    if min(east - west, north - south) < ROOMY_ZONE_M:
+        return []
+    well_inside = [slot for row in rows[1:] for slot in row if depth_inside_m(zone, slot) >= INSETS_M[0]]
+    return [slot for slot in well_inside if distance_at(walls, *slot) > OPEN_FLOOR_M]

@@ -124,6 +124,10 @@ class Coverage:
         self._urgency = np.ones(self.owed.size)
         self._urgent: Ints = np.empty(0, np.int64)
 
+    @property
+    def searched_share(self) -> float:
+        return 1 - np.count_nonzero(self.owed > 0) / max(int(np.count_nonzero(self._reachable)), 1)
+
     def search(self, view: FloorView, floor_level: float) -> list[Point]:
         """Credit one frame. Returns the cells that it finished."""
         search_m = float(np.interp(floor_level, FLOOR_LEVELS, SEARCH_RANGES_M))

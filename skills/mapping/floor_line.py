@@ -81,7 +81,7 @@ def _scan(
             (brightness, is_tinted), shade = _compare(pixel, floor), shades[column]
             # Glare hides how much brighter than the floor a pixel is.
             glares = is_pale & (max(pixel[0], pixel[1], pixel[2]) >= real(GLARE_LEVEL))
-            brightest = real(1.6) if glares else real(BRIGHTEST) * shade
+            brightest = real(1.6) if glares else real(BRIGHTEST) * max(shade, real(0.92))  # shadows end
             darkest = real(DARKEST_SHADOW) if planes[3, up, column] else real(DARKEST) * shade
             is_odd = is_tinted | (brightness <= darkest) | (brightness >= brightest)
             shows = row + 1 <= hidden[column]

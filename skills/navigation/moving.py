@@ -26,14 +26,20 @@ class Navigate(Routine):
     stop_short: float = 0.0
 
     def run(self) -> Steps:
-        driver = self.robot.driver
-        if self.robot.obstacles.off_the_map_m(self.x, self.y) > self.stop_short + NEAR_ENOUGH_M:
+        robot, driver = self.robot, self.robot.driver
+        if robot.obstacles.off_the_map_m(self.x, self.y) > self.stop_short + NEAR_ENOUGH_M:
             return "off-the-map"
         if self.stop_short > NEAR_ENOUGH_M:
-            return (yield from driver.go_within(self.x, self.y, self.stop_short, facing=True))
-        trouble = yield from driver.go_within(self.x, self.y, max(self.stop_short, ARRIVED_M), facing=False)
+            trouble = yield from driver.go_within(self.x, self.y, self.stop_short, facing=True)
+        else:
+            trouble = yield from driver.go_within(
+                self.x, self.y, max(self.stop_short, ARRIVED_M), facing=False
+            )
+            if trouble == "no-path":
+                trouble = yield from driver.go_within(self.x, self.y, NEAR_ENOUGH_M, facing=False)
         if trouble == "no-path":
-            return (yield from driver.go_within(self.x, self.y, NEAR_ENOUGH_M, facing=False))
+            impasse = yield from driver.impasse_before((self.x, self.y))
+            robot.litter.mark_plug(impasse, robot.zones.sorted_into)
         return trouble
 
 

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Generator
+from typing import NamedTuple
 
 import numpy as np
 
-from config.geometry import Pose
+from config.geometry import Point, Pose
 from config.kernels import Floats, Grid, Ints, inlined, typed_kernel
 from skills.mapping.field import Field, distance_at
 from skills.mapping.obstacles import Obstacles, is_known_behind
@@ -42,6 +43,10 @@ MOVES = np.array(
 )
 GEAR_CHANGE_M = 0.45
 BLIND_STEP_M = 3.0  # reversing over floor that the camera has never shown
+
+
+class NoRoute(NamedTuple):
+    rest_of_way: list[Point]  # from a gap too tight for the robot's outline; empty if not even a disc fits
 
 
 @inlined
@@ -145,14 +150,14 @@ def _expand(
 
 def find_route(
     obstacles: Obstacles, circles: Floats, start: Pose, gear: int, goal: Goal
-) -> Generator[None, None, Floats | None]:
-    """Pauses after each slice of work. Returns rows of X, Y, HEADING, GEAR and CLEARANCE, or None."""
+) -> Generator[None, None, Floats | NoRoute]:
+    """Pauses after each slice of work. A route is rows of X, Y, HEADING, GEAR and CLEARANCE."""
     field = obstacles.field
     guide = CostField(field, seeds_of(goal, field), start[:2])
     yield from guide.spread(slack_m=2.0)
     to_go_m = guide.at(start.x, start.y)
     if to_go_m == math.inf:
-        return None
+        return NoRoute([])
     poses, heap = np.empty((MAX_POSES, 8)), new_heap(MAX_POSES)
     poses[0] = (*start, gear, clearance(field, circles, *start), 0, -1, to_go_m)
     push(heap, 0.0, 0)
@@ -166,7 +171,8 @@ def find_route(
             field, obstacles.inspected_s, circles, (guide.costs, guide.towards), (*goal,), state, count
         )
     if last < 0:
-        return None
+        x, y = poses[poses[:count, ESTIMATE].argmin(), :HEADING].tolist()
+        return NoRoute(guide.way_from(x, y))
     chain = [last]
     while chain[-1]:
         chain.append(int(poses[chain[-1], PARENT]))

@@ -10,7 +10,7 @@ from skills.mapping.field import map_fields
 from skills.mapping.obstacles import Obstacles
 from skills.navigation.footprint import clearance, outline
 from skills.navigation.goals import lined_up, within
-from skills.navigation.search import AT_REST, GEAR, REVERSE, find_route
+from skills.navigation.search import AT_REST, GEAR, REVERSE, NoRoute, find_route
 from tests.drivers.sim.rooms import partition, room
 
 CIRCLES = outline(RobotSettings(), grasping=False)
@@ -27,7 +27,7 @@ def route(lines, start, x, y):
         while True:
             next(search)
     except StopIteration as end:
-        found = end.value
+        found = None if isinstance(end.value, NoRoute) else end.value
     if found is not None:
         assert math.dist(found[-1, :2], (x, y)) < 0.16
         assert min(EXACT.clearance_m(Pose(*row[:3]), np.array(floor_map.lines), 1.0) for row in found) > 0.035
