@@ -26,6 +26,7 @@ from skills.navigation.gaze import Gaze
 from skills.sight import Sight, examine
 
 LAG_S = 0.12  # from a measurement to the middle of the command that answers it
+BESIDE_M = 0.7
 HEAD_STEP_RAD = math.radians(3)  # smaller corrections are not worth a packet
 
 
@@ -196,7 +197,8 @@ class Robot:
             transducer = self.pose.compose(mount)
             self.echoes.append((sonar, *transducer.to_world(range_m, 0)))
             is_news = self.localiser.error_m < 0.15 and self.obstacles.hear(transducer, range_m)
-            if is_news and abs(mount.heading_rad) < 2:
+            # Someone well off to the side, or behind, cannot get in front without passing another sonar.
+            if is_news and abs(mount.heading_rad) < (2 if range_m < BESIDE_M else 1.2):
                 self._governor.beware(self._now_s)
 
     def _feel(self) -> None:

@@ -66,7 +66,8 @@ class District:
 
     def retire(self, viewpoint: Point, *, looked: bool) -> None:
         self.sightlines.abandon(self.places.near(viewpoint))
-        self.sightlines.need_a_close_look(self._robot.coverage.write_off(*viewpoint, looked=looked))
+        spot = self._robot.pose[:2] if looked else viewpoint  # it stops a little off, where less may show
+        self.sightlines.need_a_close_look(self._robot.coverage.write_off(*spot, looked=looked))
 
     def update(self, work: Work) -> None:
         robot, sightlines = self._robot, self.sightlines

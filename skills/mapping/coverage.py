@@ -4,6 +4,7 @@ import math
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from scipy import ndimage
 
 from config.geometry import COVERAGE_CELL_M, FRAME_WIDTH, Point
@@ -20,9 +21,14 @@ BLIND_M = 0.55  # from the axle: floor nearer than this is under the camera's vi
 CLOSE_LOOK_M = 1.5  # from here, whatever hides a cell is mapped as an obstacle
 BOX_DEPTH_M = 0.45
 BOX_HALF_WIDTH = 0.12  # as a share of the frame, at one metre
+TIGHT_M = 0.05
+GRASPING_CORNERS = np.array(
+    [0.04 + 0.128j, 0.04 - 0.128j, -0.07 + 0.21j, -0.07 - 0.21j, -0.3 + 0.21j, -0.3 - 0.21j]
+)
 BEARINGS = 36
 URGENCY = 30
-HIDDEN_FRAMES = 25  # for how long a cell that was found hidden is not worth turning the camera to
+# A cell that was found hidden is not worth turning the camera to for this long, or this far.
+HIDDEN_FRAMES, HIDDEN_M = 25, 0.5
 
 
 @inlined
@@ -47,7 +53,13 @@ def _clear_m(view: PlainView, across: float) -> float:
 
 @typed_kernel
 def _search(
-    solid: Field, owed: Grid, hidden_for: Grid, view: PlainView, search_m: float, finished: Floats
+    solid: Field,
+    owed: Grid,
+    hidden_for: Grid,
+    view: PlainView,
+    search_m: float,
+    aged: float,
+    finished: Floats,
 ) -> int:
     (lens_x, lens_y), homography, _, _, hidden_from_row = view
     first_row, end_row, first_column, end_column = _span(solid, owed, lens_x, lens_y, search_m)
@@ -56,7 +68,7 @@ def _search(
         for column in range(first_column, end_column):
             if owed[row, column] <= 0:
                 continue
-            hidden_for[row, column] -= 1
+            hidden_for[row, column] -= aged
             x, y = solid[1] + column * COVERAGE_CELL_M, solid[2] + row * COVERAGE_CELL_M
             across, down = project(homography, x, y)
             range_m = math.sqrt((x - lens_x) ** 2 + (y - lens_y) ** 2)
@@ -105,6 +117,17 @@ def _shown(
     return count
 
 
+def _too_tight(walls: Field, cells: NDArray[np.bool_]) -> tuple[Ints, Ints]:
+    """Rows and columns in corners and crannies, where the gripper fits from no side. They are dear to see."""
+    fine = round(COVERAGE_CELL_M / CELL_M)
+    rows, columns = np.nonzero(cells & (walls[0][::fine, ::fine] < 0.27))
+    offsets = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))[:, None] * GRASPING_CORNERS / CELL_M
+    spots = fine * (columns + 1j * rows)[:, None, None] + offsets
+    room_m = ndimage.map_coordinates(walls[0], [spots.imag, spots.real], order=1)
+    is_tight = room_m.min(axis=2).max(axis=1) < TIGHT_M
+    return rows[is_tight], columns[is_tight]
+
+
 class Coverage:
     """Each cell is owed one unit of looking, which two or three frames pay off."""
 
@@ -115,11 +138,13 @@ class Coverage:
         # Grown from where the robot fits to where its gripper reaches, without crossing walls.
         reachable = ndimage.binary_dilation(np.isfinite(from_home.costs), iterations=4, mask=open_floor)
         self.owed: Grid = np.ascontiguousarray(reachable[::coarse, ::coarse], np.float32)
+        self.owed[_too_tight(from_home.field, self.owed > 0)] = 0
         self._finished = np.empty((int(2 * max(SEARCH_RANGES_M) / COVERAGE_CELL_M + 3) ** 2, 2))
         self._hidden_for = np.zeros_like(self.owed)
         self._reachable = self.owed.copy()
         self._within_m = np.full_like(self.owed, np.inf)  # less, for cells that failed to show from afar
         self.reopenings = 0
+        self._lens = (0.0, 0.0)
         self._search_m = SEARCH_RANGES_M[0]
         self._urgency = np.ones(self.owed.size)
         self._urgent: Ints = np.empty(0, np.int64)
@@ -133,7 +158,10 @@ class Coverage:
         search_m = float(np.interp(floor_level, FLOOR_LEVELS, SEARCH_RANGES_M))
         if abs(search_m - self._search_m) > SLACK_M:  # plans rest on it, so it moves in steps
             self._search_m = search_m
-        count = _search(self._solid, self.owed, self._hidden_for, (*view,), self._search_m, self._finished)
+        aged, self._lens = 1 + HIDDEN_FRAMES * math.dist(view.lens, self._lens) / HIDDEN_M, view.lens
+        count = _search(
+            self._solid, self.owed, self._hidden_for, (*view,), self._search_m, aged, self._finished
+        )
         return [(round(x, 2), round(y, 2)) for x, y in self._finished[:count].tolist()]
 
     def doubt(self, x: float, y: float) -> bool:
@@ -155,6 +183,10 @@ class Coverage:
     def stand_on(self, x: float, y: float) -> None:
         """There is no litter under the robot."""
         self.owed[self._square(x, y, 1)] = 0
+
+    def look_afresh(self, x: float, y: float) -> None:
+        """What was hidden a moment ago may show from here."""
+        self._hidden_for[self._square(x, y, round(self._search_m / COVERAGE_CELL_M))] = 0
 
     def make_urgent(self, cells: Ints) -> None:
         """These cells, and no others, would need a trip of their own if they were not seen now."""

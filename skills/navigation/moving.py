@@ -98,6 +98,7 @@ class LookAround(Routine):
     def run(self) -> Steps:
         robot = self.robot
         deadline_s, side = self.now_s + LOOK_AROUND_S, 0.0
+        robot.coverage.look_afresh(robot.pose.x, robot.pose.y)
         while self.now_s < deadline_s:
             bearing_rad = robot.coverage.unseen_bearing(robot.pose.x, robot.pose.y)
             if bearing_rad is None:
