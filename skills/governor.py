@@ -13,6 +13,7 @@ from skills.mapping.field import Field
 from skills.navigation.footprint import clearance
 
 MARGIN_M = 0.035
+MAP_MARGIN_M = 0.05  # the robot knows less well where mapped things are than what it senses; a grasp gets less
 REACTION_S = 0.2  # one cycle to notice, one to be obeyed
 SILENCE_S = 0.35  # with the cycle that notices it, under half a second
 SONAR_STALE_S = 1.5
@@ -67,6 +68,7 @@ def _can_stop(
     echoes: Floats,
     poses: tuple[PlainPose, PlainPose],
     arc: Point,
+    map_margin_m: float,
 ) -> bool:
     """Whether an arc, in metres and radians, keeps the margin or comes no nearer to what is inside it.
 
@@ -78,9 +80,9 @@ def _can_stop(
     stretch = max(1.0, 1 / length)  # or many tiny moves, each nearly harmless, would add up to contact
     for step in range(1, steps + 1):
         share = stretch * step / steps
-        for field in fields:
+        for field, margin_m in ((fields[0], map_margin_m), (fields[1], MARGIN_M)):
             clear_m = clearance(field, outlines[0], *_along(pose, arc, share))
-            if clear_m < MARGIN_M and clear_m < clearance(field, outlines[0], *pose) - 0.0005:
+            if clear_m < margin_m and clear_m < clearance(field, outlines[0], *pose) - 0.0005:
                 return False
         clear_m = _echo_clearance(echoes, outlines[1], *_along(odometry, arc, share))
         if clear_m < MARGIN_M and clear_m < _echo_clearance(echoes, outlines[1], *odometry) - 0.0005:
@@ -147,6 +149,7 @@ class Governor:
         ):  # the front follows where the tail has been, whatever lies before it
             outlines = self._tail, self._tail
         poses = (*around.pose,), (*state.odometry,)
+        map_margin_m = MARGIN_M if around.grasping else MAP_MARGIN_M
         reaction_s = REACTION_S + 2 * state.link_delay_s
         for slowing in (1.0, 0.75, 0.5, 0.3, 0.15):
             speed, turn = speed_m_s * share * slowing, turn_rad_s * share * slowing
@@ -155,7 +158,7 @@ class Governor:
                 abs(turn) / math.radians(self._client.motion.turn_acceleration_deg_s2),
             )
             moving_s = reaction_s + braking_s / 2
-            if _can_stop(around.fields, outlines, echoes, poses, (speed * moving_s, turn * moving_s)):
+            if _can_stop(around.fields, outlines, echoes, poses, (speed * moving_s, turn * moving_s), map_margin_m):
                 return Command(speed, turn, held_by)
             held_by = "obstacle"
         return Command(held_by=held_by)
