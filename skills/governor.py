@@ -13,7 +13,9 @@ from skills.mapping.field import Field
 from skills.navigation.footprint import clearance
 
 MARGIN_M = 0.035
-MAP_MARGIN_M = 0.05  # the robot knows less well where mapped things are than what it senses; a grasp gets less
+MAP_MARGIN_M = (
+    0.05  # the robot knows less well where mapped things are than what it senses; a grasp gets less
+)
 REACTION_S = 0.2  # one cycle to notice, one to be obeyed
 SILENCE_S = 0.35  # with the cycle that notices it, under half a second
 SONAR_STALE_S = 1.5
@@ -158,7 +160,9 @@ class Governor:
                 abs(turn) / math.radians(self._client.motion.turn_acceleration_deg_s2),
             )
             moving_s = reaction_s + braking_s / 2
-            if _can_stop(around.fields, outlines, echoes, poses, (speed * moving_s, turn * moving_s), map_margin_m):
+            if _can_stop(
+                around.fields, outlines, echoes, poses, (speed * moving_s, turn * moving_s), map_margin_m
+            ):
                 return Command(speed, turn, held_by)
             held_by = "obstacle"
         return Command(held_by=held_by)

@@ -13,6 +13,7 @@ from skills.mapping.floor_view import NOWHERE, FloorView, PlainView, project
 SIGHT_M = 1.6  # beyond this, one row of pixels spans more floor than a cell does
 CLEARING_M = 2.0  # beyond this, a low thing is too few rows tall to be sure that there is none
 BLUR_ROWS = 3
+DEPTHS_M = (0.02, 0.06)  # only the near side of a thing shows, but the robot may pass its far side
 NEARBY_M = SIGHT_M + 0.3
 DOUBT_BEYOND_M = 0.75
 HEARING_M = 1.3
@@ -58,11 +59,13 @@ def _see(
         beside = clear_from_row[max(pixel - 1, 0)], clear_from_row[min(pixel + 1, FRAME_WIDTH - 1)]
         if min(beside) + BLUR_ROWS < clear_from_row[pixel] < max(beside) - BLUR_ROWS:
             continue  # half on an upright edge, so it seems to stand somewhere behind it
-        row, column = _cell(solid, x + 0.02 * (x - lens_x) / range_m, y + 0.02 * (y - lens_y) / range_m)
-        if inspected_s[row, column] != stamp_s:
-            inspected_s[row, column] = stamp_s
-            layers[SEEN, row, column] = min(layers[SEEN, row, column] + HIT, MOST)
-            layers[DOUBTED, row, column] = 0
+        for depth_m in DEPTHS_M:
+            beyond = depth_m / range_m
+            row, column = _cell(solid, x + beyond * (x - lens_x), y + beyond * (y - lens_y))
+            if inspected_s[row, column] != stamp_s:
+                inspected_s[row, column] = stamp_s
+                layers[SEEN, row, column] = min(layers[SEEN, row, column] + HIT, MOST)
+                layers[DOUBTED, row, column] = 0
     for row in range(window[0], window[1]):
         for column in range(window[2], window[3]):
             x, y = solid[1] + column * CELL_M, solid[2] + row * CELL_M

@@ -21,6 +21,7 @@ PANS_RAD = np.arange(-100, 101, 10) * math.pi / 180
 AHEAD_M = 1.2
 UNDER_VIEW_M = 0.75  # nearer floor is below the frame, or behind the load
 SWATH_M = 0.3
+TURNING_SWATH_M = 0.42  # near a route's end, where the next will begin with a turn
 FRESH_S = 8.0
 
 
@@ -35,14 +36,16 @@ class Gaze:
     def check_route(self, now_s: float) -> None:
         robot, here = self._robot, self._robot.pose[:2]
         self.uninspected_ahead_m, self._stale_spot, self._ahead = math.inf, None, None
-        for spot in robot.driver.path[robot.driver.passed : robot.driver.passed + 48 : 2]:
+        path = robot.driver.path
+        for spot in path[robot.driver.passed : robot.driver.passed + 48 : 2]:
             away_m = math.dist(here, spot)
             if away_m > AHEAD_M:
                 return
             if away_m < UNDER_VIEW_M - SWATH_M:
                 continue
             self._ahead = spot
-            shown_s, x, y = robot.obstacles.least_known(spot, SWATH_M, here, UNDER_VIEW_M)
+            swath_m = TURNING_SWATH_M if math.dist(spot, path[-1]) < TURNING_SWATH_M else SWATH_M
+            shown_s, x, y = robot.obstacles.least_known(spot, swath_m, here, UNDER_VIEW_M)
             if shown_s < 0:
                 self.uninspected_ahead_m, self._stale_spot = math.dist(here, (x, y)), (x, y)
                 return

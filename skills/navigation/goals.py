@@ -35,6 +35,11 @@ class Goal(NamedTuple):
         off_rad = np.arange(BEARINGS)[:, None] * math.tau / BEARINGS - headings_rad
         return self._replace(costs=self.costs + 4 * (np.cos(off_rad) > math.cos(0.3)).sum(axis=1)[:, None])
 
+    def squarest(self) -> "Goal":
+        """Far dearer but on the bearings with the most room."""
+        by_bearing = self.costs.min(axis=1, keepdims=True)
+        return self._replace(costs=self.costs + np.minimum(15 * (by_bearing - by_bearing.min()), 8))
+
     def allows(self, x: float, y: float) -> bool:
         return ending_cost(self.costs, self.x - x, self.y - y) < math.inf
 
