@@ -11,9 +11,11 @@ from skills.framework.routine import Routine, Steps
 from skills.litter.gripper import PADDLES_S
 
 if TYPE_CHECKING:
+    from skills.navigation.cost_field import CostField
     from skills.navigation.goals import Goal
 
 SLOT_MARGINS_M = (0.1, 0.07, 0.045)
+PACKED_FROM, FENCE_ITEMS = 2, 4  # items in a zone
 RUN_IN_M_S = 0.4
 OTHER_WAY_IN_M = 2.0  # an impasse further off than this bars the other slots too
 
@@ -62,10 +64,12 @@ class PutDown(Routine):
     def _carry(self) -> Steps:
         robot = self.robot
         trouble, tried = None, list[Point]()
+        open_floor = None
         for _ in range(5):
-            goal = yield from self._free_slot(tried)
+            goal = yield from self._free_slot(tried, open_floor)
             if goal is None:
-                return trouble or self._no_room()
+                is_fenced_off = open_floor and self._already_there() >= FENCE_ITEMS
+                return trouble if trouble and not is_fenced_off else self._no_room()
             slot = (goal.x, goal.y)
             robot.gripper.lift()
             if trouble := (yield from robot.driver.travel(goal, RUN_IN_M_S)):
@@ -74,6 +78,8 @@ class PutDown(Routine):
                         return "litter-in-the-way"
                     if math.dist(impasse[0], slot) > OTHER_WAY_IN_M:
                         return trouble
+                if trouble == "no-path":  # earlier loads may have fenced some slots off
+                    open_floor = yield from robot.driver.costs_from_here()
                 tried.append(slot)
                 continue
             robot.gripper.lower()
@@ -91,6 +97,9 @@ class PutDown(Routine):
         load_at = robot.pose_soon.to_world(robot.gripper.reach_m, 0)
         load_m, slot_m = (robot.zones.depth_inside_m(self.zone, spot) for spot in (load_at, slot))
         return load_m > min(0.1 + robot.localiser.error_m, 0.65 * slot_m)
+
+    def _already_there(self) -> int:
+        return self.robot.zones.count_inside(self.zone, self.robot.litter.items.values()) if self.zone else 0
 
     def _no_room(self) -> str:
         """Someone may only be standing there, so a zone counts as full after several tries."""
@@ -110,14 +119,19 @@ class PutDown(Routine):
         )
         return zones.handiest_slots(self.zone, entry, near_side_too=is_spare)
 
-    def _free_slot(self, tried: list[Point]) -> Generator[None, None, Goal | None]:
+    def _free_slot(
+        self, tried: list[Point], open_floor: CostField | None
+    ) -> Generator[None, None, Goal | None]:
         robot = self.robot
         slots = yield from self._slots()
         reach_m = robot.gripper.reach_m
-        for margin_m in SLOT_MARGINS_M if self.zone else (0.2, *SLOT_MARGINS_M):
+        margins_m = SLOT_MARGINS_M if self.zone else (0.2, *SLOT_MARGINS_M)
+        for margin_m in margins_m[-1:] if self._already_there() >= PACKED_FROM else margins_m:
             for count, slot in enumerate(slots, 1):
                 if all(math.dist(slot, other) > 0.25 for other in tried) and (
-                    goal := robot.driver.run_in(slot, reach_m, reach_m + 0.3, margin_m, grasping=False)
+                    goal := robot.driver.run_in(
+                        slot, reach_m, reach_m + 0.3, margin_m, grasping=False, reach=open_floor
+                    )
                 ):
                     return goal
                 if count % 40 == 0:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
 from itertools import groupby
 
@@ -11,13 +11,15 @@ import numpy as np
 from config.geometry import Point, Pose
 from config.mission import Zone
 from skills.litter.tracker import Item
-from skills.mapping.field import Field, distance_at
+from skills.mapping.field import Field, clear_share, distance_at
 from skills.navigation.cost_field import CostField
 
 REFUSALS = 3
 SLOT_PITCH_M = 0.08
 ROOMY_ZONE_M = 0.95  # a side this long has room for a way in past an item
 OPEN_FLOOR_M = 0.75  # this far from walls, an item blocks no way
+SIGHT_M = 1.4
+_COMPASS_M = ((SIGHT_M, 0), (0, SIGHT_M), (-SIGHT_M, 0), (0, -SIGHT_M))
 INSETS_M = (0.25, 0.14)  # from a zone's edges: the first while there is room
 
 
@@ -59,12 +61,13 @@ class Zones:
             rows = [rows[0] + self._open_slots[name], *rows[1:]]
         return [slot for row in rows for slot in sorted(row, key=partial(math.dist, entry))]
 
-    def can_spare_near_side(self, name: str, items: Iterable[Item], searched_share: float) -> bool:
+    def count_inside(self, name: str, items: Iterable[Item]) -> int:
+        return sum(self.depth_inside_m(name, item.position) >= 0 for item in items)
+
+    def can_spare_near_side(self, name: str, items: Collection[Item], searched_share: float) -> bool:
         """A load left there saves a metre or two of driving, but wastes the room behind it."""
-        zone, inside, waiting = self.by_name[name], 0, 0
-        for item in items:
-            inside += depth_inside_m(zone, item.position) >= 0
-            waiting += item.confirmed and item.type in zone.takes and not self.sorted_into(item)
+        takes, inside = self.by_name[name].takes, self.count_inside(name, items)
+        waiting = sum(item.confirmed and item.type in takes and not self.sorted_into(item) for item in items)
         is_likely_last = not waiting and searched_share > 0.6
         return inside < 3 if is_likely_last else not inside and waiting < 4
 
@@ -111,7 +114,8 @@ def _slots(zone: Zone, walls: Field, from_home: CostField) -> list[list[Point]]:
 
     def rank(slot: Point) -> tuple[float, float]:
         depth_m = min(depth_inside_m(zone, slot), distance_at(walls, *slot) - 0.05, INSETS_M[0])
-        return -depth_m, round(distance_at(walls, *slot), 1)
+        open_m = sum(SIGHT_M * clear_share(walls, *slot, slot[0] + x, slot[1] + y) for x, y in _COMPASS_M)
+        return -depth_m, round(open_m / 0.12)
 
     slots = [(x, y) for x in spaced(west, east) for y in spaced(south, north)]
     reachable = sorted((slot for slot in slots if np.isfinite(from_home.near(*slot, 0.3))), key=rank)

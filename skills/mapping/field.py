@@ -6,7 +6,7 @@ import numpy as np
 
 from config.floor_map import FloorMap
 from config.geometry import Point
-from config.kernels import Floats, Grid, inlined, typed_kernel
+from config.kernels import Floats, Grid, typed_kernel
 
 CELL_M = 0.05
 CAP_M = 0.8
@@ -32,7 +32,7 @@ def distance_at(field: Field, x: float, y: float) -> float:
     return float(low + up * (high - low))
 
 
-@inlined
+@typed_kernel
 def clear_share(field: Field, from_x: float, from_y: float, x: float, y: float) -> float:
     """How much of the line between two spots is open. What is at the far one does not count."""
     length_m = math.sqrt((x - from_x) ** 2 + (y - from_y) ** 2)

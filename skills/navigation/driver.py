@@ -77,14 +77,24 @@ class Driver:
         return self.travel(open_floor(robot.obstacles.field, robot.pose.x, robot.pose.y, room_m))
 
     def run_in(
-        self, spot: Point, reach_m: float, stand_off_m: float, margin_m: float, *, grasping: bool
+        self,
+        spot: Point,
+        reach_m: float,
+        stand_off_m: float,
+        margin_m: float,
+        *,
+        grasping: bool,
+        reach: CostField | None = None,
     ) -> Goal | None:
-        """Where to start from, to drive straight to `reach_m` from a spot; None if there is no room."""
+        """Where to start from, to drive straight to `reach_m` from a spot; None if there is no room.
+
+        The start must be within `reach`, which by default is what the map connects to home.
+        """
         robot = self._robot
         circles = robot.grasping_outline if grasping else robot.outline
         goal = lined_up(robot.obstacles.field, circles, *spot, reach_m, stand_off_m, margin_m)
-        reachable = np.isfinite(robot.from_home.at_each(seeds_of(goal, robot.obstacles.field)[:, :2])).any()
-        return goal if reachable else None
+        starts = seeds_of(goal, robot.obstacles.field)[:, :2]
+        return goal if np.isfinite((reach or robot.from_home).at_each(starts)).any() else None
 
     def costs_from_here(self) -> Generator[None, None, CostField]:
         costs = CostField.outward(self._robot.obstacles.field, self._robot.pose[:2])
