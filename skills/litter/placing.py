@@ -68,7 +68,7 @@ class PutDown(Routine):
         for _ in range(5):
             goal = yield from self._free_slot(tried, open_floor)
             if goal is None:
-                is_fenced_off = open_floor and self._already_there() >= FENCE_ITEMS
+                is_fenced_off = open_floor is not None and self._already_there() >= FENCE_ITEMS
                 return trouble if trouble and not is_fenced_off else self._no_room()
             slot = (goal.x, goal.y)
             robot.gripper.lift()

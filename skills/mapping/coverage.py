@@ -4,7 +4,6 @@ import math
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
 from config.geometry import COVERAGE_CELL_M, FRAME_WIDTH, Point
@@ -21,10 +20,6 @@ BLIND_M = 0.55  # from the axle: floor nearer than this is under the camera's vi
 CLOSE_LOOK_M = 1.5  # from here, whatever hides a cell is mapped as an obstacle
 BOX_DEPTH_M = 0.45
 BOX_HALF_WIDTH = 0.12  # as a share of the frame, at one metre
-TIGHT_M = 0.05
-GRASPING_CORNERS = np.array(
-    [0.04 + 0.128j, 0.04 - 0.128j, -0.07 + 0.21j, -0.07 - 0.21j, -0.3 + 0.21j, -0.3 - 0.21j]
-)
 BEARINGS = 36
 URGENCY = 30
 # A cell that was found hidden is not worth turning the camera to for this long, or this far.
@@ -117,17 +112,6 @@ def _shown(
     return count
 
 
-def _too_tight(walls: Field, cells: NDArray[np.bool_]) -> tuple[Ints, Ints]:
-    """Rows and columns in corners and crannies, where the gripper fits from no side. They are dear to see."""
-    fine = round(COVERAGE_CELL_M / CELL_M)
-    rows, columns = np.nonzero(cells & (walls[0][::fine, ::fine] < 0.27))
-    offsets = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))[:, None] * GRASPING_CORNERS / CELL_M
-    spots = fine * (columns + 1j * rows)[:, None, None] + offsets
-    room_m = ndimage.map_coordinates(walls[0], [spots.imag, spots.real], order=1)
-    is_tight = room_m.min(axis=2).max(axis=1) < TIGHT_M
-    return rows[is_tight], columns[is_tight]
-
-
 class Coverage:
     """Each cell is owed one unit of looking, which two or three frames pay off."""
 
@@ -138,7 +122,6 @@ class Coverage:
         # Grown from where the robot fits to where its gripper reaches, without crossing walls.
         reachable = ndimage.binary_dilation(np.isfinite(from_home.costs), iterations=4, mask=open_floor)
         self.owed: Grid = np.ascontiguousarray(reachable[::coarse, ::coarse], np.float32)
-        self.owed[_too_tight(from_home.field, self.owed > 0)] = 0
         self._finished = np.empty((int(2 * max(SEARCH_RANGES_M) / COVERAGE_CELL_M + 3) ** 2, 2))
         self._hidden_for = np.zeros_like(self.owed)
         self._reachable = self.owed.copy()
