@@ -7,7 +7,8 @@ from functools import cached_property
 from config.geometry import Point, Pose
 from config.mission import Mission
 from drivers.client import PioneerClient
-from drivers.source import Senses
+from drivers.source import Frame, Senses
+from models.detection import Detection
 from models.recogniser import Recogniser
 from skills.governor import Command, Governor, Surroundings
 from skills.litter.gripper import Gripper
@@ -27,6 +28,7 @@ from skills.sight import Sight, examine
 
 LAG_S = 0.12  # from a measurement to the middle of the command that answers it
 BESIDE_M = 0.7
+GLANCE_S = 0.3
 HEAD_STEP_RAD = math.radians(3)  # smaller corrections are not worth a packet
 
 
@@ -58,19 +60,19 @@ class Robot:
         self._governor = Governor(self.client, self.outline, self.grasping_outline)
 
         self.pose = self.pose_soon = mission.home  # the second: when a command sent now takes effect
-        self.sight: Sight | None = None
-        self.has_new_sight = False
+        self._sight: Sight | None = None
+        self.new_detections: list[Detection] | None = None  # if a frame was examined in this cycle
         self.echoes: list[tuple[int, float, float]] = []  # this cycle's: sonar, x, y
         self.newly_covered: list[Point] = []
         self.head_rad = (0.0, 0.0)
         self.command = Command()  # the last that the governor allowed
         self.grasping: list[Item] = []  # these are no obstacles, for now
         self._odometry = self.state.odometry
-        self._now_s = self._frame_arrived_s = 0.0
+        self._now_s = self._frame_arrived_s = self._examined_s = 0.0
         self._jpeg = b""
         self._odometry_breaks = 0
         self._wish = Command()
-        self._by_sight = False
+        self._by_sight = self._is_gaze_idle = self._is_sight_read = False
         self._head_wish: tuple[float, float] | None = None
         self._head_aim: tuple[float, float] | None = None
 
@@ -81,6 +83,16 @@ class Robot:
     @property
     def is_ready(self) -> bool:
         return self.state.connected and self.state.motors_enabled
+
+    @property
+    def sight(self) -> Sight | None:
+        """The newest frame. While a skill reads this, none is skipped."""
+        self._is_sight_read = True
+        return self._sight
+
+    @property
+    def has_new_sight(self) -> bool:
+        return self.new_detections is not None
 
     @property
     def camera_is_live(self) -> bool:
@@ -130,17 +142,14 @@ class Robot:
         self.client.receive(senses.time_s, senses.data)
         self.state = self.client.state
         self._wish, self._by_sight, self._head_wish = Command(), False, None
-        self.has_new_sight, self.newly_covered = False, []
+        self.new_detections, self.newly_covered = None, []
         self._localise()
         # A frozen camera may go on sending its last picture.
         if senses.frame and senses.frame.jpeg != self._jpeg and self.state.connected:
             self._frame_arrived_s, self._jpeg = senses.time_s, senses.frame.jpeg
-            self.sight, self.has_new_sight = examine(self, senses.frame), True
-            self.head_rad = self.sight.view.pan_rad, self.sight.view.tilt_rad
-            self.coverage.stand_on(self.pose.x, self.pose.y)
-            self.litter.stand_on(self.pose[:2])
-            self.obstacles.stand_on(self.pose.x, self.pose.y)
-        if self.has_new_sight or (self.sight and not self.camera_is_live):
+            if not self._can_skip_frame(senses.time_s):
+                self._look(senses.frame)
+        if self.has_new_sight or (self._sight and not self.camera_is_live):
             self.gaze.check_route(senses.time_s)
         if self.gripper.load:
             self.gripper.notice_drop()
@@ -166,12 +175,26 @@ class Robot:
         self.command = self._governor.govern(self._wish, around, self._now_s, frame_s)
         self.client.drive(self.command.speed_m_s, self.command.turn_rad_s)
         aim = self._head_wish or (self.gaze.choose() if self.has_new_sight else None)
+        self._is_gaze_idle = self.gaze.is_idle and not self._head_wish
         if not self.state.connected:
             self._head_aim = None
         elif aim and not held and (self._head_aim is None or math.dist(aim, self._head_aim) > HEAD_STEP_RAD):
             self._head_aim = aim
             self.client.aim_head(*aim)
         return self.client.transmit(self._now_s)
+
+    def _can_skip_frame(self, now_s: float) -> bool:
+        """On a route over floor that is searched and clear, every other frame will do."""
+        is_uneventful = self._is_gaze_idle and bool(self.driver.path) and not self._is_sight_read
+        return is_uneventful and now_s - self._examined_s < GLANCE_S
+
+    def _look(self, frame: Frame) -> None:
+        self._sight = sight = examine(self, frame)
+        self._examined_s, self._is_sight_read = self._now_s, False
+        self.new_detections, self.head_rad = sight.detections, (sight.view.pan_rad, sight.view.tilt_rad)
+        self.coverage.stand_on(self.pose.x, self.pose.y)
+        self.litter.stand_on(self.pose[:2])
+        self.obstacles.stand_on(self.pose.x, self.pose.y)
 
     def _localise(self) -> None:
         state = self.state

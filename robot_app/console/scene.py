@@ -30,6 +30,7 @@ class Scene:
         self.hold: str | None = None  # `pause` or `emergency-stop`
         self.question: tuple[Json, Cycle] | None = None  # for the judge, with its frame
         self._frame: Cycle | None = None
+        self._was_examined = False
         self._lasting: Json = {}  # what telemetry reports only when it changes
         self._changed: Json = {}
 
@@ -45,9 +46,14 @@ class Scene:
         for kind, details in cycle.input.events:
             self._obey(kind, details or {})
         self._changed = {}
+        seen = self._reader.telemetry(cycle)
         if cycle.raw_image is not None:
-            self._frame, self._changed["matches"] = cycle, []
-        if seen := self._reader.telemetry(cycle):
+            # The controller may skip every other frame. Showing those would make the matches flicker.
+            is_examined = seen is not None and seen.detections is not None
+            if is_examined or not self._was_examined:
+                self._frame, self._changed["matches"] = cycle, []
+            self._was_examined = is_examined
+        if seen:
             self.seen, truth = seen, seen.truth
             news: Json = {"path": seen.path, "matches": seen.detections}
             if truth:
@@ -77,7 +83,7 @@ class Scene:
             moment["litter"] = self._litter()
         if self.happenings:
             moment["tasks"], moment["story"] = self._tasks(), self.happenings
-        if with_frame and cycle.raw_image is not None:
+        if with_frame and self._frame is cycle:
             moment["frame"] = self.frame(cycle)
         elif not with_frame:
             moment.pop("matches", None)  # they belong to a frame that is left out

@@ -129,6 +129,6 @@ class Controller:
             sonar=robot.echoes,
             path=path,
             newly_covered=robot.newly_covered,
-            detections=robot.sight.detections if robot.sight and robot.has_new_sight else None,
+            detections=robot.new_detections,
             head_rad=robot.head_rad,
         )

@@ -30,6 +30,7 @@ class Gaze:
         self._robot = robot
         # To the nearest floor on the route that the camera has never shown.
         self.uninspected_ahead_m = math.inf
+        self.is_idle = False  # at its last choice, nothing asked for a look
         self._stale_spot: Point | None = None
         self._ahead: Point | None = None
 
@@ -54,12 +55,14 @@ class Gaze:
 
     def choose(self) -> tuple[float, float]:
         """Pan and tilt."""
+        self.is_idle = False
         if self._robot.command.speed_m_s < 0 and not self._robot.driver.path:
             return 0.0, PATROL_TILT_RAD  # backing off shows what lay at the gripper
         if self._stale_spot:
             return self.pan_towards(self._stale_spot), PATROL_TILT_RAD
         pan_rad = self.best_search_pan()
         if pan_rad is None:
+            self.is_idle = True
             pan_rad = self.pan_towards(self._ahead) if self._ahead else 0.0
         return pan_rad, PATROL_TILT_RAD
 

@@ -100,3 +100,9 @@ def test_something_new_nearby_slows_the_robot_for_a_while():
     assert allowed(subject).speed_m_s == pytest.approx(WARY_M_S)
     subject.beware(NOW_S - 2)
     assert allowed(subject).speed_m_s == 0.5
+
+
+@pytest.mark.parametrize(("grasping", "moves"), [(False, False), (True, True)])
+def test_only_a_grasp_may_come_within_five_centimetres_of_the_map(grasping, moves):
+    around = Surroundings(Pose(8 - SETTINGS.gripper.tip_m - 0.083, 4, 0), (WALLS, WALLS), grasping)
+    assert bool(governor().govern(Command(0.05), around, NOW_S, None).speed_m_s) == moves

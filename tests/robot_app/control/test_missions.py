@@ -1,6 +1,7 @@
 """Short missions through all three tiers, judged by the simulator's truth."""
 
 import math
+from itertools import pairwise
 
 import pytest
 
@@ -165,3 +166,28 @@ def test_a_low_thing_is_seen_past_a_load_that_is_itself_recognised():
     rig.controller._robot.recogniser.detect = lambda *_: [load]
     rig.run()
     assert (rig.output.ending, rig.world.score()["distractors_moved"]) == ("completed", 0)
+
+
+def test_litter_that_plugs_the_way_to_a_spot_is_named():
+    mission = mission_with("(navigate 7 2)", room(partition(0.9)))
+    rig = Rig(mission, placed=[{"type": "paper", "at": (5.0, 2.0)}]).run()
+    assert rig.failures() == {"no-path"}
+    assert rig.controller._robot.litter.items["item-1"].in_the_way
+
+
+def test_a_zone_a_metre_square_in_a_corner_takes_seven_items():
+    zones = {"bin": Zone(area=(0.1, 2.9, 1.1, 3.9), takes=("paper",))}
+    placed = [{"type": "paper", "at": (2.2 + 0.5 * (n // 2), 1.2 + n % 2)} for n in range(7)]
+    assert tally(Rig(mission_with(zones=zones), placed=placed).run()) == [7, 0, 0, 0, 0]
+
+
+@pytest.mark.parametrize(("beside", "skips"), [("(wait)", True), ("(ehd-detect-obj any)", False)])
+def test_frames_are_skipped_over_searched_floor_unless_a_skill_reads_them(beside, skips):
+    raps = f"""(define-rap (cruise) (method (task-net
+                 (look {beside} (until-end go)) (sequence (patrol) (go (navigate 1 2))))))"""
+    rig, examined_s = Rig(mission_with("(cruise)"), raps=raps), []
+    while not rig.step().ending:
+        examined_s += [rig.time_s] * (rig.output.telemetry.detections is not None)
+    assert max(later - earlier for earlier, later in pairwise(examined_s)) == pytest.approx(
+        0.4 if skips else 0.2
+    )

@@ -13,14 +13,7 @@ from robot_app.planner.sightlines import Sightlines
 from robot_app.planner.tour import LOOK, PICK_UP, PUT_DOWN, Errand, Tour
 from skills.robot import Robot
 from tests.drivers.sim.rooms import partition, room
-
-
-def finish(steps):
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        return end.value
+from tests.skills.slices import finish
 
 
 @pytest.fixture

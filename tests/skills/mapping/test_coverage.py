@@ -34,3 +34,14 @@ def test_a_dark_or_glaring_floor_is_searched_from_nearer(floor_level, furthest_m
 
 def test_the_inside_of_a_box_needs_no_search_but_the_floor_behind_a_can_does():
     assert (searched_ahead_m(150, 0.5), searched_ahead_m(150, 0.07)) == (1.2, 1.0)
+
+
+def test_floor_that_was_hidden_is_worth_a_look_again_when_the_robot_looks_afresh():
+    coverage = Coverage(*FIELDS, costs_from(FIELDS[1], (0, 0)))
+    homography = floor_homography(Pose(0, 0, 0), VIEW)
+    screen = np.full(FRAME_WIDTH, VIEW.pixel(0.7, 0)[1])
+    before = coverage.unseen_by_bearing(0, 0)[0]
+    coverage.search(FloorView(LENS, homography, np.linalg.inv(homography), screen, NOTHING_HIDDEN), 70)
+    assert coverage.unseen_by_bearing(0, 0)[0] < before / 4
+    coverage.look_afresh(0, 0)
+    assert coverage.unseen_by_bearing(0, 0)[0] == before

@@ -70,3 +70,17 @@ def test_nothing_is_mapped_or_cleared_behind_a_wall_that_looks_like_floor():
     assert np.array_equal(obstacles.field[0], walled[1][0])
     assert obstacles.least_known((0.7, 0), 0.05, (0, 0), 0)[0] >= 0
     assert obstacles.least_known((1.15, 0), 0.05, (0, 0), 0)[0] < 0
+
+
+def test_a_shadow_at_the_foot_of_recognised_litter_is_floor():
+    still = scene(1, floor="vinyl")
+    homography = floor_homography(Pose(0, 0, 0), still.view)
+    image, box = still.image.copy(), (72, 50, 16, 30)
+    image[50:80, 72:88] = (200, 40, 20)
+    image[80:94, 66:94] //= 2
+
+    def lowest_row(*litter):
+        view = LENS, homography, np.linalg.inv(homography), NOTHING_HIDDEN
+        return FloorLine(FIELDS[0]).rows(image, still.view, *view, litter).max()
+
+    assert (lowest_row(), lowest_row(box)) == pytest.approx((94, 80), abs=1)

@@ -12,6 +12,7 @@ from skills.navigation.footprint import clearance, outline
 from skills.navigation.goals import lined_up, within
 from skills.navigation.search import AT_REST, GEAR, REVERSE, NoRoute, find_route
 from tests.drivers.sim.rooms import partition, room
+from tests.skills.slices import finish
 
 CIRCLES = outline(RobotSettings(), grasping=False)
 EXACT = Footprint(RobotSettings())
@@ -20,17 +21,12 @@ EXACT = Footprint(RobotSettings())
 def route(lines, start, x, y):
     floor_map = room(lines).floor_map
     solid, field = map_fields(floor_map, [start[:2]])
-    search = find_route(
-        Obstacles(solid, field), CIRCLES, start, AT_REST, within(solid, x, y, 0.15, facing=False)
-    )
-    try:
-        while True:
-            next(search)
-    except StopIteration as end:
-        found = None if isinstance(end.value, NoRoute) else end.value
-    if found is not None:
-        assert math.dist(found[-1, :2], (x, y)) < 0.16
-        assert min(EXACT.clearance_m(Pose(*row[:3]), np.array(floor_map.lines), 1.0) for row in found) > 0.035
+    goal = within(solid, x, y, 0.15, facing=False)
+    found = finish(find_route(Obstacles(solid, field), CIRCLES, start, AT_REST, goal))
+    if isinstance(found, NoRoute):
+        return None
+    assert math.dist(found[-1, :2], (x, y)) < 0.16
+    assert min(EXACT.clearance_m(Pose(*row[:3]), np.array(floor_map.lines), 1.0) for row in found) > 0.035
     return found
 
 
@@ -63,3 +59,11 @@ def test_litter_by_a_wall_can_be_reached_only_from_the_open_side():
     bearings_deg = np.flatnonzero(np.isfinite(costs).any(axis=1)) * 360 / len(costs)
     assert 90 in bearings_deg
     assert np.abs(bearings_deg - 90).max() <= 30
+
+
+def test_a_gap_that_a_disc_passes_and_the_outline_does_not_is_located():
+    elbow = [(5, 0, 5, 1.7), (5, 2.3, 5, 4), (4.5, 1.7, 5.6, 1.7), (5.6, 1.7, 5.6, 3), (4.5, 2.3, 5, 2.3)]
+    solid, field = map_fields(room(elbow).floor_map, [(1, 1)])
+    goal = within(solid, 7, 1, 0.15, facing=False)
+    found = finish(find_route(Obstacles(solid, field), CIRCLES, Pose(1, 1, 0), AT_REST, goal))
+    assert math.dist(found.rest_of_way[0], (5.3, 2)) < 0.4
