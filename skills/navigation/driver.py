@@ -159,7 +159,7 @@ class Driver:
     def run_up_to(self, spot: Point, reach_m: float, speed_m_s: float) -> Steps:
         """Until a spot roughly ahead is `reach_m` from the axle. Fails with `blocked` or `stalled`."""
         self._moving_s = self._robot.clock_s
-        while (left_m := self._robot.pose_soon.to_local(*spot)[0] - reach_m) > 0.01:
+        while (left_m := self._robot.pose_soon.to_local(*spot)[0] - reach_m) > 0.025:
             if trouble := self._trouble():
                 return trouble
             self.steer_at(spot, min(speed_m_s, self.speed_to_stop_in(left_m - 0.02)))
