@@ -14,6 +14,7 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Series = Annotated[NDArray[np.float64], numba.float64[::1]]
+Singles = Annotated[NDArray[np.float32], numba.float32[::1]]
 Floats = Annotated[NDArray[np.float64], numba.float64[:, ::1]]
 Grid = Annotated[NDArray[np.float32], numba.float32[:, ::1]]
 Ints = Annotated[NDArray[np.int64], numba.int64[::1]]

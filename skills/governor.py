@@ -13,9 +13,7 @@ from skills.mapping.field import Field
 from skills.navigation.footprint import clearance
 
 MARGIN_M = 0.035
-MAP_MARGIN_M = (
-    0.05  # the robot knows less well where mapped things are than what it senses; a grasp gets less
-)
+MAP_MARGIN_M = 0.05  # allows for the error of the pose, but would rule out a grasp by a wall
 REACTION_S = 0.2  # one cycle to notice, one to be obeyed
 SILENCE_S = 0.35  # with the cycle that notices it, under half a second
 SONAR_STALE_S = 1.5
@@ -160,9 +158,8 @@ class Governor:
                 abs(turn) / math.radians(self._client.motion.turn_acceleration_deg_s2),
             )
             moving_s = reaction_s + braking_s / 2
-            if _can_stop(
-                around.fields, outlines, echoes, poses, (speed * moving_s, turn * moving_s), map_margin_m
-            ):
+            arc = speed * moving_s, turn * moving_s
+            if _can_stop(around.fields, outlines, echoes, poses, arc, map_margin_m):
                 return Command(speed, turn, held_by)
             held_by = "obstacle"
         return Command(held_by=held_by)

@@ -24,11 +24,12 @@ from skills.navigation.cost_field import costs_from
 from skills.navigation.driver import Driver
 from skills.navigation.footprint import outline
 from skills.navigation.gaze import Gaze
+from skills.navigation.ways import Ways
 from skills.sight import Sight, examine
 
 LAG_S = 0.12  # from a measurement to the middle of the command that answers it
 BESIDE_M = 0.7
-GLANCE_S = 0.3
+GLANCE_S = 0.3  # a frame may be skipped only this soon after one that was examined
 HEAD_STEP_RAD = math.radians(3)  # smaller corrections are not worth a packet
 
 
@@ -57,6 +58,7 @@ class Robot:
         self.outline = outline(mission.robot, grasping=False)
         self.grasping_outline = outline(mission.robot, grasping=True)
         self.driver, self.gaze, self.gripper = Driver(self), Gaze(self), Gripper(self)
+        self.ways = Ways(self)
         self._governor = Governor(self.client, self.outline, self.grasping_outline)
 
         self.pose = self.pose_soon = mission.home  # the second: when a command sent now takes effect

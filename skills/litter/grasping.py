@@ -20,7 +20,7 @@ NEAR_M = 1.3  # from further off, an item may only seem to be out of reach
 # Clearance, and how much shallower than usual the grip is: by a wall only the tips get round a thing.
 GRIPS_M = ((0.06, 0.0), (0.05, 0.02), (0.04, 0.04), (0.035, 0.06))
 HEAP_M = 0.3
-BY_A_WALL_M = 0.09
+AT_A_WALL_M, NEAR_A_WALL_M = 0.09, 0.18
 # Past the outer beam, before braking. Any deeper, and the tips would catch what lies behind too.
 GRIP_DEPTH_M = 0.01
 RUN_IN_M_S, CONTACT_M_S = 0.45, 0.12
@@ -39,10 +39,6 @@ def _target(robot: Robot, litter_type: str, item_id: str | None) -> Item | None:
     ]
     wanted = [item for item in loose if litter_type in (item.type, "any")]
     return min(wanted, key=lambda item: math.dist(item.position, robot.pose[:2]), default=None)
-
-
-def _is_by_a_wall(robot: Robot, item: Item) -> bool:
-    return robot.obstacles.room_on_map_m(*item.position) < BY_A_WALL_M
 
 
 def _touchable(robot: Robot, item: Item, through_litter: bool) -> list[Item]:
@@ -94,10 +90,7 @@ class Approach(Routine):
             )
             trouble = yield from self._watching(item, trip)
             if trouble == "no-path":
-                impasse = yield from driver.impasse_before(item.position)
-                if robot.litter.mark_plug(
-                    impasse, lambda other: other is item or robot.zones.sorted_into(other)
-                ):
+                if robot.ways.mark_plug((yield from robot.ways.impasse_before(item.position)), item):
                     return trouble
                 if goal and math.dist(item.position, robot.pose[:2]) > NEAR_M:
                     goal = None
@@ -135,10 +128,9 @@ class Approach(Routine):
                 break
         robot.grasping = []
         robot.refresh_obstacles(item.position)
-        if _is_by_a_wall(robot, item) and len(item.blocked_from_rad) % 3 < 2:
-            return (
-                goal and goal.squarest()
-            )  # askew, one tip meets the wall before the other is round the item
+        # Askew to a wall, one tip would meet it before the other is round the item.
+        if robot.obstacles.room_on_map_m(*item.position) < AT_A_WALL_M and len(item.blocked_from_rad) % 3 < 2:
+            return goal and goal.squarest()
         return goal and goal.shunning(item.blocked_from_rad)
 
     def _watching(self, item: Item, trip: Steps) -> Steps:
@@ -243,7 +235,8 @@ class Pickup(Routine):
         deadline_s, moving_s = self.now_s + 25, self.now_s
         entered_at = None
         # A slip leaves the item just past the tips, so by a wall they stay as far back as they can.
-        least_depth_m = -0.035 if robot.obstacles.room_on_map_m(*item.position) < 0.18 else -GRIP_DEPTH_M
+        is_near_a_wall = robot.obstacles.room_on_map_m(*item.position) < NEAR_A_WALL_M
+        least_depth_m = -0.035 if is_near_a_wall else -GRIP_DEPTH_M
         may_close, reopen_s = not item.has_slipped, math.inf  # a deep grip takes too long to close early for
         while not gripper.switches.inner_beam_blocked:
             gap_m = self._gap_m(item)

@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from skills.navigation.goals import Goal
 
 SLOT_MARGINS_M = (0.1, 0.07, 0.045)
-PACKED_FROM, FENCE_ITEMS = 2, 4  # items in a zone
+PACKED_FROM, FENCE_ITEMS = 2, 4  # items in a zone: to use the least margin, and to fence the rest off
 RUN_IN_M_S = 0.4
 OTHER_WAY_IN_M = 2.0  # an impasse further off than this bars the other slots too
 
 
 class PutDown(Routine):
-    """Carry the load to the far side of a zone, or with none to clear floor nearby; release it and back away.
+    """Carry the load to a free slot in a zone, or with none to clear floor nearby; release it and back away.
 
     Fails: dropped, litter-in-the-way, zone-full, unknown-zone, no-path, blocked, stalled, gripper-stuck.
     """
@@ -73,13 +73,13 @@ class PutDown(Routine):
             slot = (goal.x, goal.y)
             robot.gripper.lift()
             if trouble := (yield from robot.driver.travel(goal, RUN_IN_M_S)):
-                if trouble == "no-path" and (impasse := (yield from robot.driver.impasse_before(slot))):
-                    if robot.litter.mark_plug(impasse, robot.zones.sorted_into):
+                if trouble == "no-path":
+                    impasse = yield from robot.ways.impasse_before(slot)
+                    if robot.ways.mark_plug(impasse):
                         return "litter-in-the-way"
-                    if math.dist(impasse[0], slot) > OTHER_WAY_IN_M:
+                    if impasse and math.dist(impasse[0], slot) > OTHER_WAY_IN_M:
                         return trouble
-                if trouble == "no-path":  # earlier loads may have fenced some slots off
-                    open_floor = yield from robot.driver.costs_from_here()
+                    open_floor = yield from robot.ways.costs_from_here()  # loads may fence some slots off
                 tried.append(slot)
                 continue
             robot.gripper.lower()
@@ -108,15 +108,12 @@ class PutDown(Routine):
     def _slots(self) -> Generator[None, None, list[Point]]:
         """Best first."""
         robot, zones = self.robot, self.robot.zones
+        items = robot.litter.items.values()
         if self.zone is None:
-            return zones.spots_outside(
-                robot.pose, [item for item in robot.litter.items.values() if item.in_the_way]
-            )
-        way = yield from robot.driver.way_to(zones.centre(self.zone))
+            return zones.spots_outside(robot.pose, [item for item in items if item.in_the_way])
+        way = yield from robot.ways.on_map_to(zones.centre(self.zone))
         entry = next((spot for spot in way if zones.depth_inside_m(self.zone, spot) > -0.5), robot.pose[:2])
-        is_spare = zones.can_spare_near_side(
-            self.zone, robot.litter.items.values(), robot.coverage.searched_share
-        )
+        is_spare = zones.can_spare_near_side(self.zone, items, robot.coverage.searched_share)
         return zones.handiest_slots(self.zone, entry, near_side_too=is_spare)
 
     def _free_slot(

@@ -11,7 +11,6 @@ from config.geometry import Point
 CONFIRMING_HITS = 3
 FORGETTING_MISSES = 8
 UNDER_ROBOT_M = 0.19
-PLUG_M = 0.5
 SURE_SIGHT_M = 1.7  # an item this near and in plain view should be recognised
 
 
@@ -100,19 +99,6 @@ class Tracker:
                         gone.append(item)
         self._disproved += gone
         return gone
-
-    def mark_plug(self, impasse: list[Point], is_exempt: Callable[[Item], object]) -> bool:
-        """Notes the litter nearest to a blocked stretch of floor as in the way. False if none is near."""
-        apart_m = {
-            item: min((math.dist(spot, item.position) for spot in impasse), default=math.inf)
-            for item in self.items.values()
-            if item.confirmed and not is_exempt(item)
-        }
-        plug = min(apart_m, key=apart_m.__getitem__, default=None)
-        if plug is None or apart_m[plug] > PLUG_M:
-            return False
-        plug.in_the_way = True
-        return True
 
     def stand_on(self, robot: Point) -> None:
         """There is no litter under the robot."""

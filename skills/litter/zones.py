@@ -18,7 +18,7 @@ REFUSALS = 3
 SLOT_PITCH_M = 0.08
 ROOMY_ZONE_M = 0.95  # a side this long has room for a way in past an item
 OPEN_FLOOR_M = 0.75  # this far from walls, an item blocks no way
-SIGHT_M = 1.4
+SIGHT_M = 1.4  # walls within this enclose a slot, which is then filled early
 _COMPASS_M = ((SIGHT_M, 0), (0, SIGHT_M), (-SIGHT_M, 0), (0, -SIGHT_M))
 INSETS_M = (0.25, 0.14)  # from a zone's edges: the first while there is room
 

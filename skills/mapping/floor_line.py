@@ -7,16 +7,14 @@ and passes over whatever is too flat or too thin to stop a wheel.
 from collections import deque
 from collections.abc import Sequence
 from statistics import median
-from typing import Annotated
 
 import cv2
-import numba
 import numpy as np
 from numpy import float32 as real
 from numpy.typing import NDArray
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point
-from config.kernels import Floats, Pixels, Series, inlined, typed_kernel
+from config.kernels import Floats, Pixels, Series, Singles, inlined, typed_kernel
 from models.boxes import Box
 from skills.mapping.field import Field, clear_share, distance_at, in_sight
 from skills.mapping.floor_view import NOWHERE, PlainView, project
@@ -34,7 +32,6 @@ SAMPLE_EVERY = 4  # frames, once enough are remembered
 
 
 Colour = tuple[real, real, real]
-Singles = Annotated[NDArray[np.float32], numba.float32[::1]]
 Columns = tuple[Singles, Singles, Singles, Singles, Singles]  # what a scan keeps for each
 _MARGIN_PX = NARROWEST_THING_PX - 1  # left of the frame, where all counts as odd
 _COVERING = np.arange(NARROWEST_THING_PX)[:, None] + np.arange(FRAME_WIDTH)
@@ -187,14 +184,8 @@ class FloorLine:
         shades, odd, bases, heights, found = np.ones((5, FRAME_WIDTH + _MARGIN_PX), np.float32)
         heights[:], found[:] = 0, max(int(horizon_row) + 2, 0)
         rows_per_row = LOWEST_THING_M / view.camera.lens_height_m
-        _scan(
-            planes,
-            self._floor,
-            horizon_row,
-            rows_per_row,
-            hidden_from_row,
-            (shades, odd, bases, heights, found),
-        )
+        columns = shades, odd, bases, heights, found
+        _scan(planes, self._floor, horizon_row, rows_per_row, hidden_from_row, columns)
         # A thing is found at its last column, and covers those before it.
         lines: Series = found.take(_COVERING).max(axis=0).astype(float)
         for x, y, width, height in litter:  # pale litter on a pale floor may show only its top

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Generator
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -27,8 +26,6 @@ CRAWL_M_S = 0.07
 PATIENCE_S = 1.2
 FUTILE_TRIES = 5
 CHECKED_POSES = 30
-BESIDE_M = 0.5
-IMPASSE_NODES = 7
 BLOCKED = "blocked"
 
 
@@ -36,7 +33,6 @@ class Driver:
     def __init__(self, robot: Robot) -> None:
         self._robot = robot
         self._moving_s = 0.0
-        self._beyond_gap: list[Point] = []
         self.path: list[Point] = []  # the whole route being driven
         self.passed = 0  # how much of it is behind
 
@@ -50,7 +46,7 @@ class Driver:
                 gear = FORWARD if robot.state.speed_m_s > 0.1 else AT_REST
                 route = yield from find_route(robot.obstacles, robot.outline, start, gear, goal)
                 if isinstance(route, NoRoute):
-                    self._beyond_gap = route.rest_of_way
+                    robot.ways.beyond_gap = route.rest_of_way
                     return "no-path"
                 started_s = robot.clock_s
                 trouble = yield from self._follow(route, end_speed_m_s)
@@ -95,28 +91,6 @@ class Driver:
         goal = lined_up(robot.obstacles.field, circles, *spot, reach_m, stand_off_m, margin_m)
         starts = seeds_of(goal, robot.obstacles.field)[:, :2]
         return goal if np.isfinite((reach or robot.from_home).at_each(starts)).any() else None
-
-    def costs_from_here(self) -> Generator[None, None, CostField]:
-        costs = CostField.outward(self._robot.obstacles.field, self._robot.pose[:2])
-        yield from costs.spread()
-        return costs
-
-    def way_to(self, spot: Point) -> Generator[None, None, list[Point]]:
-        """From here to beside a spot, by the map alone; empty if there is none."""
-        walls, here = self._robot.obstacles.off_limits, self._robot.pose[:2]
-        beside = within(walls, *spot, BESIDE_M, facing=False)
-        costs = CostField(walls, seeds_of(beside, walls), here)
-        yield from costs.spread(slack_m=0.0)
-        return costs.way_from(*here) if costs.at(*here) < math.inf else []
-
-    def impasse_before(self, spot: Point) -> Generator[None, None, list[Point]]:
-        """After `no-path`: the stretch of the way that stopped it, if that can be told."""
-        if self._beyond_gap:
-            return self._beyond_gap[:IMPASSE_NODES]
-        way = yield from self.way_to(spot)
-        costs = yield from self.costs_from_here()
-        cut = next((index for index, node in enumerate(way) if costs.near(*node, 0.4) == math.inf), 0)
-        return way[max(cut - IMPASSE_NODES, 0) : cut + 1] if cut else []
 
     def _face(self, x: float, y: float, tolerance_rad: float) -> Steps:
         forward_m, left_m = self._robot.pose_soon.to_local(x, y)

@@ -32,14 +32,12 @@ class Navigate(Routine):
         if self.stop_short > NEAR_ENOUGH_M:
             trouble = yield from driver.go_within(self.x, self.y, self.stop_short, facing=True)
         else:
-            trouble = yield from driver.go_within(
-                self.x, self.y, max(self.stop_short, ARRIVED_M), facing=False
-            )
+            radius_m = max(self.stop_short, ARRIVED_M)
+            trouble = yield from driver.go_within(self.x, self.y, radius_m, facing=False)
             if trouble == "no-path":
                 trouble = yield from driver.go_within(self.x, self.y, NEAR_ENOUGH_M, facing=False)
         if trouble == "no-path":
-            impasse = yield from driver.impasse_before((self.x, self.y))
-            robot.litter.mark_plug(impasse, robot.zones.sorted_into)
+            robot.ways.mark_plug((yield from robot.ways.impasse_before((self.x, self.y))))
         return trouble
 
 
@@ -176,7 +174,7 @@ class FindDoor(Routine):
 
     def run(self) -> Steps:
         robot = self.robot
-        costs = yield from robot.driver.costs_from_here()
+        costs = yield from robot.ways.costs_from_here()
         named = [spot for name, spot in robot.places.items() if name != "home"]
         unnamed = [spot for spot in robot.doorways if all(math.dist(spot, other) > 0.7 for other in named)]
         nearest = min(unnamed, key=lambda spot: costs.at(*spot), default=None)
