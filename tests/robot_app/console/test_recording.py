@@ -1,3 +1,4 @@
+import msgspec
 import pytest
 
 from robot_app.console import recording as module
@@ -56,3 +57,19 @@ def test_it_follows_a_log_that_is_still_being_written(tmp_path):
     record(path, [At({0: lambda: opened.append(Recording(LogReader(path))), 1: look, 15: look, 45: look})])
     look()
     assert ends == [None, 1.0, 4.0, 10.0] and opened[0].overview()["report"]["outcome"] == "completed"
+
+
+def test_a_frame_that_the_controller_skipped_is_left_out_unless_the_last_was_too(reader, monkeypatch):
+    telemetry, examined_s = reader.telemetry, []
+
+    def skipping(cycle):
+        is_examined = cycle.raw_image is not None and not (examined_s and cycle.input.time_s > examined_s[0])
+        examined_s.extend([cycle.input.time_s] * is_examined)
+        return msgspec.structs.replace(telemetry(cycle), detections=[] if is_examined else None)
+
+    every_s = [moment["t"] for moment in Recording(reader).segment(0) if moment.get("frame")]
+    monkeypatch.setattr(reader, "telemetry", skipping)
+    shown_s = [moment["t"] for moment in Recording(reader).segment(0)[1:] if moment.get("frame")]
+    skipped_s = every_s[every_s.index(examined_s[0]) + 1]
+    assert shown_s == [time_s for time_s in every_s if time_s >= shown_s[0] and time_s != skipped_s]
+    assert shown_s[0] <= skipped_s + 0.25
