@@ -74,7 +74,7 @@ class Robot:
         self._jpeg = b""
         self._odometry_breaks = 0
         self._wish = Command()
-        self._by_sight = self._is_gaze_idle = self._is_sight_read = False
+        self._by_sight = self._is_sight_read = False
         self._head_wish: tuple[float, float] | None = None
         self._head_aim: tuple[float, float] | None = None
 
@@ -143,13 +143,14 @@ class Robot:
         self._now_s = senses.time_s
         self.client.receive(senses.time_s, senses.data)
         self.state = self.client.state
+        can_skip_frame = self._can_skip_frame()
         self._wish, self._by_sight, self._head_wish = Command(), False, None
         self.new_detections, self.newly_covered = None, []
         self._localise()
         # A frozen camera may go on sending its last picture.
         if senses.frame and senses.frame.jpeg != self._jpeg and self.state.connected:
             self._frame_arrived_s, self._jpeg = senses.time_s, senses.frame.jpeg
-            if not self._can_skip_frame(senses.time_s):
+            if not can_skip_frame:
                 self._look(senses.frame)
         if self.has_new_sight or (self._sight and not self.camera_is_live):
             self.gaze.check_route(senses.time_s)
@@ -177,7 +178,6 @@ class Robot:
         self.command = self._governor.govern(self._wish, around, self._now_s, frame_s)
         self.client.drive(self.command.speed_m_s, self.command.turn_rad_s)
         aim = self._head_wish or (self.gaze.choose() if self.has_new_sight else None)
-        self._is_gaze_idle = self.gaze.is_idle and not self._head_wish
         if not self.state.connected:
             self._head_aim = None
         elif aim and not held and (self._head_aim is None or math.dist(aim, self._head_aim) > HEAD_STEP_RAD):
@@ -185,10 +185,10 @@ class Robot:
             self.client.aim_head(*aim)
         return self.client.transmit(self._now_s)
 
-    def _can_skip_frame(self, now_s: float) -> bool:
-        """On a route over floor that is searched and clear, every other frame will do."""
-        is_uneventful = self._is_gaze_idle and bool(self.driver.path) and not self._is_sight_read
-        return is_uneventful and now_s - self._examined_s < GLANCE_S
+    def _can_skip_frame(self) -> bool:
+        """On a route over searched, clear floor, every other frame will do. Reads the last cycle's wishes."""
+        is_wanted = self._head_wish or self._is_sight_read or not self.gaze.is_idle
+        return bool(self.driver.path) and not is_wanted and self._now_s - self._examined_s < GLANCE_S
 
     def _look(self, frame: Frame) -> None:
         self._sight = sight = examine(self, frame)

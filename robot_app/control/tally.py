@@ -27,7 +27,7 @@ def uncollected_items(robot: Robot, memory: Memory) -> list[dict[str, Any]]:
     full = {zone for _, zone in memory.facts("zone-full")}
     left = []
     for item in robot.litter.items.values():
-        if item.confirmed and not robot.zones.sorted_into(item):
+        if robot.zones.is_loose(item):
             zones = {name for name, zone in robot.zones.by_name.items() if item.type in zone.takes}
             otherwise = "no-zone" if not zones else "zone-full" if zones <= full else "not-attempted"
             left.append(

@@ -34,9 +34,7 @@ def _target(robot: Robot, litter_type: str, item_id: str | None) -> Item | None:
     """The named item, or else the nearest of its type that is not in its zone."""
     if item_id is not None:
         return robot.litter.items.get(item_id)
-    loose = [
-        item for item in robot.litter.items.values() if item.confirmed and not robot.zones.sorted_into(item)
-    ]
+    loose = filter(robot.zones.is_loose, robot.litter.items.values())
     wanted = [item for item in loose if litter_type in (item.type, "any")]
     return min(wanted, key=lambda item: math.dist(item.position, robot.pose[:2]), default=None)
 

@@ -43,6 +43,10 @@ class Zones:
                 return name
         return item.delivered_to
 
+    def is_loose(self, item: Item) -> bool:
+        """Known for sure, and yet to be sorted."""
+        return item.confirmed and not self.sorted_into(item)
+
     def depth_inside_m(self, name: str, spot: Point) -> float:
         return depth_inside_m(self.by_name[name], spot)
 
@@ -67,7 +71,7 @@ class Zones:
     def can_spare_near_side(self, name: str, items: Collection[Item], searched_share: float) -> bool:
         """A load left there saves a metre or two of driving, but wastes the room behind it."""
         takes, inside = self.by_name[name].takes, self.count_inside(name, items)
-        waiting = sum(item.confirmed and item.type in takes and not self.sorted_into(item) for item in items)
+        waiting = sum(self.is_loose(item) and item.type in takes for item in items)
         is_likely_last = not waiting and searched_share > 0.6
         return inside < 3 if is_likely_last else not inside and waiting < 4
 

@@ -52,7 +52,7 @@ class Ways:
         apart_m = {
             item: min((math.dist(spot, item.position) for spot in impasse), default=math.inf)
             for item in robot.litter.items.values()
-            if item.confirmed and item is not target and not robot.zones.sorted_into(item)
+            if item is not target and robot.zones.is_loose(item)
         }
         plug = min(apart_m, key=apart_m.__getitem__, default=None)
         if plug is None or apart_m[plug] > PLUG_M:
