@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
 from config.floor_map import FloorMap
 from config.geometry import Point, Pose
@@ -52,6 +52,10 @@ class Mission(Settings):
     floor_map: FloorMap
     home: Pose
     zones: dict[str, Zone]
+    places: dict[str, Point] = Field(default_factory=dict)
+    rooms: dict[str, Rectangle] = Field(default_factory=dict)
+    dock: Pose | None = None
+    expect: dict[str, JsonValue] = Field(default_factory=dict)  # what the report should say, by its keys
     robot: RobotSettings = RobotSettings()
     task: str = DEFAULT_TASK
     time_limit_s: float = 3600.0

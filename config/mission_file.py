@@ -6,13 +6,13 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from pydantic import Field, field_validator
+from pydantic import Field, JsonValue, field_validator
 
 from config.errors import InputError
-from config.floor_map import FloorMap
-from config.geometry import Pose, wrap_angle
+from config.floor_map import FloorMap, outline
+from config.geometry import Point, Pose, wrap_angle
 from config.maps import IMAGE_SUFFIXES, read_map
-from config.mission import DEFAULT_TASK, Mission, Name, Zone
+from config.mission import DEFAULT_TASK, Area, Mission, Name, Zone
 from config.reading.mission_checks import find_problems
 from config.reading.robot_file import read_robot
 from config.reading.yaml_file import YamlFile
@@ -30,18 +30,23 @@ class _MissionFile(Section):
     map_resolution: float | None = Field(None, ge=0.001, le=1)
     home: tuple[float, float, float] | None = None
     zones: dict[Name, Zone] = Field(default_factory=dict)
+    places: dict[Name, Point] = Field(default_factory=dict)
+    rooms: dict[Name, Area] = Field(default_factory=dict)
+    forbidden: tuple[Area, ...] = Field((), max_length=1000)
+    dock: tuple[float, float, float] | None = None
+    expect: dict[str, JsonValue] = Field(default_factory=dict)
     robot: str | None = None
     task: str = DEFAULT_TASK
     time_limit: float = Field(3600.0, gt=0)
     simulation: Simulation = Simulation()
 
-    @field_validator("home", mode="before")
+    @field_validator("home", "dock", mode="before")
     @classmethod
-    def _three_numbers(cls, home: Any) -> Any:
-        if home is not None and not (isinstance(home, list) and len(home) == 3):
-            hint = "; write decimals with a point, not a comma" * (isinstance(home, list) and len(home) > 3)
+    def _three_numbers(cls, pose: Any) -> Any:
+        if pose is not None and not (isinstance(pose, list) and len(pose) == 3):
+            hint = "; write decimals with a point, not a comma" * (isinstance(pose, list) and len(pose) > 3)
             raise ValueError(f"must be three numbers: [x, y, heading in degrees]{hint}")
-        return home
+        return pose
 
 
 def load_mission(
@@ -61,9 +66,7 @@ def load_mission(
         file.override(("simulation", *key.strip().split(".")), value, f"--set {override}")
     written = file.parse(_MissionFile)
     floor_map = _floor_map(file, written)
-    home = floor_map.home
-    if written.home is not None:
-        home = Pose(*written.home[:2], wrap_angle(math.radians(written.home[2])))
+    home = _pose(written.home) or floor_map.home
     if home is None:
         raise file.error(("home",), f"is missing, and {written.map} has no RobotHome")
     mission = Mission(
@@ -71,6 +74,10 @@ def load_mission(
         floor_map=floor_map,
         home=home,
         zones=written.zones,
+        places=written.places,
+        rooms=written.rooms,
+        dock=_pose(written.dock),
+        expect=written.expect,
         robot=_robot(file, written.robot),
         task=task or written.task,
         time_limit_s=written.time_limit,
@@ -80,6 +87,10 @@ def load_mission(
     return mission, written.simulation
 
 
+def _pose(written: tuple[float, float, float] | None) -> Pose | None:
+    return written and Pose(*written[:2], wrap_angle(math.radians(written[2])))
+
+
 def _floor_map(file: YamlFile, written: _MissionFile) -> FloorMap:
     path = file.beside("map", written.map)
     is_image = path.suffix.casefold() in IMAGE_SUFFIXES
@@ -87,7 +98,9 @@ def _floor_map(file: YamlFile, written: _MissionFile) -> FloorMap:
         raise file.error(("map",), "an image needs `map_resolution`, the metres that a pixel spans")
     if not is_image and written.map_resolution is not None:
         raise file.error(("map_resolution",), f"only images need it, and {path.name} states its own scale")
-    return read_map(path, written.map_resolution)
+    floor_map = read_map(path, written.map_resolution)
+    forbidden = [tuple(side[:2] for side in outline(area)) for area in written.forbidden]
+    return floor_map.model_copy(update={"forbidden_areas": (*floor_map.forbidden_areas, *forbidden)})
 
 
 def _robot(file: YamlFile, name: str | None) -> RobotSettings:

@@ -41,6 +41,7 @@ class BodySettings(Section):
 
 
 class GripperSettings(Section):
+    fitted: bool = True  # a robot file says `gripper: none`
     tip_m: BodyLength = 0.32
     paddle_length_m: SmallLength = 0.095
     paddle_thickness_m: SmallLength = 0.015
@@ -59,6 +60,8 @@ class GripperSettings(Section):
 
 
 class CameraSettings(Section):
+    head: Literal["sony", "fixed"] = "sony"
+    fixed_tilt_deg: float = Field(default=-12.0, ge=-60, le=30)  # of a fixed camera, up
     lens_height_m: float = Field(default=0.22, ge=0.03, le=2)
     lens_behind_tips_m: float = Field(default=0.2, ge=-0.5, le=1.5)
     # Derived: `RobotSettings` fills it in from the gripper's tip. A field, as every projection reads it.
@@ -70,6 +73,10 @@ class CameraSettings(Section):
     frame_rate_hz: float = Field(default=5.0, ge=0.5, le=30)
     latency_s: Delay = 0.0  # from exposure until a real camera hands the frame over
     head_settle_s: Delay = 0.04
+
+
+class LaserSettings(Section):
+    at: SonarMount = (0.02, 0.0, 0.0)  # x, y, heading in degrees
 
 
 class MotionSettings(Section):
@@ -111,12 +118,18 @@ class RobotSettings(Section):
     body: BodySettings = BodySettings()
     gripper: GripperSettings = GripperSettings()
     camera: CameraSettings = CameraSettings()
+    laser: Annotated[LaserSettings | None, MayBeBlank] = None
     motion: MotionSettings = MotionSettings()
     link: LinkSettings = LinkSettings()
     low_battery_v: float = Field(default=11.2, ge=0, le=30)
     sonar_ring: tuple[SonarMount, ...] = Field(default=PIONEER_SONAR_RING, min_length=1, max_length=32)
     units: Annotated[WireUnits | None, MayBeBlank] = None  # None: those of the subtype that it announces
     subtype: str | None = None  # the robot that `units` describe; None: whichever answers
+
+    @field_validator("gripper", mode="before")
+    @classmethod
+    def _none_is_a_gripper_not_fitted(cls, gripper: Any) -> Any:
+        return {"fitted": False} if isinstance(gripper, str) and gripper.casefold() == "none" else gripper
 
     @field_validator("camera", mode="before")
     @classmethod

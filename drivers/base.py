@@ -20,6 +20,15 @@ class RangeReading(NamedTuple):
     range_m: float | None  # None if nothing answered
 
 
+class Scan(NamedTuple):
+    """A laser's range readings, which are too many to be a `RangeReading` each."""
+
+    fired_from: Pose  # where the laser was at that moment, in the odometry's frame
+    bearings_rad: NDArray[np.float64]  # of each beam, counter-clockwise from the laser's own heading
+    ranges_m: NDArray[np.float64]  # infinite where nothing answered
+    reach_m: float  # the furthest that it can measure
+
+
 class MotionHistory(Protocol):
     """Where the robot and its head were in the last few seconds. `head_speed` is a share of the rated one."""
 
@@ -50,6 +59,7 @@ class Observation(NamedTuple):
     fault: str | None = None  # why the robot has been given up on, if it has
     watchdog_s: float = 0.0  # for how long it keeps its last speeds if the link is cut
     can_bound_moves: bool = False  # it obeys `Commands.bound_s`
+    scan: Scan | None = None  # if the robot has a laser, and a scan has arrived
 
 
 class Commands(NamedTuple):

@@ -12,6 +12,7 @@ class Senses(NamedTuple):
     time_s: float  # since the session began
     data: bytes  # P2OS bytes received since the last cycle
     frame: Frame | None  # only when there is a new one
+    messages: tuple[tuple[str, bytes], ...] = ()  # what came by other channels, such as ROS 2 topics, by name
 
 
 class RobotSource(Protocol):

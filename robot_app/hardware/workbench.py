@@ -68,7 +68,7 @@ class Workbench:
         raise InputError(f"{self.name}: {self.client.fault or cause}")
 
     def _exchange(self, outgoing: bytes) -> None:
-        self.now_s, data, self.frame = self.source.exchange(outgoing)
+        self.now_s, data, self.frame, _ = self.source.exchange(outgoing)
         self.received_bytes += len(data)
         self.client.receive(self.now_s, data)
 

@@ -26,9 +26,8 @@ class FloorPlan:
         self.from_home = costs_from(self.off_limits, mission.home[:2], body.passable_m)
         self.forbidden = _unguarded_edges(mission.floor_map, self.solid)
         self._body = body
-        self.places = {
-            name: pose[:2] for name, pose in (mission.floor_map.places | {"home": mission.home}).items()
-        }
+        self.places = {name: pose[:2] for name, pose in mission.floor_map.places.items()}
+        self.places |= mission.places | {"home": mission.home[:2]}
 
     def name_place(self, name: str, spot: Point) -> None:
         """A name that is taken keeps its place."""

@@ -48,6 +48,7 @@ class Input(Struct, omit_defaults=True):
     data: bytes = b""
     frame_time_s: float | None = None
     events: Sequence[tuple[str, dict[str, Any] | None]] = ()  # as `OperatorEvent`
+    messages: Sequence[tuple[str, bytes]] = ()
 
 
 class Output(Struct, omit_defaults=True):

@@ -72,12 +72,12 @@ class LogWriter:
         truth: fmt.Truth | None = None,
     ) -> None:
         """Adds one cycle. There is no telemetry for a cycle in which the controller raised."""
-        time_s, data, frame = inputs.senses
+        time_s, data, frame, by_channel = inputs.senses
         time_ns = round(time_s * 1e9)
         messages = []
         if frame is not None:
             messages.append((fmt.CAMERA, _encode_frame(frame)))
-        logged = fmt.Input(time_s, data, None if frame is None else frame.time_s, inputs.events)
+        logged = fmt.Input(time_s, data, None if frame is None else frame.time_s, inputs.events, by_channel)
         messages.append((fmt.INPUT, fmt.encode(logged)))
         if telemetry is not None:
             messages.append((fmt.POSE, _encode_pose(time_ns, *telemetry.pose)))

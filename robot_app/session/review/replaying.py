@@ -193,7 +193,7 @@ def _inputs(reader: LogReader, cycle: Cycle, edits: Sequence[Source]) -> CycleIn
             sources = reader.convert((details or {}).get("sources"), list[Source])
             details = {"sources": [list(source) for source in with_edits(sources, edits)]}
         events.append(OperatorEvent(kind, details))  # type: ignore[arg-type]
-    return CycleInput(Senses(logged.time_s, logged.data, frame), tuple(events))
+    return CycleInput(Senses(logged.time_s, logged.data, frame, tuple(logged.messages)), tuple(events))
 
 
 def _state_before(reader: LogReader, cycle: Cycle) -> State:

@@ -71,7 +71,7 @@ class ScriptedController:
 
     def step(self, inputs):
         self._number += 1
-        number, (time_s, data, frame) = self._number, inputs.senses
+        number, (time_s, data, frame, _) = self._number, inputs.senses
         ending = "completed" if number == self._cycles - 1 else None
         for event in inputs.events:
             kind, details = event
