@@ -28,7 +28,7 @@ def failure_causes(report: Report) -> list[str]:
             causes.append(
                 "misplaced: " + ("carried" if "grasped" in item["events"] else "pushed") + " to a wrong zone"
             )
-        elif item["result"] == "missed" and item["reachable"]:
+        elif item["result"] == "missed":
             posture = "lying " if item["lying"] else ""
             what = f" ({posture}{item['type']}, {item['placement']})" if item["why"] == NOT_FOUND else ""
             causes.append(f"missed: {item['why']}{what}")

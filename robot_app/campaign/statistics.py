@@ -67,7 +67,6 @@ def summarise(runs: Sequence[Report]) -> dict[str, Any]:
     items = [item for run in runs for item in run["items"]]
     collected = sum(item["reachable"] and item["result"] == "delivered" for item in items)
     completed = [run for run in runs if run["outcome"] == "completed"]
-    timed = [run for run in runs if run["localised_share"] is not None]
     return {
         "missions": len(runs),
         "outcomes": dict(Counter(run["outcome"] for run in runs)),
@@ -83,14 +82,8 @@ def summarise(runs: Sequence[Report]) -> dict[str, Any]:
             ),
             "completed": share(len(completed), len(runs)),
             "ended_at_home": share(sum(run["ended_at_home"] for run in runs), len(runs)),
-            "time_localised": _capped(
-                ratio(
-                    [
-                        (run["localised_share"] * run["mission_seconds"], run["mission_seconds"])
-                        for run in timed
-                    ]
-                )
-            ),
+            "time_localised": _share_of_cycles(runs, "localised_share"),
+            "time_within_claimed_error": _share_of_cycles(runs, "within_claimed_error_share"),
             "collisions_per_mission": rate(totals["collisions"], len(runs)),
             "minutes_per_item": ratio([(run["mission_seconds"] / 60, run["delivered"]) for run in runs]),
             "minutes_per_mission": ratio([(run["mission_seconds"] / 60, 1) for run in runs]),
@@ -109,7 +102,8 @@ def summarise(runs: Sequence[Report]) -> dict[str, Any]:
     }
 
 
-def _capped(estimate: Estimate) -> Estimate:
+def _share_of_cycles(runs: Sequence[Report], key: str) -> Estimate:
+    estimate = ratio([(run[key] * run["cycles"], run["cycles"]) for run in runs if run[key] is not None])
     interval = estimate["interval"]
     return {"value": estimate["value"], "interval": interval and (interval[0], min(interval[1], 1.0))}
 

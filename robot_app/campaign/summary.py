@@ -14,6 +14,7 @@ _ROWS = {
     "completed": ("Missions completed", ".1%"),
     "ended_at_home": ("Missions ended at home", ".1%"),
     "time_localised": ("Time within 0.2 m of the truth", ".1%"),
+    "time_within_claimed_error": ("Time within 3x the claimed error", ".2%"),
     "minutes_per_item": ("Minutes per item", ".2f"),
     "minutes_per_mission": ("Minutes per mission", ".2f"),
     "time_over_lower_bound": ("Time over the lower bound", ".2f"),

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 SAME_ITEM_M = 0.5
 TRUTH_INTERVAL_CYCLES = 4
+CLAIMED_DEVIATIONS = 3
 
 Item = dict[str, Any]
 
@@ -37,12 +38,14 @@ class Scorer(Protocol):
 class SimulatorScore:
     def __init__(self, world: World) -> None:
         self._world = world
-        self._cycles = 0
+        self._cycles = self._cycles_within_claim = 0
         self._shown: tuple[object, object] = (None, None)
 
     def watch(self, output: CycleOutput) -> fmt.Truth:
-        self._world.note_estimate(output.telemetry.pose)
-        truth = fmt.Truth(self._world.true_pose)
+        telemetry, truth = output.telemetry, fmt.Truth(self._world.true_pose)
+        self._world.note_estimate(telemetry.pose)
+        error_m = math.dist(telemetry.pose[:2], truth.pose[:2])
+        self._cycles_within_claim += bool(error_m <= CLAIMED_DEVIATIONS * telemetry.position_error_m)
         if self._cycles % TRUTH_INTERVAL_CYCLES == 0:
             now = self._world.things(), self._world.obstacles()
             if now != self._shown:
@@ -55,7 +58,13 @@ class SimulatorScore:
         for item in score["items"]:
             if item["result"] != "delivered":
                 item["why"] = _why_left(item, uncollected, account.why_unsearched(item["end"]))
-        return {"scored_by": "simulator", **score, "believed_delivered": len(account.delivered())}
+        share = round(self._cycles_within_claim / self._cycles, 4) if self._cycles else None
+        return {
+            "scored_by": "simulator",
+            **score,
+            "within_claimed_error_share": share,
+            "believed_delivered": len(account.delivered()),
+        }
 
 
 class RobotScore:

@@ -42,6 +42,11 @@ def _encode_pose(time_ns: int, x: float, y: float, heading_rad: float) -> bytes:
     return message.SerializeToString()
 
 
+def _as_seen(telemetry: Telemetry, truth: fmt.Truth | None) -> fmt.Seen:
+    fields = {name: value for name, value in telemetry._asdict().items() if name in fmt.Seen.__struct_fields__}
+    return fmt.Seen(**fields, truth=truth)
+
+
 class LogWriter:
     """Each chunk holds whole cycles, and goes to the file within a second of its first."""
 
@@ -81,7 +86,7 @@ class LogWriter:
         messages.append((fmt.INPUT, fmt.encode(logged)))
         if telemetry is not None:
             messages.append((fmt.POSE, _encode_pose(time_ns, *telemetry.pose)))
-            messages.append((fmt.TELEMETRY, fmt.encode(fmt.Seen(**telemetry._asdict(), truth=truth))))
+            messages.append((fmt.TELEMETRY, fmt.encode(_as_seen(telemetry, truth))))
         messages.append((fmt.OUTPUT, fmt.encode(output)))
 
         self._intact = False

@@ -22,7 +22,17 @@ def test_causes_tell_a_missed_item_from_one_given_up_on_or_out_of_reach():
         "time-limit: N s",
         "missed: not found (paper, placed)",
         "missed: blocked",
+        "missed: not found; out of the gripper's reach",
     ]
+
+
+def test_the_position_error_is_held_to_three_times_what_the_robot_claims():
+    scorer = SimulatorScore(office := world())
+    for off_m in (0.0, 0.29, 0.31, 0.2):
+        pose = office.true_pose._replace(x=office.true_pose.x + off_m)
+        scorer.watch(SimpleNamespace(telemetry=SimpleNamespace(pose=pose, position_error_m=0.1)))
+    account = SimpleNamespace(uncollected=list, delivered=list)
+    assert scorer.score(account)["within_claimed_error_share"] == 0.75
 
 
 def test_an_item_on_unsearched_floor_is_missed_for_that_reason():
