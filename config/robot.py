@@ -77,6 +77,7 @@ class CameraSettings(Section):
 
 class LaserSettings(Section):
     at: SonarMount = (0.02, 0.0, 0.0)  # x, y, heading in degrees
+    reach_m: float = Field(default=30.0, ge=1, le=32.767)  # a reading this long means that nothing answered
 
 
 class MotionSettings(Section):

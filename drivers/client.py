@@ -7,14 +7,16 @@ from numpy.typing import NDArray
 
 from config.geometry import Pose
 from config.robot import MotionSettings, RobotSettings
-from drivers.base import LiftOrder, PaddleOrder
+from drivers.base import LiftOrder, PaddleOrder, Scan
 from drivers.p2os import status as packets
 from drivers.p2os.commands import GripperAction
 from drivers.p2os.framing import PacketDecoder
+from drivers.p2os.laser import LASER_TYPE
 from drivers.p2os.status import Status
 from drivers.parts.gripper import Gripper
 from drivers.parts.handshake import Handshake, Phase
 from drivers.parts.head import Head
+from drivers.parts.laser import Laser
 from drivers.parts.motors import Motors, limit_motion
 from drivers.parts.odometry import Odometer
 from drivers.parts.timing import LinkTiming
@@ -45,6 +47,7 @@ class PioneerClient:
         )
         self.handshake = Handshake(settings)
         self.decoder = PacketDecoder()
+        self.scan: Scan | None = None  # the newest of those that arrived in this cycle
         self._settings = settings
         self._uses_head = uses_head
         self._timing = LinkTiming()
@@ -52,6 +55,8 @@ class PioneerClient:
         self._motors = Motors(settings.motion)
         self._gripper = Gripper(settings.gripper.wiring)
         self._head = Head(settings.camera.head_settle_s)
+        self._laser = Laser(settings.laser.reach_m) if settings.laser else None
+        self._status_made_s: float | None = None
         self._odometry_session = self._motors_session = 0
         self._noise_s = -math.inf
 
@@ -81,19 +86,29 @@ class PioneerClient:
         state.new_sonar = []
         handshake.begin_cycle(now_s)
         discarded_bytes = self.decoder.discarded_bytes
-        statuses = []
+        statuses: list[Status] = []
+        scanned = None
         for body in self.decoder.feed(data):
             if body[0] in packets.STATUS_TYPES:
                 if (status := packets.decode_status(body)) and handshake.on_status():
                     statuses.append(status)
+                    if self._laser:
+                        self._laser.on_status()
+            elif body[0] == LASER_TYPE:
+                if self._laser and (ranges_m := self._laser.on_packet(body, now_s)) is not None:
+                    scanned = len(statuses), ranges_m
             elif body[0] == packets.GRIPPER_TYPE:
                 self._gripper.on_gripper_packet(body)
             else:
                 handshake.on_reply(body)
         if self.decoder.discarded_bytes > discarded_bytes:
             self._noise_s = now_s
+        made_s = [self._status_made_s]  # a scan may come a cycle after the status packet that it follows
         for index, status in enumerate(statuses, 1):
-            self._read_status(status, now_s, self._timing.status_time_s(now_s, len(statuses) - index))
+            self._status_made_s = self._timing.status_time_s(now_s, len(statuses) - index)
+            self._read_status(status, now_s, self._status_made_s)
+            made_s.append(self._status_made_s)
+        self.scan = scanned and self._place_scan(made_s[scanned[0]], scanned[1])
         state.gripper = self._gripper.state
         handshake.check_silence()
         self._follow_handshake()
@@ -145,13 +160,30 @@ class PioneerClient:
             self._follow_handshake()
             return data
         data = self._motors.transmit(now_s, may_enable=not state.emergency_button)
-        data += self._gripper.transmit(now_s)
+        if self._may_have_gripper:
+            data += self._gripper.transmit(now_s)
+        if self._laser:
+            data += self._laser.transmit(now_s)
         if self._uses_head:
             is_link_noisy = now_s - self._noise_s < _NOISE_MEMORY_S
             data += self._head.transmit(now_s, self._timing.command_delay_s, is_link_noisy)
         if self._motors.refuse_to_enable:
             self.handshake.give_up("the motors stay disabled: press the white MOTORS button on the robot")
         return data
+
+    @property
+    def _may_have_gripper(self) -> bool:
+        """The maker's simulator has none, and would take two of its commands for the laser's angles."""
+        identity = self.handshake.identity
+        return self._settings.gripper.fitted and not (identity and identity.is_makers_simulator)
+
+    def _place_scan(self, time_s: float | None, ranges_m: NDArray[np.float64]) -> Scan | None:
+        laser, settings = self._laser, self._settings.laser
+        if time_s is None or laser is None or settings is None:
+            return None
+        x, y, heading_deg = settings.at
+        fired_from = self._odometer.pose_at(time_s).compose(Pose(x, y, math.radians(heading_deg)))
+        return Scan(fired_from, laser.bearings_rad, ranges_m, laser.reach_m)
 
     def _follow_handshake(self) -> None:
         state, handshake = self.state, self.handshake

@@ -28,6 +28,7 @@ class PioneerBase:
             client.fault,
             client.watchdog_s,
             client.can_bound_moves,
+            client.scan,
         )
 
     def command(self, commands: Commands) -> bytes:

@@ -38,6 +38,11 @@ class Command(IntEnum):
     GRIPPERPACREQUEST = 37
     TTY2 = 42
     E_STOP = 55
+    # Only simulators know these.
+    LASER_ENABLE = 230
+    LASER_FIRST = 231
+    LASER_LAST = 232
+    LASER_STEP = 233
 
 
 class GripperAction(IntEnum):

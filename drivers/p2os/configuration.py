@@ -18,6 +18,10 @@ class Identity(NamedTuple):
     type: str
     subtype: str
 
+    @property
+    def is_makers_simulator(self) -> bool:
+        return self.name in ("AMRISim", "MobileSim")
+
 
 class Configuration(NamedTuple):
     """Millimetres, degrees and seconds. Ceilings are the hardware's; the other limits are the owner's."""

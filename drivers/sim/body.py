@@ -2,6 +2,9 @@
 
 from typing import Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 from drivers.state import GripperState
 
 STEP_S = 0.02
@@ -24,6 +27,9 @@ class Body(Protocol):
 
     def ping(self, forward_m: float, left_m: float, heading_rad: float) -> float | None:
         """Fire a sonar mounted there in the robot's frame: the range in metres, or None without an echo."""
+
+    def scan(self, bearings_rad: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Fire the laser along evenly spaced bearings. A range is infinite where nothing answers."""
 
     def gripper_switches(self) -> GripperState: ...
 

@@ -11,6 +11,7 @@ from config.simulation import Simulation
 from drivers.sim.firmware.variant import Variant
 
 _USUAL_CONE_DEG = 25.0
+_USUAL_LASER_NOISE_M = 0.005
 _LOWEST_LENS_M = 0.02
 
 
@@ -36,6 +37,19 @@ class SonarConditions:
     short_share: float = 0.0
     range_error: float = 0.0  # as a share: sound is faster in warm air
     aim_error_deg: float = 0.0  # the most for any one transducer
+
+
+@dataclass(frozen=True)
+class LaserConditions:
+    # The true mounting less the configured one.
+    forward_m: float = 0.0
+    left_m: float = 0.0
+    heading_deg: float = 0.0
+    range_error: float = 0.0  # as a share
+    noise_m: float = _USUAL_LASER_NOISE_M  # a standard deviation
+    silent_share: float = 0.0  # of the beams, which dark or shiny things swallow
+    mixed_share: float = 0.0  # of the beams at an edge, which end in the air behind it
+    glass_share: float = 0.0  # of the walls' length
 
 
 @dataclass(frozen=True)
@@ -69,6 +83,7 @@ class Conditions:
     gathered_share: float = 0.0  # of litter, by a wall or a leg
     careless_share: float = 0.0  # of litter and distractors, put down with no thought for the robot
     heedless_share: float = 0.0  # of people's walks
+    laser: LaserConditions = LaserConditions()
 
     def true_robot(self, configured: RobotSettings) -> RobotSettings:
         gripper, camera, error = configured.gripper, configured.camera, self.camera
@@ -159,6 +174,16 @@ def draw_conditions(simulation: Simulation, robot: RobotSettings, rng: np.random
         gathered_share=0.2 * realism,
         careless_share=realism,
         heedless_share=0.3 * realism,
+        laser=LaserConditions(
+            forward_m=between(-0.01, 0.01),
+            left_m=between(-0.01, 0.01),
+            heading_deg=between(-1, 1),
+            range_error=between(-0.002, 0.002),
+            noise_m=between(0.005, 0.02, usual=_USUAL_LASER_NOISE_M),
+            silent_share=between(0, 0.03),
+            mixed_share=0.3 * realism,
+            glass_share=between(0, 0.15),
+        ),
     )
 
 

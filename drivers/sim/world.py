@@ -17,6 +17,7 @@ from drivers.sim.forbidden import ForbiddenWatch
 from drivers.sim.machine import model as parts
 from drivers.sim.machine.encoders import Encoders
 from drivers.sim.machine.gripper import Gripper
+from drivers.sim.machine.laser import Laser
 from drivers.sim.machine.physics import Physics, Touch
 from drivers.sim.machine.sonar import Sonar
 from drivers.sim.machine.wheels import Wheels
@@ -42,8 +43,8 @@ class World:
 
     def __init__(self, mission: Mission, simulation: Simulation, seed: int) -> None:
         # Separate streams, so that changing one setting leaves the others' draws alone.
-        streams = np.random.default_rng(abs(seed)).spawn(8)
-        staging, looks, counts, echoes, grasps, strolls, reality, slips = streams
+        streams = np.random.default_rng(abs(seed)).spawn(9)
+        staging, looks, counts, echoes, grasps, strolls, reality, slips, beams = streams
         self.conditions = conditions = draw_conditions(simulation, mission.robot, reality)
         self._scale = scale = MapScale(mission.home[:2], conditions.map_scale_error)
         robot = conditions.true_robot(mission.robot)
@@ -60,6 +61,7 @@ class World:
         self._wheels = Wheels(conditions.wheel_slip, conditions.wheel_lag_s, slips)
         self._encoders = Encoders(stage.start, simulation.odometry_drift, counts)
         self._sonar = Sonar(conditions.sonar, stage.is_furniture, echoes)
+        self.laser = Laser(robot.laser.at, conditions.laser, stage, beams) if robot.laser else None
         self._forbidden = ForbiddenWatch(mission.floor_map, mission.robot)
         self._kidnaps = sorted(simulation.kidnaps, key=lambda kidnap: kidnap.at)
         self._handled: int | None = None  # the litter that it is taking, carrying or has just let go
@@ -129,6 +131,10 @@ class World:
     def ping(self, forward_m: float, left_m: float, heading_rad: float) -> float | None:
         return self._sonar.ping(self._traffic.faces, self._physics.pose, Pose(forward_m, left_m, heading_rad))
 
+    def scan(self, bearings_rad: NDArray[np.float64]) -> NDArray[np.float64]:
+        assert self.laser is not None
+        return self.laser.scan(self._physics.pose, self._traffic.faces_at_shin_height(), bearings_rad)
+
     def gripper_switches(self) -> GripperState:
         return self._gripper.switches()
 
@@ -166,7 +172,10 @@ class World:
         """The report's keys that come from the truth."""
         ends = [self._physics.thing_at(thing) for thing in range(len(self.stage.props))]
         score = self._scorer.report(ends, self._gripper.held, self._physics.pose)
-        return score | {"conditions": self.conditions.report()}
+        conditions = self.conditions.report()
+        if not self.laser:
+            del conditions["laser"]
+        return score | {"conditions": conditions}
 
     def _note_stall(self, wheel: int, wanted_m_s: float, rolled_m: float) -> None:
         is_held_back = rolled_m / STEP_S * wanted_m_s < _STALLED_SPEED_SHARE * wanted_m_s**2

@@ -14,6 +14,7 @@ from drivers.sim.body import STEP_S, Body
 from drivers.sim.firmware.drive import Axis, Drive
 from drivers.sim.firmware.gripper import GripperServer
 from drivers.sim.firmware.head import Head
+from drivers.sim.firmware.laser import LaserServer
 from drivers.sim.firmware.variant import FACTORY, Variant
 
 _STATUS_STEPS = round(packets.STATUS_PERIOD_S / STEP_S)
@@ -31,6 +32,8 @@ class Firmware:
         self.is_open = False
         self._body, self._variant = body, variant
         self._wiring = settings.gripper.wiring if variant.gripper_wiring == "auto" else variant.gripper_wiring
+        if not settings.gripper.fitted:
+            self._wiring = None
         subtype = variant.subtype or settings.subtype or FACTORY.subtype
         self._units = settings.units or SUBTYPE_UNITS.get(subtype.casefold(), SUBTYPE_UNITS[FACTORY.subtype])
         self._configuration = FACTORY._replace(
@@ -47,7 +50,10 @@ class Firmware:
         self._drive = Drive(body.encoder_track_m(), body.wheel_travel_m())
         self._gripper = GripperServer(body, settings.gripper)
         self._head = Head(body, variant)
-        self._handlers = self._integer_commands()
+        self._laser = LaserServer(body)
+        self._handlers = (self._laser.commands() if settings.laser else {}) | self._integer_commands()
+        if self._wiring is not None or not settings.laser:
+            self._handlers |= self._gripper_commands()
         self._sync_stage = self._steps = self._quiet_steps = 0
         self._output = b""
         self._polled: list[int] = []
@@ -95,6 +101,7 @@ class Firmware:
         self._sync_stage, self.is_open, self._gripper_request = 0, False, Request.STOP
         self._enable(0)
         self._gripper.act(GripperAction.HALT)
+        self._laser.reset()
 
     def _synchronise(self, number: int) -> None:
         if number not in (0, self._sync_stage):
@@ -131,6 +138,10 @@ class Firmware:
             Command.E_STOP: lambda _: drive.brake(),
             Command.CONFIG: lambda _: self._send_configuration(),
             Command.SONAR: self._switch_sonar,
+        }
+
+    def _gripper_commands(self) -> dict[int, Callable[[int], None]]:
+        return {
             Command.GRIPPER: self._gripper.act,
             Command.GRIPPERVAL: self._gripper.set_value,
             Command.GRIPPERPACREQUEST: self._request_gripper_packets,
@@ -228,7 +239,7 @@ class Firmware:
             self._echoes,
             self._report_gripper(),
         )
-        self._output += packets.encode_status(status)
+        self._output += packets.encode_status(status) + self._laser.report()
         self._echoes = []
 
     def _report_gripper(self) -> bytes:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
-from config.floor_map import Segment, sides
+from config.floor_map import Segment, outline, sides
 from config.footprint import Footprint
 from config.geometry import Point, Pose
 from config.occupancy import Grid
@@ -16,6 +16,7 @@ from drivers.sim.optics.decor import draw_colour
 from drivers.sim.optics.meshes import Mesh
 
 RADIUS_M = 0.18
+_SHIN_M, _STANCE_M, _SWING_M, _STRIDE_M = 0.045, 0.085, 0.08, 1.2  # the first three are half widths
 _NODE_CELLS = 3
 _OFF_WALLS_M = 0.24
 _OFF_ROBOT_M = RADIUS_M + 0.25  # they take no step that ends nearer than this, unless it leads away
@@ -92,6 +93,14 @@ class Person:
         return sides(
             [self.pose.to_world(RADIUS_M * math.cos(turn), RADIUS_M * math.sin(turn)) for turn in turns]
         )
+
+    def legs(self) -> list[Segment]:
+        """Outline both shins. They swing with the distance covered, so that no draw is needed."""
+        swing_m = _SWING_M * math.sin(math.tau * (self.pose.x + self.pose.y) / _STRIDE_M)
+        shins = (self.pose.to_world(side * swing_m, side * _STANCE_M) for side in (1, -1))
+        return [
+            face for x, y in shins for face in outline((x - _SHIN_M, y - _SHIN_M, x + _SHIN_M, y + _SHIN_M))
+        ]
 
     def think_again(self) -> None:
         self._route, self._rest_s = [], _PATIENCE_S

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from config.floor_map import outline
+from config.floor_map import Segment, outline
 from config.footprint import Footprint
 from config.geometry import Pose
 from config.mission import Rectangle, Zone
@@ -35,6 +35,11 @@ class Traffic:
     @property
     def is_over(self) -> bool:
         return not (self.people or self._waiting or self.blocking)
+
+    def faces_at_shin_height(self) -> list[Segment]:
+        """List those of people and blockages, without the stage's."""
+        outlines = [*map(outline, self.blocking.values()), *(person.legs() for person in self.people)]
+        return [face for faces in outlines for face in faces]
 
     def is_in_the_way(self, robot: Pose) -> bool:
         """Whether a person or a blockage is where the robot would stand."""
