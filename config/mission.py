@@ -54,9 +54,15 @@ class Mission(Settings):
     zones: dict[str, Zone]
     places: dict[str, Point] = Field(default_factory=dict)
     rooms: dict[str, Rectangle] = Field(default_factory=dict)
+    spellings: dict[str, str] = Field(default_factory=dict)  # names as typed, by their case-folded form
     dock: Pose | None = None
     expect: dict[str, JsonValue] = Field(default_factory=dict)  # what the report should say, by its keys
     robot: RobotSettings = RobotSettings()
     task: str = DEFAULT_TASK
     time_limit_s: float = 3600.0
     has_camera: bool = True  # False after `--camera none`
+
+    @property
+    def missing_parts(self) -> list[str]:
+        fitted = {"camera": self.has_camera, "gripper": self.robot.gripper.fitted}
+        return [part for part, is_fitted in fitted.items() if not is_fitted]

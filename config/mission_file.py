@@ -25,7 +25,7 @@ SHIPPED_MISSION = SHIPPED / "office.yaml"
 _SHIPPED_ROBOT = "pioneer2dx.yaml"
 
 
-class _MissionFile(Section):
+class MissionFile(Section):
     map: str
     map_resolution: float | None = Field(None, ge=0.001, le=1)
     home: tuple[float, float, float] | None = None
@@ -33,6 +33,7 @@ class _MissionFile(Section):
     places: dict[Name, Point] = Field(default_factory=dict)
     rooms: dict[Name, Area] = Field(default_factory=dict)
     forbidden: tuple[Area, ...] = Field((), max_length=1000)
+    erase: tuple[Area, ...] = Field((), max_length=1000)  # what the map draws there is rubbed out
     dock: tuple[float, float, float] | None = None
     expect: dict[str, JsonValue] = Field(default_factory=dict)
     robot: str | None = None
@@ -64,43 +65,57 @@ def load_mission(
         if not (equals and value.strip()):
             raise InputError(f"--set {override}: expected key=value, such as lighting=0.5")
         file.override(("simulation", *key.strip().split(".")), value, f"--set {override}")
-    written = file.parse(_MissionFile)
-    floor_map = _floor_map(file, written)
-    home = _pose(written.home) or floor_map.home
-    if home is None:
+    written = file.parse(MissionFile)
+    drawn = read_drawn_map(file, written)
+    if not (written.home or drawn.home):
         raise file.error(("home",), f"is missing, and {written.map} has no RobotHome")
-    mission = Mission(
-        source=file.path.name,
-        floor_map=floor_map,
-        home=home,
-        zones=written.zones,
-        places=written.places,
-        rooms=written.rooms,
-        dock=_pose(written.dock),
-        expect=written.expect,
-        robot=_robot(file, written.robot),
-        task=task or written.task,
-        time_limit_s=written.time_limit,
-    )
+    mission = build_mission(file, written, drawn, task)
     for place, cause in find_problems(mission, written.simulation):
         raise file.error(place, cause)
     return mission, written.simulation
 
 
-def _pose(written: tuple[float, float, float] | None) -> Pose | None:
-    return written and Pose(*written[:2], wrap_angle(math.radians(written[2])))
+def load_draft(path: Path) -> tuple[Mission, bool]:
+    """Reads a mission that is being laid out, unchecked against its map, and says whether it has a home."""
+    file = YamlFile(path)
+    written = file.parse(MissionFile)
+    drawn = read_drawn_map(file, written)
+    return build_mission(file, written, drawn), bool(written.home or drawn.home)
 
 
-def _floor_map(file: YamlFile, written: _MissionFile) -> FloorMap:
+def read_drawn_map(file: YamlFile, written: MissionFile) -> FloorMap:
+    """Reads the map as its own file draws it, without what the mission adds or rubs out."""
     path = file.beside("map", written.map)
     is_image = path.suffix.casefold() in IMAGE_SUFFIXES
     if is_image and written.map_resolution is None:
         raise file.error(("map",), "an image needs `map_resolution`, the metres that a pixel spans")
     if not is_image and written.map_resolution is not None:
         raise file.error(("map_resolution",), f"only images need it, and {path.name} states its own scale")
-    floor_map = read_map(path, written.map_resolution)
+    return read_map(path, written.map_resolution)
+
+
+def build_mission(file: YamlFile, written: MissionFile, drawn: FloorMap, task: str | None = None) -> Mission:
+    """Nothing is checked against the map. A mission that has no home gets one at the origin."""
     forbidden = [tuple(side[:2] for side in outline(area)) for area in written.forbidden]
-    return floor_map.model_copy(update={"forbidden_areas": (*floor_map.forbidden_areas, *forbidden)})
+    names = [name for key in ("zones", "places", "rooms") if getattr(written, key) for name in file.data[key]]
+    return Mission(
+        source=file.path.name,
+        floor_map=drawn.model_copy(update={"forbidden_areas": (*drawn.forbidden_areas, *forbidden)}),
+        home=_pose(written.home) or drawn.home or Pose(0.0, 0.0, 0.0),
+        zones=written.zones,
+        places=written.places,
+        rooms=written.rooms,
+        spellings={name.casefold(): name for name in names if name != name.casefold()},
+        dock=_pose(written.dock),
+        expect=written.expect,
+        robot=_robot(file, written.robot),
+        task=task or written.task,
+        time_limit_s=written.time_limit,
+    )
+
+
+def _pose(written: tuple[float, float, float] | None) -> Pose | None:
+    return written and Pose(*written[:2], wrap_angle(math.radians(written[2])))
 
 
 def _robot(file: YamlFile, name: str | None) -> RobotSettings:

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from config.errors import suggest
 from config.geometry import Point, Pose
@@ -52,6 +52,21 @@ class Kidnap(Section):
         return Pose(*self.to[:2], math.radians(self.to[2]))
 
 
+class Order(Section):
+    """What the operator does at a given moment."""
+
+    at: float = Field(ge=0)  # seconds
+    task: str | None = None
+    fact: str | None = None
+    forget: str | None = None
+
+    @model_validator(mode="after")
+    def _one_thing(self) -> Self:
+        if len(self.model_dump(exclude_none=True)) != 2:
+            raise ValueError("needs `at` and one of `task`, `fact` and `forget`")
+        return self
+
+
 class Patch(Section):
     area: Area
     colour: tuple[Level, Level, Level]  # red, green, blue
@@ -96,6 +111,9 @@ class Simulation(Section):
     )
     battery_volts: float = Field(12.8, ge=0, le=15)
     battery_drain: float = Field(0.15, ge=0, le=1000)  # volts an hour
+    charge_rate: float = Field(60.0, gt=0, le=10_000)  # volts an hour, at the dock
+    operator: tuple[Order, ...] = Field((), max_length=1000)
+    answers: tuple[str, ...] = Field((), max_length=1000)  # what the operator replies, in turn
 
     realism: Share = 0.0
     # None: as `realism` draws it.

@@ -130,7 +130,7 @@ class WatchGripper(PioneerSkill):
 
 
 class WatchSenses(PioneerSkill):
-    """What keeps the robot from driving: camera-lost, too-dark, too-bright or sonar-silent."""
+    """What keeps the robot from driving: camera-lost, too-dark, too-bright, sonar-silent or laser-silent."""
 
     always_on = True
     predicates = ("(impaired ?why)",)

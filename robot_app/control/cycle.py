@@ -15,6 +15,24 @@ if TYPE_CHECKING:
     from raps.trace import TraceEvent
 
 Ending = Literal["completed", "time-limit", "stopped", "fault"]
+EventKind = Literal[
+    "pause",
+    "emergency-stop",
+    "resume",
+    "stop",
+    "reload",
+    "task",
+    "fact",
+    "forget",
+    "answer",
+    "drive",
+    "hand-back",
+    "input",
+    "verdict",
+    "skip",
+    "reload-refused",
+    "breakpoints",
+]
 
 
 @dataclass(frozen=True)
@@ -33,10 +51,21 @@ class OperatorEvent(NamedTuple):
     one alone. A `resume` with {"stops": N} lifts the operator's hold alone, and only if N is still
     `Holds.stops`. A `resume` with no details lifts both.
 
-    `reload` carries {"sources": [[file name, text], ...]}. A `verdict` or a `skip` is only logged.
+    No other event lifts a hold:
+
+    | kind                     | details                                                                   |
+    |--------------------------|---------------------------------------------------------------------------|
+    | `reload`                 | sources [[file name, text], ...]                                          |
+    | `task`, `fact`, `forget` | text, such as `(go-to 2 2)`                                               |
+    | `answer`                 | text; and question, its number, if the answer is meant for that one alone |
+    | `drive`                  | speed in m/s, turn in degrees a second. It lasts for `KEY_LASTS_S`.       |
+    | `hand-back`              | none: the task has the wheels again                                       |
+    | `input`                  | skill, and the value that its `poll_outside` gave, or error               |
+
+    A `verdict`, `skip`, `reload-refused` or `breakpoints` is only logged.
     """
 
-    kind: Literal["pause", "emergency-stop", "resume", "stop", "reload", "verdict", "skip"]
+    kind: EventKind
     details: dict[str, Any] | None = None
 
 

@@ -15,6 +15,7 @@ SETTLING_S = 2.0  # the first fix may be rough, so the start is judged for this 
 _DETAILS = {
     "link-lost": "the robot sent no status",
     "sonar-silent": "no sonar answered",
+    "laser-silent": "the laser sent no scan",
     "camera-lost": "the camera sent no new picture",
     "too-dark": "the picture was too dark to show the floor",
     "too-bright": "the picture was too bright to show the floor",

@@ -68,7 +68,12 @@ def test_values_are_read_in_metres_and_degrees(load):
     ],
 )
 def test_files_as_people_save_them_give_the_clean_result(load, text):
-    assert load(text) == load(CLEAN)
+    mission, simulation = load(text)
+    assert (mission.model_copy(update={"spellings": {}}), simulation) == load(CLEAN)
+
+
+def test_names_keep_the_spelling_that_was_typed(load):
+    assert load(CLEAN.replace("cans:", "Stra\xdfe:"))[0].spellings == {"strasse": "Stra\xdfe"}
 
 
 @pytest.mark.parametrize("name", ["no", "on", "1:30", "café"])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from config.geometry import COVERAGE_CELL_M
 from raps.printer import show
-from raps.trace import TaskTree
+from raps.trace import TaskNode, TaskTree
 from robot_app.control.cycle import CycleInput, CycleOutput
 from robot_app.session.operators.base import Operator
 from robot_app.session.terminal import StatusLine, clock_text
@@ -42,11 +42,13 @@ class Progress(Operator):
         self._status.say(f"{clock_text(time_s)}  {text}")
 
     def _describe(self) -> str:
-        """It names the deepest step of the work, and not what the root runs in the background."""
-        running = [
-            (node.priority >= 0, depth, node.id, node.call)
-            for depth, node in self._tree.walk()
-            if node.state == "running"
-        ]
-        seen_m2, doing = self._cells_seen * COVERAGE_CELL_M**2, max(running)[-1] if running else ""
-        return f"{len(self._account.delivered())} delivered, {seen_m2:.0f} m2 seen  {doing}"
+        seen_m2, step = self._cells_seen * COVERAGE_CELL_M**2, current_step(self._tree)
+        return (
+            f"{len(self._account.delivered())} delivered, {seen_m2:.0f} m2 seen  {step.call if step else ''}"
+        )
+
+
+def current_step(tree: TaskTree) -> TaskNode | None:
+    """Finds the deepest step of the work, and not what the root runs in the background."""
+    running = [(node.priority >= 0, depth, node.id) for depth, node in tree.walk() if node.state == "running"]
+    return tree.nodes[max(running)[-1]] if running else None
