@@ -26,6 +26,8 @@ class World:
         self.zones = Zones(mission.zones, plan.off_limits, plan.from_home, self.body.open_floor_m)
         self.observation = Observation(0.0, RobotState(), mission.robot.motion)  # Estimation
         self.sonar_heard_s = 0.0  # Estimation
+        self.laser_heard_s = 0.0  # Estimation
+        self.has_laser = mission.robot.laser is not None  # Estimation, when a scan comes all the same
         self.clock_s = 0.0  # Controller: mission time, which stands still while the robot is held
         self.position = Position(mission.home, mission.home, 0.0, lost=False)  # PoseEstimator
         self.camera = Camera(Calibration(mission.robot.camera), mission.has_camera)  # CameraFeed
@@ -56,4 +58,5 @@ class World:
         if not self.state.connected or now_s - self.state.status_time_s > SILENT_S:
             return ["link-lost"]
         impairments = ["sonar-silent"] * (now_s - self.sonar_heard_s > SILENT_S)
+        impairments += ["laser-silent"] * (self.has_laser and now_s - self.laser_heard_s > SILENT_S)
         return [*impairments, self.camera.blindness] if self.camera.blindness else impairments
