@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from config.errors import InputError
 from config.floor_map import FloorMap
 from config.maps.aria import read_aria_map
 from config.maps.image import read_image_map, read_ros_map
+from config.reading.text_file import read_text
 
 IMAGE_SUFFIXES = (".png", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".jpg", ".jpeg", ".tif", ".tiff")
 _ROS_SUFFIXES = (".yaml", ".yml")
@@ -15,6 +18,7 @@ _WORKING_FILES = {
     ".xcf": "GIMP's own format; export it as PGM or PNG",
 }
 _SMALLEST_M, _LONGEST_M, _LARGEST_M2 = 0.5, 1000.0, 60_000.0
+_COPY_LIMIT_MB = 64
 
 
 def read_map(path: Path, resolution_m: float | None = None) -> FloorMap:
@@ -25,6 +29,8 @@ def read_map(path: Path, resolution_m: float | None = None) -> FloorMap:
         floor_map = read_image_map(path, resolution_m)
     elif path.suffix.casefold() in _ROS_SUFFIXES:
         floor_map = read_ros_map(path)
+    elif path.suffix.casefold() == ".json":
+        floor_map = _read_copy(path)
     else:
         floor_map = read_aria_map(path)
     if not floor_map.lines and not floor_map.points:
@@ -39,3 +45,13 @@ def read_map(path: Path, resolution_m: float | None = None) -> FloorMap:
     if min(width, height) < _SMALLEST_M:
         raise InputError(f"{size}, too small for the robot; a .map file is in millimetres, not metres")
     return floor_map
+
+
+def _read_copy(path: Path) -> FloorMap:
+    """The exact copy of a floor plan that a log held."""
+    try:
+        return FloorMap.model_validate_json(read_text(path, _COPY_LIMIT_MB))
+    except ValidationError as invalid:
+        first = invalid.errors()[0]
+        cause = ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))
+        raise InputError(f"{path}: not a floor plan as `to-mission` writes it: {cause}") from None
