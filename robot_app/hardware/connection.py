@@ -3,12 +3,23 @@
 from contextlib import ExitStack
 
 from config.errors import InputError
+from config.mission import Mission
 from config.robot import RobotSettings
 from drivers.live.camera import LiveCamera
 from drivers.live.link import Link
 from drivers.live.port import find_robot
 from drivers.live.source import LiveRobot
+from drivers.source import RobotSource
 from robot_app.hardware.options import NO_CAMERA
+
+
+def connect(
+    mission: Mission, robot: str, camera: str | None, laser: str | None = None, baud: int | None = None
+) -> tuple[RobotSource, Mission]:
+    """The source, and the mission with its robot as that was found to be. Nothing has moved yet."""
+    if laser is not None:
+        raise InputError(f"--laser {laser}: this robot takes no laser from ROS 2")
+    return open_robot(robot, camera, mission.robot, baud), mission
 
 
 def open_robot(robot: str, camera: str | None, settings: RobotSettings, baud: int | None = None) -> LiveRobot:

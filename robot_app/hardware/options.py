@@ -8,9 +8,16 @@ from config.errors import InputError
 
 SIMULATOR = "sim"
 NO_CAMERA = "none"
+ROBOTS = "PORT|tcp://HOST:PORT|ros2[:NAMESPACE]"
 
 Camera = Annotated[
-    str | None, typer.Option(metavar="SOURCE", help="A real robot's camera: device, URL, video file or none.")
+    str | None,
+    typer.Option(
+        metavar="SOURCE", help="A real robot's camera: device, URL, video file, ros2:TOPIC or none."
+    ),
+]
+Laser = Annotated[
+    str | None, typer.Option(metavar="ros2:TOPIC", help="Take a real robot's laser from this ROS 2 topic.")
 ]
 Baud = Annotated[
     int | None,
