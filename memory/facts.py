@@ -54,7 +54,7 @@ def to_value(raw: object) -> Value:
 
 def normalised(raw: object) -> Value:
     """`to_value`, for a value whose size is known to be within the limits."""
-    if type(raw) is float or type(raw) is int:
+    if type(raw) is float or type(raw) is int or type(raw) is Text:
         return raw
     if isinstance(raw, str):
         return raw.casefold()

@@ -91,8 +91,11 @@ class Call(NamedTuple):
     callee: Rap | SkillDeclaration | BuiltIn
     arguments: tuple[Argument, ...]
     form: Value  # as it was written
+    loop: Loop | None = None  # that of a `for-each`
 
     def text(self, values: Sequence[Value]) -> str:
+        if self.loop:
+            return show(self.form)
         words = [self.callee.name]
         for argument, value in zip(self.arguments, values, strict=True):
             words.append(f":{argument.parameter.name} {show(value)}" if argument.by_keyword else show(value))
@@ -136,6 +139,14 @@ Net = tuple[Step, ...]
 
 
 @dataclass(eq=False, slots=True)
+class Loop:
+    condition: Condition
+    inputs: tuple[str, ...]  # the variables that its condition reads
+    outputs: tuple[str, ...]  # those that it binds
+    net: Net
+
+
+@dataclass(eq=False, slots=True)
 class Method:
     name: str
     source: str  # file:line
@@ -144,8 +155,12 @@ class Method:
     net: Net
     exits: tuple[Net, ...]
 
-    def nets(self) -> tuple[Net, ...]:
-        return (self.net, *self.exits)
+    def nets(self) -> list[Net]:
+        """Its own, its clean-up's, and those of the loops within them."""
+        nets = [self.net, *self.exits]
+        for net in nets:
+            nets += [step.call.loop.net for step in net if step.call.loop]
+        return nets
 
 
 @dataclass(eq=False, slots=True)
@@ -184,6 +199,8 @@ class Rap:
         for step in self.steps():
             yield from (each.event for each in step.wait_fors if isinstance(each.event, Condition))
             yield from (condition for _, condition in step.protections)
+            if step.call.loop:
+                yield step.call.loop.condition
 
 
 class Vocabulary(NamedTuple):

@@ -8,8 +8,11 @@
 | `method-end` | method, outcome (`succeeded`, `failed` or `stopped`), reason                         |
 | `end`        | outcome, reason                                                                      |
 | `signal`     | signal                                                                               |
+| `say`        | message                                                                              |
 | `error`      | message; task is 0 if it belongs to none                                             |
 | `reload`     | accepted, message; task is 0                                                         |
+
+The executor's user may add events of other kinds, which have a message and the task 0.
 """
 
 from __future__ import annotations
@@ -102,7 +105,9 @@ class TaskTree:
             return f"{call} signals {details['signal']}"
         if kind == "reload":
             return f"reload {'accepted' if details['accepted'] else 'refused'}{_suffix(details['message'])}"
-        return f"{call} error: {details['message']}".lstrip()
+        if kind == "error":
+            return f"{call} error: {details['message']}".lstrip()
+        return f"{'says: ' if kind == 'say' else ''}{details['message']}"
 
     def _siblings(self, node: TaskNode) -> list[TaskNode]:
         return self.nodes[node.parent].children if node.parent in self.nodes else self.roots

@@ -4,21 +4,27 @@ from collections.abc import Iterable, Set
 from typing import Any
 
 from memory import Memory
-from memory.inquiry import Bindings
+from memory.inquiry import TERM_ERRORS, Bindings
+from memory.limits import LimitError, size_of
 from raps.errors import RapError
 from raps.execution.arbiter import Arbiter
 from raps.execution.failures import Failures
 from raps.execution.leaves import BuiltInTask, SkillTask
+from raps.execution.loops import LoopTask
 from raps.execution.rap_task import RapTask
 from raps.execution.runtime import Runtime
 from raps.execution.task import SUCCEEDED, Ending, Placement, Task, failed
+from raps.language.calls import PERFORM
 from raps.language.checker import load_program, load_task
+from raps.language.data_tasks import DataTasks
 from raps.program import Call, Program, Rap
 from raps.protocol import Report, SkillHost
 from raps.sources import Source
 from raps.trace import TraceEvent
 
 CANCELLED = Ending("stopped", "cancelled")
+
+_WORK_PER_CHECKED_VALUE = 20
 
 
 class Executor:
@@ -37,6 +43,7 @@ class Executor:
         program = sources if isinstance(sources, Program) else load_program(sources, host.declarations)
         self.result: Ending | None = None  # None until the task has ended and its clean-up has run
         self._runtime = Runtime(program, memory)
+        self._data_tasks = DataTasks(program)
         self._host = host
         self._agenda = self._runtime.agenda
         self._arbiter = Arbiter(host, self._agenda)
@@ -45,6 +52,11 @@ class Executor:
         self._wrapped: Call | None = None
         self._root: Task | None = None
         self._is_cancelled = False
+
+    @property
+    def program(self) -> Program:
+        """The RAPs as they were last loaded."""
+        return self._runtime.program
 
     @property
     def next_due_s(self) -> float:
@@ -84,6 +96,7 @@ class Executor:
         except RapError as error:
             self._trace("reload", 0, accepted=False, message=str(error))
             return False
+        self._data_tasks = DataTasks(self.program)
         self._runtime.failures = Failures()  # a mended method deserves another try
         self._trace("reload", 0, accepted=True, message="")
         return True
@@ -140,9 +153,27 @@ class Executor:
         runtime, callee = self._runtime, call.callee
         if isinstance(callee, Rap) and not (place.parent and callee.name in self._stand_ins):
             return RapTask(runtime, self._arbiter, self._create_task, callee, call, bindings, place)
+        if call.loop:
+            return LoopTask(runtime, self._arbiter, self._create_task, call.loop, call, bindings, place)
+        if callee is PERFORM:
+            return self._perform(call, bindings, place)
         if call.type == "built-in":
             return BuiltInTask(runtime, self._host.notes, call, bindings, place)
         return SkillTask(runtime, self._arbiter, self._host.declarations[callee.name], call, bindings, place)
+
+    def _perform(self, call: Call, bindings: Bindings, place: Placement) -> Task:
+        """The task that the argument holds takes the place of the `perform` step."""
+        inquiry = self._runtime.inquiry
+        try:
+            value = inquiry.evaluate(call.arguments[0].term, bindings)
+            inquiry.spend(_WORK_PER_CHECKED_VALUE * size_of(value))
+            chosen = self._data_tasks.load(value)
+        except (*TERM_ERRORS, LimitError, ValueError) as error:
+            step = BuiltInTask(self._runtime, self._host.notes, call, bindings, place)
+            if step.ending is None:
+                step.refuse(str(error))
+            return step
+        return self._create_task(chosen, {}, place)
 
     def _finish(self, task: Task, ending: Ending) -> None:
         self._root, self.result = None, CANCELLED if self._is_cancelled else ending

@@ -65,6 +65,10 @@ class BuiltInTask(Task):
         if name in ("wait", "the-task"):  # where there is no task, as in a test, it never ends
             if self._values:
                 self.set_deadline(Constant(self._values[0]), {}, self._succeed)
+        elif name == "say":
+            words = (each if isinstance(each, str) else show(each) for each in self._values)
+            self.trace("say", message=" ".join(words))
+            self._succeed()
         elif name == "fail":
             reason = self._values[0]
             self.stop(failed(reason.casefold() if isinstance(reason, str) else show(reason)))

@@ -11,7 +11,7 @@ from raps.execution.agenda import Trigger, Watcher
 from raps.execution.arbiter import Arbiter
 from raps.execution.nets import NetRun
 from raps.execution.runtime import Runtime
-from raps.execution.task import SUCCEEDED, Ending, Placement, Task, TaskFactory, failed
+from raps.execution.task import PRE_EMPTED, SUCCEEDED, Ending, Placement, Task, TaskFactory, failed
 from raps.printer import show
 from raps.program import Call, Condition, Method, Rap, runaway_reason, runaway_reasons
 
@@ -318,7 +318,7 @@ class RapTask(Task):
             self._run.stop(ending)
 
     def _give_way(self) -> None:
-        self._stop_method(Ending("stopped", "pre-empted"))
+        self._stop_method(PRE_EMPTED)
 
     def _carry_on(self) -> None:
         if self._method is None:

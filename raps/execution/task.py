@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
@@ -25,6 +26,7 @@ class Ending(NamedTuple):
 
 
 SUCCEEDED = Ending("succeeded")
+PRE_EMPTED = Ending("stopped", "pre-empted")
 
 
 def failed(reason: str) -> Ending:
@@ -43,6 +45,7 @@ class Placement(NamedTuple):
 class Task:
     """It begins on the agenda's next turn, and ends exactly once. Its owner hears of that a turn later."""
 
+    bookmarks: dict[Value, deque[Bindings]] | None = None  # what its loops had left when it was suspended
     _last_signal: Fact | None = None
 
     def __init__(

@@ -1,5 +1,6 @@
 """Checks a call against what it calls: a RAP, a skill or a built-in step."""
 
+import math
 from collections.abc import Iterator, Sequence, Set
 from difflib import get_close_matches
 
@@ -9,12 +10,20 @@ from memory.inquiry import Term
 from raps.forms import Node
 from raps.language.conditions import check_template
 from raps.language.problems import Problems
-from raps.language.terms import FAULTY, Constant, compile_seconds, compile_term, list_of
+from raps.language.terms import FAULTY, Constant, compile_seconds, compile_term, has_operands, list_of
 from raps.printer import show
 from raps.program import Argument, BuiltIn, Call, Program, Rap, UntypedParameter
 from raps.protocol import Parameter, SkillDeclaration
 
 Callee = Rap | SkillDeclaration | BuiltIn
+
+FOR_EACH = BuiltIn(
+    "for-each",
+    "Run steps for each item of a list; or, as (for-each QUERY STEP...), for each solution of a query.",
+    [UntypedParameter("item"), UntypedParameter("list"), UntypedParameter("step...")],
+)
+PERFORM = BuiltIn("perform", "Check and run a task that is held as a list.", [UntypedParameter("task")])
+SAY = BuiltIn("say", "Tell the operator something.", [UntypedParameter("value...")])
 
 BUILT_INS = {
     each.name: each
@@ -28,8 +37,13 @@ BUILT_INS = {
         ),
         BuiltIn("fail", "Fail the method with a reason.", [UntypedParameter("reason")]),
         BuiltIn("the-task", "In the root RAP, run the task that was asked for.", []),
+        FOR_EACH,
+        PERFORM,
+        SAY,
     )
 }
+# A RAP or a skill may take the name of one of the other built-in steps, and then replaces it.
+RESERVED_STEPS = tuple(name for name in BUILT_INS if name not in (FOR_EACH.name, PERFORM.name, SAY.name))
 
 FAULTY_CALL = Call("built-in", BuiltIn("", "", ()), (), ())
 
@@ -43,12 +57,16 @@ def signature(callee: Callee) -> str:
     return f"({' '.join((callee.name, *words))})"
 
 
+def built_in(name: str, program: Program) -> BuiltIn | None:
+    return None if name in program.raps or name in program.skills else BUILT_INS.get(name)
+
+
 def find_callee(node: Node, program: Program, problems: Problems) -> Callee | None:
     name = node.head
     if not name:
         problems.add(node, f"expected a call such as (navigate ?x ?y), not {node}")
         return None
-    callee = program.raps.get(name) or BUILT_INS.get(name)
+    callee = program.raps.get(name) or built_in(name, program)
     if callee:
         return callee
     if name not in program.skills:
@@ -67,6 +85,9 @@ def compile_call(node: Node, bound: Set[str], program: Program, problems: Proble
         for each in node.rest:
             if each.kind == "variable":
                 compile_term(each, bound, problems)
+        return FAULTY_CALL
+    if callee is FOR_EACH:
+        problems.add(node, "for-each can only be a step of a method; write a RAP for it")
         return FAULTY_CALL
     arguments = []
     for parameter, value, by_keyword in pair_arguments(node, callee, problems):
@@ -98,6 +119,10 @@ def pair_arguments(
     node: Node, callee: Callee, problems: Problems, needs_all: bool = True
 ) -> Iterator[tuple[Parameter, Node, bool]]:
     """Each argument with its parameter, and whether it was given by keyword."""
+    if callee is SAY:
+        has_operands(node, 1, math.inf, "(say VALUE...)", problems)
+        yield from ((callee.parameters[0], item, False) for item in node.rest)
+        return
     by_name = {each.name: each for each in callee.parameters}
     given: set[str] = set()
     unfilled = list(callee.parameters)  # emptied by the first keyword
@@ -165,6 +190,12 @@ def compile_fact(node: Node, bound: Set[str], program: Program, problems: Proble
 def _built_in_argument(name: str, node: Node, bound: Set[str], program: Program, problems: Problems) -> Term:
     if name == "wait":
         return compile_seconds(node, bound, problems)
+    if name == "say":
+        return compile_term(node, bound, problems)
+    if name == "perform":
+        if node.kind not in ("list", "variable"):
+            problems.add(node, f"expected a variable or a list that holds a task, not {node}")
+        return compile_term(node, bound, problems)
     if name == "fail":
         if node.kind in ("list", "number"):
             problems.add(node, f"a reason is a symbol, not {node}")

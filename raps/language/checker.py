@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from raps.errors import RapError
 from raps.forms import File, Node
-from raps.language.calls import BUILT_INS, compile_call
+from raps.language.calls import RESERVED_STEPS, compile_call
 from raps.language.conditions import QUERY_FORMS
 from raps.language.definitions import DefinitionCompiler, declare_rap
 from raps.language.nets import CLAUSES
 from raps.language.problems import Problems
-from raps.language.reader import TOP_LEVEL_FORMS, read
+from raps.language.reader import DEFINING_FORMS, TOP_LEVEL_FORMS, read
 from raps.language.reasons import check_reasons
 from raps.language.resources import check_resources
 from raps.language.vocabulary import SymbolChecker
@@ -20,7 +20,7 @@ from raps.program import Call, Program, Rap, Vocabulary
 from raps.protocol import SkillDeclaration
 from raps.sources import Source
 
-_RESERVED = ("sequence", "parallel", "on-exit", *CLAUSES, *BUILT_INS)
+_RESERVED = ("sequence", "parallel", "on-exit", *CLAUSES, *RESERVED_STEPS)
 
 
 class Checked(NamedTuple):
@@ -39,7 +39,7 @@ def load_program(
 
 
 def load_task(text: str, origin: str, program: Program) -> Call:
-    """Checks a mission's task, such as `(collect-trash)`. Raises RapError."""
+    """Checks a task such as `(collect-trash)`. Its `form` is the same task as data. Raises RapError."""
     file, problems = File(origin, text), Problems()
     forms = read(file, problems).forms
     if len(forms) != 1:
@@ -72,6 +72,7 @@ def check(
         raise RapError(f"skill {clash}: that name is part of the RAP language; give the class another")
     problems = Problems()
     forms: dict[str, list[Node]] = {head: [] for head in TOP_LEVEL_FORMS}
+    forms |= dict.fromkeys(DEFINING_FORMS, forms["define-rap"])  # one list, so that a later one replaces
     unclosed: set[Node] = set()
     for name, text in sources:
         reading = read(File(name, text), problems)
@@ -83,7 +84,7 @@ def check(
                 problems.unknown(form.items[0] if form.head else form, "unknown top-level form", forms)
     definitions = _declare_raps(forms["define-rap"], skills, problems)
     predicates = _skill_predicates(skills)
-    notes = _declare_notes([*forms["define-rap"], *forms["extend-rap"]], predicates, problems)
+    notes = _declare_notes(forms, predicates, problems)
     raps = {name: rap for name, (rap, _) in definitions.items()}
     program = Program(raps, skills, predicates, notes, vocabulary)
     compiler = DefinitionCompiler(program, problems)
@@ -130,15 +131,17 @@ def _skill_predicates(skills: Mapping[str, SkillDeclaration]) -> dict[str, list[
 
 
 def _declare_notes(
-    forms: list[Node], predicates: dict[str, list[tuple[str, ...]]], problems: Problems
+    forms: Mapping[str, list[Node]], predicates: dict[str, list[tuple[str, ...]]], problems: Problems
 ) -> frozenset[str]:
-    """The first `remember` of a predicate declares it."""
+    """A predicate is declared by its `define-note`, or else by its first `remember`."""
     notes = set()
-    steps = [each for form in forms for each in _remember_steps(form)]
-    for node in steps:
-        if not node.rest or node.rest[0].head in ("", *BUILT_INS):
+    steps = [each for form in (*forms["define-rap"], *forms["extend-rap"]) for each in _remember_steps(form)]
+    for node in (*forms["define-note"], *steps):
+        fact = node.rest[0] if node.rest else node
+        if node.head == "define-note" and (len(node.rest) != 1 or not fact.head):
+            problems.add(node, f"expected (define-note (NAME ?value...)), not {node}")
+        if fact.head in ("", "define-note", *RESERVED_STEPS):
             continue
-        fact = node.rest[0]
         if fact.head in QUERY_FORMS:
             problems.add(fact, f"{fact.head} is part of the language; give the note another name")
         variables = tuple(each.value if each.kind == "variable" else "?value" for each in fact.rest)

@@ -1,4 +1,4 @@
-"""Checks `define-rap` and `extend-rap` forms."""
+"""Checks `define-rap`, `define-task` and `extend-rap` forms."""
 
 import math
 from collections.abc import Set
@@ -19,7 +19,7 @@ _METHOD_CLAUSES = ("context", "task-net", "on-exit")
 def declare_rap(form: Node, problems: Problems) -> Rap | None:
     """The RAP's name and parameters, which are all that its callers need."""
     if not form.rest or not form.rest[0].head:
-        problems.add(form.rest[0] if form.rest else form, "expected (define-rap (NAME ?parameter...) ...)")
+        problems.add(form.rest[0] if form.rest else form, f"expected ({form.head} (NAME ?parameter...) ...)")
         return None
     header = form.rest[0]
     parameters: dict[str, UntypedParameter] = {}
@@ -72,6 +72,8 @@ class DefinitionCompiler:
             rap.timeout = compile_seconds(timeout.rest[0], bound, self._problems)
         rap.priority = self._number(clauses.get("priority"), "(priority NUMBER)", -math.inf)
         rap.forgive_after_s = self._number(clauses.get("forgive-after"), "(forgive-after SECONDS)", 0)
+        if rap.forgive_after_s is None and form.head == "define-task":
+            rap.forgive_after_s = 0
         retries = self._number(clauses.get("retries"), "(retries N), a whole number from 0", 0, is_whole=True)
         rap.retries = rap.retries if retries is None else int(retries)
         self._add_methods(rap, methods)
@@ -116,7 +118,7 @@ class DefinitionCompiler:
         return Method(name, form.source, context, tuple(sorted(bound)), net, exit_nets)
 
     def _net(self, nodes: list[Node], bound: Set[str]) -> Net:
-        self.nets.append(compile_net(nodes, bound, self._program, self._problems))
+        self.nets += compile_net(nodes, bound, self._program, self._problems)
         return self.nets[-1].steps
 
     def _by_head(self, nodes: list[Node], valid: tuple[str, ...]) -> dict[str, Node]:

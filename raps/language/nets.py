@@ -1,5 +1,6 @@
 """Checks a task net, and reduces `sequence` and `parallel` to an order among its steps."""
 
+import math
 from collections.abc import Mapping, Set
 from difflib import get_close_matches
 from graphlib import CycleError
@@ -8,12 +9,12 @@ from typing import NamedTuple
 
 from memory.queries import Pattern
 from raps.forms import Node
-from raps.language.calls import BUILT_INS, FAULTY_CALL, compile_call
+from raps.language.calls import FAULTY_CALL, FOR_EACH, PERFORM, RESERVED_STEPS, built_in, compile_call
 from raps.language.conditions import QUERY_FORMS, check_template, compile_condition, compile_pattern
 from raps.language.ordering import Ordering
 from raps.language.problems import Problems
 from raps.language.terms import ARITHMETIC, WILDCARDS, compile_seconds, has_operands
-from raps.program import PROCEED, TERMINATE, Condition, Net, OnFail, Program, Step, WaitFor
+from raps.program import PROCEED, TERMINATE, Call, Condition, Loop, Net, OnFail, Program, Step, WaitFor
 
 # The fewest and most operands, and the shape.
 CLAUSES = {
@@ -34,7 +35,8 @@ class CheckedNet(NamedTuple):
     ordering: Ordering | None  # None if faults leave the order in doubt
 
 
-def compile_net(nodes: list[Node], bound: Set[str], program: Program, problems: Problems) -> CheckedNet:
+def compile_net(nodes: list[Node], bound: Set[str], program: Program, problems: Problems) -> list[CheckedNet]:
+    """The nets of the loops within a net, and then the net itself."""
     return _NetCompiler(program, problems).compile(nodes, bound)
 
 
@@ -51,14 +53,14 @@ class _NetCompiler:
         self._steps: list[Step] = []
         self._calls: list[Node] = []
         self._clauses: list[list[Node]] = []
+        self._loop_nets: list[CheckedNet] = []
         self._labels: dict[str, int] = {}
         self._resolved: dict[Node, int] = {}  # the step or action that a clause names
         self._bound_after: dict[int, set[str]] = {}
         self._bound_on_branching: dict[int, list[set[str]]] = {}
 
-    def compile(self, nodes: list[Node], bound: Set[str]) -> CheckedNet:
-        for node in nodes:
-            self._flatten(node)
+    def compile(self, nodes: list[Node], bound: Set[str], is_parallel: bool = True) -> list[CheckedNet]:
+        self._group(nodes, is_parallel)
         is_sound = True
         for index, clauses in enumerate(self._clauses):
             self._clauses[index] = [clause for clause in clauses if self._link(index, clause)]
@@ -73,7 +75,7 @@ class _NetCompiler:
             ordering = None
         for index in ordering.in_order if ordering else range(len(net)):
             self._compile_step(index, self._scope(index, ordering, bound) if ordering else bound, bound)
-        return CheckedNet(net, self._calls, ordering if is_sound else None)
+        return [*self._loop_nets, CheckedNet(net, self._calls, ordering if is_sound else None)]
 
     def _flatten(self, node: Node) -> tuple[list[int], list[int]]:
         """Adds a form's steps, and returns those that begin it and those that end it."""
@@ -86,7 +88,8 @@ class _NetCompiler:
         last: list[int] = []
         for begins, ends in map(self._flatten, nodes):
             if is_parallel:
-                first, last = first + begins, last + ends
+                first += begins
+                last += ends
             elif begins:
                 for before, after in product(last, begins):
                     self._steps[before].successors.append(after)
@@ -116,7 +119,10 @@ class _NetCompiler:
             return False
         inner = node.items[1].head
         if node.head in ("remember", "forget"):
-            return inner in BUILT_INS
+            return inner in RESERVED_STEPS
+        step = built_in(node.head, self._program)
+        if step is FOR_EACH or (step is PERFORM and not inner):
+            return False
         return inner not in ARITHMETIC or inner in self._program.raps or inner in self._program.skills
 
     def _is_misspelt_grouping(self, node: Node) -> bool:
@@ -168,7 +174,7 @@ class _NetCompiler:
 
     def _compile_step(self, index: int, scope: Set[str], method_scope: Set[str]) -> None:
         step, problems = self._steps[index], self._problems
-        step.call = compile_call(self._calls[index], scope, self._program, problems)
+        step.call = self._call(self._calls[index], scope)
         proceeding = []
         for clause in self._clauses[index]:
             head, bound = clause.head, set(scope)
@@ -192,6 +198,31 @@ class _NetCompiler:
             nodes = (each for node in (self._calls[index], *self._clauses[index]) for each in node.walk())
             step.event_variables = frozenset(from_events & {e.value for e in nodes if e.kind == "variable"})
 
+    def _call(self, node: Node, scope: Set[str]) -> Call:
+        if built_in(node.head, self._program) is FOR_EACH:
+            return self._loop(node, set(scope))
+        return compile_call(node, scope, self._program, self._problems)
+
+    def _loop(self, node: Node, bound: set[str]) -> Call:
+        """`(for-each ?item LIST STEP...)` is short for `(for-each (member ?item LIST) STEP...)`."""
+        header = node.items[: 3 if node.rest and node.rest[0].kind == "variable" else 2]
+        shape = "(for-each ?item LIST STEP...) or (for-each QUERY STEP...)"
+        if not has_operands(node, max(2, len(header)), math.inf, shape, self._problems):
+            return FAULTY_CALL
+        query = header[1]
+        if query.kind == "variable":
+            if query.value in bound:
+                self._problems.add(query, f"{query} is bound already; give each item a new variable")
+            query = Node("list", header, node.file, node.offset)
+            query.head = "member"
+        inputs = bound & {each.value for each in query.walk() if each.kind == "variable"}
+        outer = set(bound)
+        condition = self._condition(query, bound)
+        body = node.items[len(header) :]
+        self._loop_nets += _NetCompiler(self._program, self._problems).compile(body, bound, is_parallel=False)
+        loop = Loop(condition, tuple(sorted(inputs)), tuple(sorted(bound - outer)), self._loop_nets[-1].steps)
+        return Call("built-in", FOR_EACH, (), tuple(each.form() for each in header), loop)
+
     def _condition(self, node: Node, bound: set[str]) -> Condition:
         return compile_condition([node], bound, self._program.predicates, self._problems)
 
@@ -200,7 +231,7 @@ class _NetCompiler:
         is_skill = step.call.type == "skill"
         senders = [skills[step.call.callee.name]] if is_skill else skills.values()
         signals: dict[str, list[tuple[str, ...]]] = {}
-        for sender in senders if step.call.type != "built-in" or step.call is FAULTY_CALL else ():
+        for sender in senders if step.call.callee.name not in RESERVED_STEPS else ():
             for name, variables in sender.signals.items():
                 signals.setdefault(name, []).append(variables)
         if node.head in signals and (is_skill or node.head not in predicates):

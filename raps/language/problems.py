@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from heapq import nlargest
 from itertools import pairwise
+from typing import NamedTuple
 
 from raps.errors import RapError
 from raps.forms import File, Node
@@ -12,11 +13,22 @@ MAX_PROBLEMS = 200
 _COMPARED_NAMES = 50
 
 
+class Problem(NamedTuple):
+    file: File
+    offset: int
+    message: str
+
+
 class Problems:
     """Gathers every fault, so that the author sees them all at once."""
 
     def __init__(self) -> None:
-        self._found: dict[tuple[File, int, str], None] = {}
+        self._found: dict[Problem, None] = {}
+
+    @property
+    def found(self) -> list[Problem]:
+        """In the order in which they were found."""
+        return list(self._found)[:MAX_PROBLEMS]
 
     @property
     def is_full(self) -> bool:
@@ -24,7 +36,7 @@ class Problems:
 
     def add(self, node: Node, message: str) -> None:
         if not self.is_full:
-            self._found[node.file, node.offset, message] = None
+            self._found[Problem(node.file, node.offset, message)] = None
 
     def unknown(self, node: Node, what: str, valid: Iterable[str], prefix: str = "") -> None:
         """Report a name that is not among the `valid` ones, with the nearest that is."""
@@ -47,7 +59,7 @@ class Problems:
     def raise_any(self) -> None:
         if not self._found:
             return
-        found = sorted(list(self._found)[:MAX_PROBLEMS], key=lambda each: (each[0].name, each[1]))
+        found = sorted(self.found, key=lambda each: (each.file.name, each.offset))
         reports = [file.report(offset, message) for file, offset, message in found]
         if self.is_full:
             reports.append(f"stopped after {MAX_PROBLEMS} errors")

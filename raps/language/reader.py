@@ -13,7 +13,8 @@ from raps.printer import ESCAPES
 from raps.sources import MAX_FILE_BYTES
 
 MAX_NESTING = 100
-TOP_LEVEL_FORMS = ("define-rap", "extend-rap", "define-test")
+DEFINING_FORMS = ("define-rap", "define-task")
+TOP_LEVEL_FORMS = (*DEFINING_FORMS, "extend-rap", "define-note", "define-test")
 
 _TOKEN = re.compile(r'[()]|[^\s()";]+|;.*|"(?:[^"\\\n]|\\.)*+"?')
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')

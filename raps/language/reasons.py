@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cache
 
+from raps.language.calls import PERFORM
 from raps.language.problems import Problems
 from raps.language.spelling import intended_name
 from raps.language.terms import Constant
@@ -29,9 +30,10 @@ def check_reasons(program: Program, problems: Problems) -> None:
     given = {name: set(_given_by(rap)) for name, rap in program.raps.items()}
     for name, skill in program.skills.items():
         given[name] = {_ANY_REASON} if skill.fails_with is None else set(skill.fails_with)
+    given.setdefault(PERFORM.name, {_ANY_REASON})
     known = set(LANGUAGE_REASONS).union(*given.values()) - {_ANY_REASON}
     suspects = [
-        (step.call.callee.name, on_fail.reason, on_fail.node)
+        (rap.name if step.call.loop else step.call.callee.name, on_fail.reason, on_fail.node)
         for rap in program.raps.values()
         for step in rap.steps()
         for on_fail in step.on_fails

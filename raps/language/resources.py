@@ -27,6 +27,8 @@ def _needs(program: Program, call: Call) -> frozenset[str]:
     """A skill needs itself too, since one instance of it runs at a time."""
     if isinstance(call.callee, Rap):
         return frozenset() if _competes(call.callee) else call.callee.resources
+    if call.loop:
+        return frozenset().union(*(_needs(program, step.call) for step in call.loop.net))
     if call.type == "skill":
         return frozenset((_SKILL + call.callee.name, *program.skills[call.callee.name].resources))
     return frozenset()

@@ -64,9 +64,15 @@ class SymbolChecker:
         for uses in self._uses.values():
             for mention in self._mentions(iter(uses)):
                 if self.is_mistake(mention, needed is None or mention.node in needed):
-                    problems.unknown(
-                        mention.node, f"{min(mention.names)} cannot be", self._valid_symbols(mention)
-                    )
+                    self._report(mention, problems)
+
+    def check_arguments(self, call: Call, problems: Problems) -> None:
+        for mention in self.arguments(call):
+            if self.is_mistake(mention, must_be_valid=True):
+                self._report(mention, problems)
+
+    def _report(self, mention: Mention, problems: Problems) -> None:
+        problems.unknown(mention.node, f"{min(mention.names)} cannot be", self._valid_symbols(mention))
 
     def _valid_symbols(self, mention: Mention) -> set[str]:
         return {symbol for name in mention.names for symbol in self._vocabulary.symbols[name]}

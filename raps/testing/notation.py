@@ -24,6 +24,7 @@ _CLAUSES = (
     "expect-calls",
     "expect-no-calls",
     "expect-facts",
+    "expect-said",
     "expect-result",
 )
 _SKILL_EFFECTS = ("assert", "erase", "report", "signal", "after", "fail", "keep-running")
@@ -75,6 +76,7 @@ class RapTest:
     calls: tuple[Node, list[CallPattern | None]] | None = None  # None in the list stands for `...`
     forbidden_calls: list[CallPattern] = field(default_factory=list)
     facts: list[tuple[Node, Condition]] = field(default_factory=list)
+    said: list[Node] = field(default_factory=list)
     result: Node | None = None
 
 
@@ -130,6 +132,8 @@ class _TestCompiler:
             test.forbidden_calls += map(self._call, rest)
         elif head == "expect-facts":
             test.facts.append((clause, compile_condition(rest, set(), self._program.predicates, problems)))
+        elif head == "expect-said" and has_operands(clause, 1, math.inf, '(expect-said "TEXT"...)', problems):
+            test.said += rest
         elif head == "expect-result" and has_operands(clause, 1, 1, "(expect-result RESULT)", problems):
             test.result = rest[0]
             if rest[0].head == "failed":

@@ -44,7 +44,11 @@ def run_test(test: RapTest, program: Program, make_notes: Callable[[Memory], Not
         return Verdict(
             test, [(test.node, "the task goes on and on; to stop it, write (run CALL SECONDS)")], [], []
         )
-    faults = [*_check_result(test, executor.result), *_check_calls(test, host.calls)]
+    faults = [
+        *_check_result(test, executor.result),
+        *_check_calls(test, host.calls),
+        *_check_said(test, trace),
+    ]
     for node, condition in test.facts:
         try:
             why_not = condition.first_or_why_not(Inquiry(memory, end_s), {})
@@ -137,6 +141,14 @@ def _check_calls(test: RapTest, calls: list[MadeCall]) -> Iterator[Fault]:
         consumed = following
     if len(calls) not in consumed:
         yield clause, f"call {max(consumed) + 1}, {calls[max(consumed)].text}, was not expected"
+
+
+def _check_said(test: RapTest, trace: list[TraceEvent]) -> Iterator[Fault]:
+    said = (event.details["message"].casefold() for event in trace if event.kind == "say")
+    for node in test.said:
+        if not any(str(node.value).casefold() in message for message in said):
+            yield node, f"no further message contains {node}"
+            return
 
 
 def _fits(pattern: CallPattern, call: MadeCall) -> bool:

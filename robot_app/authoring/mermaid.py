@@ -20,10 +20,13 @@ def mermaid(program: Program, names: Sequence[str]) -> Iterator[str]:
             node = f"{ids[rap]}m{number}"
             context = f"|{_label(method.context.written)}|" if method.context else ""
             yield f"  {ids[rap]} -->{context} {node}{{{{{_label(method.name)}}}}}"
-            for net_number, net in enumerate((method.net, *method.exits)):
+            nets = [(method.net, f"{node} -->"), *((net, f'{node} -.->|"on-exit"|') for net in method.exits)]
+            for net_number, (net, entry) in enumerate(nets):  # grows as loops are met
                 prefix = f"{node}n{net_number}s"
-                yield from _net(net, prefix, f'{node} -.->|"on-exit"|' if net_number else f"{node} -->")
+                yield from _net(net, prefix, entry)
                 for index, step in enumerate(net):
+                    if step.call.loop:
+                        nets.append((step.call.loop.net, f"{prefix}{index} ==>"))
                     if isinstance(callee := step.call.callee, Rap):
                         yield f"  {prefix}{index} ==> {ids[callee]}"
                         if callee not in seen:

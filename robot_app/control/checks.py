@@ -10,10 +10,12 @@ from config.occupancy import why_off_the_floor
 from models.metrics import METRICS
 from raps.errors import RapError
 from raps.language.checker import check, load_task
+from raps.language.problems import Problems
 from raps.language.vocabulary import SymbolChecker
 from raps.program import Call, Program, skills_reached
 from raps.protocol import SkillDeclaration
 from raps.sources import Source
+from robot_app.control.equipment_check import check_equipment
 from robot_app.control.vocabulary import TYPE_NAMES, litter_vocabulary
 from skills.moving import NEAR_ENOUGH_M
 
@@ -41,6 +43,24 @@ def load_checked(
     problems.raise_any()
     _check_types(mission, task, symbols, modelled)
     return program, task
+
+
+def check_task(mission: Mission, text: str, origin: str, program: Program) -> Call:
+    """A further task, checked as the mission's own was. The result's `form` is what `perform` takes.
+
+    Raises RapError or InputError, with a message that names `origin`.
+    """
+    assert program.vocabulary is not None
+    errand = mission.model_copy(update={"source": origin, "task": text})
+    task = load_task(text, f"{origin}: task", program)
+    symbols = SymbolChecker(program, program.vocabulary._replace(open_ended=frozenset()))
+    problems = Problems()
+    symbols.check(problems, task)
+    problems.raise_any()
+    _check_types(errand, task, symbols, program.vocabulary.symbols["type"])
+    check_equipment(mission, task, f"{origin}: task")
+    check_goal(errand, task)
+    return task
 
 
 def _check_types(mission: Mission, task: Call, symbols: SymbolChecker, modelled: Collection[str]) -> None:

@@ -18,7 +18,7 @@ def choose(context):
         ("(item ?id :CAN 2.0)", "c"),
         ("(pair ?a ?a)", "x"),
         ("(pair ?a ?b) (!= ?a ?b)", "x y"),
-        ('(at "FRONT door") (at ?place)', '"front door"'),
+        ('(at "FRONT door") (at ?place)', '"Front Door"'),
         ("(or (item ?id box ?) (item ?id cup ?x))", "b"),
         ("(item ?id ? ?x) (not (and (item ? ? ?less) (< ?less ?x)))", "b 1"),
         ("(best ?x (item ?id can ?x))", "c 2"),

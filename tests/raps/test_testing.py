@@ -102,3 +102,8 @@ def test_methods_that_no_test_chose_are_found():
     test, program = load(KNOWN)
     unreached = unreached_methods(program, [run_test(test, program, Notes)], {"a.rap"})
     assert [method.name for _, method in unreached] == ["search", "on"]
+
+
+def test_what_is_said_is_expected_in_order():
+    assert faults('(run (say "Found" 2 cups)) (expect-said "found 2")') == []
+    assert faults('(run (say a)) (expect-said "a" "a")') == ['no further message contains "a"']
