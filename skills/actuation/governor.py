@@ -11,6 +11,7 @@ from skills.actuation.arcs import Arc, avoids_spots, keeps_clear
 from skills.actuation.unseen_floor import UnseenFloor
 from skills.world.body import FEELING_M_S, MAP_MARGIN_M
 from skills.world.camera import Blindness
+from skills.world.position import ends_of
 from skills.world.world import World
 
 MARGIN_M = 0.035
@@ -19,6 +20,7 @@ RETREAT = 0.1  # too near a forbidden place, to drive along it would let the err
 REACTION_S = 0.2  # one cycle to notice, one to be obeyed
 SILENCE_S = 0.35  # with the cycle that notices it, under half a second
 SONAR_STALE_S = 1.5
+SCAN_SILENCE_S = 0.45  # the slowest lasers scan five times a second
 CREEP_M_S = 0.1
 WARY_M_S, WARY_S = 0.2, 1.5
 WARY_MARGIN_M = 0.13  # an echo shows only one spot of a person
@@ -39,6 +41,7 @@ Reason = (
         "bump",
         "stall",
         "sonar-silent",
+        "laser-silent",
         "sonar-unheard",
         "camera-frozen",
         "lost",
@@ -72,6 +75,8 @@ class Governor:
         self._tail = outline[(outline[:, 0] < 0) | (np.arange(len(outline)) == 0)]
         self._echoes: dict[int, Point] = {}  # in the odometry's frame, so true even when lost
         self._heard_s: dict[int, float] = {}
+        self._returns = self._spots = np.empty((0, 2))  # the laser's; and those with the echoes
+        self._scanned_s, self._scanned_ways = -math.inf, set[bool]()  # True is forwards
         self._odometry, self._retraceable_m = ORIGIN, 0.0
         self._is_jolted, self._jolted_s = False, -math.inf
         self._unseen = UnseenFloor(world)
@@ -85,6 +90,12 @@ class Governor:
                 self._echoes[sonar] = fired_from.to_world(range_m, 0)
             else:
                 self._echoes.pop(sonar, None)
+        if scan := self._world.position.scan:
+            self._returns = ends_of(scan._replace(fired_from=state.odometry.compose(scan.fired_from)), ECHO_M)
+            ahead = np.cos(scan.fired_from.heading_rad + scan.bearings_rad[~np.isnan(scan.ranges_m)])
+            self._scanned_s = observation.time_s
+            self._scanned_ways = {way > 0 for way in (1, -1) if (way * ahead > 0.99).any()}
+        self._spots = np.concatenate([np.reshape([*self._echoes.values()], (-1, 2)), self._returns])
         forward_m, self._odometry = self._odometry.step_to(state.odometry).x, state.odometry
         self._retraceable_m = min(max(self._retraceable_m + forward_m, 0.0), RETRACE_M)
         is_jolted = state.stalled or state.front_bumped or state.rear_bumped
@@ -126,8 +137,11 @@ class Governor:
             return "bump"
         if state.stalled or now_s < self._jolted_s + JOLT_HOLD_S:
             return "stall"
-        if now_s - max(self._heard_s.values(), default=-math.inf) > SILENCE_S:
+        needs_sonar = state.sonar_mounts or not world.has_laser
+        if needs_sonar and now_s - max(self._heard_s.values(), default=-math.inf) > SILENCE_S:
             return "sonar-silent"
+        if world.has_laser and now_s - self._scanned_s > SCAN_SILENCE_S:
+            return "laser-silent"
         if world.position.lost and wish.speed_m_s:
             return "lost"
         if world.camera.blindness:
@@ -156,6 +170,8 @@ class Governor:
             for sonar, mount in enumerate(self._world.state.sonar_mounts)
             if math.cos(mount.heading_rad) * math.copysign(1, speed_m_s) > 0.5
         ]
+        if not ages_s and (speed_m_s > 0) in self._scanned_ways:
+            ages_s = [now_s - self._scanned_s]
         if max(ages_s, default=math.inf) >= SONAR_STALE_S:
             some_heard = min(ages_s, default=math.inf) < 2 * SILENCE_S
             retracing = speed_m_s < 0 and self._retraceable_m > 0
@@ -198,11 +214,10 @@ class Governor:
             outline = heard_outline = self._tail
         map_m = extra_m + (MARGIN_M if wish.is_grasping else MAP_MARGIN_M)
         is_met = self._has_company and not wish.is_grasping
-        echoes = np.array([*self._echoes.values()]).reshape(-1, 2)
         return (
             keeps_clear(world.obstacles.field, outline, pose, arc, extra_m + MARGIN_M, 0.0)
             and keeps_clear(world.plan.off_limits, outline, pose, arc, map_m, 0.0)
-            and avoids_spots(echoes, heard_outline, (*world.state.odometry,), arc, extra_m + MARGIN_M)
+            and avoids_spots(self._spots, heard_outline, (*world.state.odometry,), arc, extra_m + MARGIN_M)
             and (
                 not is_met
                 or avoids_spots(np.array([world.obstacles.surprised_at]), outline, pose, arc, WARY_MARGIN_M)

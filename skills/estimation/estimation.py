@@ -46,8 +46,11 @@ class Estimation:
         """All of this is always on, whatever the task. Only recognition is left to the skills."""
         world = self._world
         world.observation = observation
-        if observation.ranges or not observation.state.connected:
+        if observation.ranges or not (observation.state.connected and observation.state.sonar_mounts):
             world.sonar_heard_s = observation.time_s
+        if observation.scan or not observation.state.connected:
+            world.laser_heard_s = observation.time_s
+        world.has_laser |= observation.scan is not None
         self._lately_searched.append(world.coverage.newly_searched)
         self.search.begin_cycle()
         was_lost = world.position.lost

@@ -1,4 +1,4 @@
-"""Follows a pose that is roughly known, with a sigma-point Kalman filter over odometry and sonar.
+"""Follows a pose that is roughly known, with a sigma-point Kalman filter over odometry and ranges.
 
 It also estimates the odometry's faults, the sonar's cone, and the scale of ranges against the map. Unlike a
 small cloud of particles, it never grows sure of what the echoes do not show, such as how far along a bare
@@ -11,8 +11,11 @@ import numpy as np
 
 from config.geometry import PlainPose, Pose, wrap_angle
 from config.kernels import Floats, Series, inlined, typed_kernel
+from drivers.base import Scan
+from skills.estimation.scan_fit import pull_of_scan
 from skills.estimation.sonar_model import MOVED_M, ranges_in_cone, verdict
 from skills.grids.cells import Field
+from skills.world.position import ends_of
 
 # Drift is in radians a metre. The scales are the shares of travel, of turning and of range that are missed.
 X, Y, HEADING, HALF_CONE, DRIFT, SCALE, TURN_SCALE, RANGE_SCALE, VARIABLES = range(9)
@@ -28,6 +31,11 @@ MAP_ERROR_M = 0.02  # no number of echoes averages this away
 # Where many echoes just miss, things have been moved, and those that hit may be the moved ones.
 NEAR_MISS_ERROR_M, NEAR_MISS_ECHOES = 0.17, 40
 ASTRAY_M, DOUBT_SHARE = 0.55, 0.07  # an echo that misses by less adds this share of that to the pose's spread
+
+SCANNED = np.array([X, Y, HEADING, RANGE_SCALE])  # the variables that a scan depends on
+SCAN_ROUNDS = 3
+# A laser can follow what the odometry's model leaves out: slips, and a scan that was taken a little earlier.
+SLIP_M, SLIP_RAD, UNTIMELY_SHARE = 0.003, 0.002, 0.15
 
 
 @inlined
@@ -136,9 +144,11 @@ def _hear(
 
 
 @typed_kernel
-def _judge(field: Field, mean: Series, mount: PlainPose, range_m: float, error_m: float) -> int:
+def _judge(
+    field: Field, mean: Series, mount: PlainPose, half_cone_rad: float, range_m: float, error_m: float
+) -> int:
     pose = mean[X], mean[Y], mean[HEADING]
-    return verdict(field, pose, mount, mean[HALF_CONE], range_m * (1 + mean[RANGE_SCALE]), error_m)
+    return verdict(field, pose, mount, half_cone_rad, range_m * (1 + mean[RANGE_SCALE]), error_m)
 
 
 class KalmanFilter:
@@ -172,12 +182,13 @@ class KalmanFilter:
     def restart(self, pose: Pose, covariance: Floats) -> None:
         """Go on from this pose. The faults are learnt afresh, from their last values."""
         self._mean[:HALF_CONE] = pose
-        self._near_miss_share = 0.0
+        self._near_miss_share, self._last_step = 0.0, Pose(0.0, 0.0, 0.0)
         self._covariance = np.diag(np.square((0.0, 0.0, 0.0, *FAULT_SPREADS)))
         self._covariance[:HALF_CONE, :HALF_CONE] = covariance
 
     def move(self, step: Pose) -> None:
         _move(self._mean, self._covariance, *step)
+        self._last_step = step
 
     def hear(self, mount: Pose, range_m: float) -> None:
         miss_m = abs(_hear(self._solid, self._mean, self._covariance, self._work, (*mount,), range_m))
@@ -185,6 +196,35 @@ class KalmanFilter:
         if is_hit or miss_m < MOVED_M:
             self._near_miss_share += ((not is_hit) - self._near_miss_share) / NEAR_MISS_ECHOES
 
-    def judge(self, mount: Pose, range_m: float) -> int:
-        """The sonar model's verdict on an echo."""
-        return _judge(self._solid, self._mean, (*mount,), range_m, self._spread_m)
+    def see(self, scan: Scan) -> float:
+        """An iterated update, which takes less and less of what misses. Returns the share that fits."""
+        slip_m = SLIP_M + UNTIMELY_SHARE * abs(self._last_step.x)
+        slip_rad = SLIP_RAD + UNTIMELY_SHARE * abs(self._last_step.heading_rad)
+        self._covariance[:HALF_CONE, :HALF_CONE] += np.diag(np.square((slip_m, slip_m, slip_rad)))
+        ends, information, gradient = ends_of(scan), np.empty((4, 4)), np.empty(4)
+        before, links = self._mean, self._covariance[:, SCANNED]
+        prior, fit = links[SCANNED], 0.0
+        spreads = math.sqrt(max(prior[X, X], prior[Y, Y])), math.sqrt(prior[HEADING, HEADING])
+        for _ in range(SCAN_ROUNDS):
+            x, y, heading_rad, stretch = self._mean[SCANNED].tolist()
+            fit = pull_of_scan(
+                self._solid,
+                (x, y, heading_rad),
+                stretch,
+                spreads,
+                scan.fired_from[:2],
+                ends,
+                information,
+                gradient,
+            )
+            gain = links @ np.linalg.inv(np.eye(4) + information @ prior)
+            self._mean = before + gain @ (information @ (self._mean - before)[SCANNED] - gradient)
+            spreads = spreads[0] / 2, spreads[1] / 2
+        covariance = self._covariance - gain @ information @ links.T
+        self._covariance = (covariance + covariance.T) / 2
+        return fit
+
+    def judge(self, mount: Pose, range_m: float, is_beam: bool = False) -> int:
+        """The sonar model's verdict on an echo, or on a laser's return."""
+        half_cone_rad = 0.0 if is_beam else self._mean.item(HALF_CONE)
+        return _judge(self._solid, self._mean, (*mount,), half_cone_rad, range_m, self._spread_m)

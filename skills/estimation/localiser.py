@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from config.geometry import Pose
+    from drivers.base import Scan
     from skills.world.floor_plan import FloorPlan
     from skills.world.position import Echo
 
@@ -25,6 +26,9 @@ class Localiser:
     def update(self, step: Pose, echoes: Sequence[Echo]) -> None:
         """Called in each cycle with news: the odometry's step in the robot's frame, and the new echoes."""
         raise NotImplementedError(f"{type(self).__name__} has no update method")
+
+    def see(self, scan: Scan) -> None:
+        """Called after `update` in each cycle with a laser's scan, fired from a pose in the robot's frame."""
 
     def wheel_errors(self) -> tuple[float, float] | None:
         """If it knows them: the share of distance, and the radians left in a metre, that odometry misses."""

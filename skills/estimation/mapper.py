@@ -1,4 +1,4 @@
-"""Maps what is not on the map, from the floor line, echoes, bumps and known litter: `World.obstacles`."""
+"""Maps what is not on the map, from the floor line, ranges, bumps and known litter: `World.obstacles`."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,7 @@ import numpy as np
 from config.geometry import PlainPose, Point, Pose
 from config.kernels import Floats, Grid, Layers, typed_kernel
 from skills.estimation.hearing import Hearing
+from skills.estimation.scanning import Scanning
 from skills.estimation.seeing import SIGHT_M, Seeing, is_near
 from skills.grids.cells import CELL_M, Field, Window, cell_at, centre_of, slices, window_round
 from skills.grids.field import CAP_M, discs, stamp
@@ -18,6 +19,7 @@ from skills.world.obstacles import (
     HEARD,
     LITTER_RADIUS_M,
     MOST,
+    SCANNED,
     SEEN,
     STAMPED,
     SURE,
@@ -43,12 +45,13 @@ def _settle(
     count = 0
     for row in range(window[0], window[1]):
         for column in range(window[2], window[3]):
-            blocked = layers[SEEN, row, column] >= SURE or layers[HEARD, row, column] >= SURE
+            is_ranged = max(layers[HEARD, row, column], layers[SCANNED, row, column]) >= SURE
+            blocked = is_ranged or layers[SEEN, row, column] >= SURE
             if blocked or layers[STAMPED, row, column]:
                 x, y = centre_of(field, CELL_M, row, column)
-                if layers[SUSPENDED, row, column] and layers[HEARD, row, column] < SURE:
+                if layers[SUSPENDED, row, column] and not is_ranged:
                     blocked &= (x - robot[0]) ** 2 + (y - robot[1]) ** 2 < SUSPENDED_BEYOND_M**2
-                is_tall = layers[TALL, row, column]
+                is_tall = layers[TALL, row, column] or layers[SCANNED, row, column]
                 blocked &= not is_near(targets, x, y, TALL_TARGET_RADIUS_M if is_tall else TARGET_RADIUS_M)
                 if blocked != layers[STAMPED, row, column]:
                     layers[STAMPED, row, column] = blocked
@@ -78,14 +81,18 @@ class ObstacleMapper:
         self._solid, self._obstacles = solid, obstacles
         self._field, self._layers = obstacles.field, obstacles.layers
         self._changes = np.empty((int(2 * NEARBY_M / CELL_M + 4) ** 2, 3))
-        self._seeing, self._hearing, self._faded_s = Seeing(solid, obstacles), Hearing(solid, obstacles), 0.0
+        self._seeing, self._hearing = Seeing(solid, obstacles), Hearing(solid, obstacles)
+        self._scanning, self._faded_s = Scanning(solid, obstacles), 0.0
 
     def see(self, view: FloorView, now_s: float, litter: Sequence[Point] = ()) -> None:
         """`litter` is where the items are that the tracker is sure of."""
         self._seeing.see(view, now_s, litter)
 
     def hear(self, position: Position, now_s: float) -> None:
+        """Take in the range readings of this cycle."""
         self._hearing.hear(position, now_s)
+        if position.scan:
+            self._scanning.scan(position, position.scan, now_s)
 
     def feel(self, x: float, y: float, bumped_s: float) -> None:
         """The robot ran into something here."""
@@ -100,9 +107,14 @@ class ObstacleMapper:
         """Keep routes this far from forbidden places. It changes in steps, to spare replanning."""
         if self._forbidden and not self._widening_m / 2 - CELL_M < margin_m <= self._widening_m:
             self._widening_m = 1.25 * margin_m + CELL_M / 2
+            self.redraw((0, self._field[0].shape[0], 0, self._field[0].shape[1]))
+
+    def redraw(self, window: Window) -> None:
+        """The map, or the margin round its forbidden places, has changed within this window."""
+        if self._forbidden and self._widening_m:
             widened = np.minimum(self._off_limits[0], self._forbidden[0] - np.float32(self._widening_m))
             self._obstacles.on_map = widened, *self._off_limits[1:]
-            self._rebuild((0, widened.shape[0], 0, widened.shape[1]))
+        self._rebuild(window)
 
     def erase(self, x: float, y: float, radius_m: float = TARGET_RADIUS_M - CELL_RADIUS_M) -> None:
         """Whatever low was seen here has been taken away."""
@@ -122,7 +134,7 @@ class ObstacleMapper:
         seen = self._layers[SEEN]
         np.minimum(seen, SURE, out=seen)
         self._layers[SUSPENDED] = seen > 0
-        self._layers[HEARD] = self._layers[STAMPED] = 0
+        self._layers[[HEARD, SCANNED, STAMPED]] = 0
         rows, columns = seen.shape
         self._rebuild((0, rows, 0, columns))
 
@@ -131,8 +143,8 @@ class ObstacleMapper:
         window = window_round(self._field, CELL_M, *robot, NEARBY_M)
         if now_s - self._faded_s >= FADE_PERIOD_S:
             self._faded_s = now_s
-            heard = self._layers[HEARD][slices(window)]
-            heard -= heard > 0
+            ranged = self._layers[HEARD : SCANNED + 1, *slices(window)]
+            ranged -= ranged > 0
         count = _settle(
             self._field, self._layers, window, robot, np.array(targets, float).reshape(-1, 2), self._changes
         )

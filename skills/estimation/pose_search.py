@@ -208,14 +208,8 @@ class PoseSearch:
                 math.isclose(range_m, other_m, rel_tol=0.05, abs_tol=0.05) for other_m in before_m
             )
             before_m.append(range_m)
-            if not is_repeated:  # a phantom seldom comes twice
-                continue
-            mount = self._moved.compose(mount)
-            if (
-                bearing := round(mount.heading_rad / BEARING_STEP_RAD) % len(self._best)
-            ) not in self._bearings:
-                self._bearings.add(bearing)
-                self._waiting.append(self._at_every_heading(mount, range_m))
+            if is_repeated:  # a phantom seldom comes twice
+                self._add(mount, range_m)
         if not self._is_weighing:
             self._echoes, self._waiting = np.vstack([self._echoes, *self._waiting]), []
         self._is_weighing = not _weigh(
@@ -229,6 +223,16 @@ class PoseSearch:
             self._best,
         )
         return not self._is_weighing
+
+    def add_beams(self, beams: Iterable[Echo]) -> None:
+        for _, mount, range_m in beams:
+            self._add(mount, range_m)
+
+    def _add(self, mount: Pose, range_m: float) -> None:
+        mount = self._moved.compose(mount)
+        if (bearing := round(mount.heading_rad / BEARING_STEP_RAD) % len(self._best)) not in self._bearings:
+            self._bearings.add(bearing)
+            self._waiting.append(self._at_every_heading(mount, range_m))
 
     def places(self, trust: float) -> tuple[Place, Place]:
         """The place where the robot was said to be, and the likeliest other one. `trust` is from 0 to 1."""

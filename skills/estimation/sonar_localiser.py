@@ -6,6 +6,7 @@ from enum import Enum
 import numpy as np
 
 from config.geometry import Pose
+from drivers.base import Scan
 from drivers.state import ORIGIN
 from skills.estimation.kalman_filter import KalmanFilter
 from skills.estimation.localiser import Localiser
@@ -17,6 +18,8 @@ from skills.world.position import Echo
 
 ECHOES_AT_REST = 32  # the same echoes again say nothing new of the pose
 LOST_ERROR_M = 0.6
+SCANS_AT_REST, JUDGED_BEAMS = 8, 5
+DEAF_CYCLES = 10  # for this long after a scan, sonar could only spoil the pose
 
 NEARBY_M = 2.2
 LISTENING_CYCLES, PATIENT_CYCLES = 7, 120  # for each sonar to fire twice; and for the robot to turn as well
@@ -44,6 +47,8 @@ class SonarLocaliser(Localiser):
         self._search = PoseSearch(plan.solid)
         self._radius_m, self._trust = NEARBY_M, Trust.UNCHECKED
         self._suspicion, self._echoes_at_rest = Suspicion(), 0
+        self._scans = self._scans_at_rest = 0
+        self._cycles_since_scan = DEAF_CYCLES
         self.check()
 
     def wheel_errors(self) -> tuple[float, float]:
@@ -61,12 +66,32 @@ class SonarLocaliser(Localiser):
     def update(self, step: Pose, echoes: Sequence[Echo]) -> None:
         if step != ORIGIN:
             self._filter.move(step)
-            self._echoes_at_rest = 0
-        echoes = [echo for echo in echoes if 0 < echo.range_m < MAX_RANGE_M]
+            self._echoes_at_rest = self._scans_at_rest = 0
+        self._cycles_since_scan += 1
+        has_laser = self._cycles_since_scan <= DEAF_CYCLES
+        echoes = [echo for echo in echoes if 0 < echo.range_m < MAX_RANGE_M and not has_laser]
         if self.lost:
             self._go_on_searching(step, echoes)
         else:
             self._follow(echoes)
+        self._publish()
+
+    def see(self, scan: Scan) -> None:
+        self._cycles_since_scan, self._scans = 0, self._scans + 1
+        if self.lost:
+            self._search.add_beams(_beams(scan, 0, len(scan.ranges_m)))
+            return
+        if self._scans_at_rest < SCANS_AT_REST:
+            self._scans_at_rest += 1
+            self._filter.see(scan)
+        for _, mount, range_m in _beams(scan, 7 * self._scans, JUDGED_BEAMS):
+            self._note(self._filter.judge(mount, range_m, is_beam=True), mount, range_m)
+        self._publish()
+
+    def _note(self, verdict: int, mount: Pose, range_m: float) -> None:
+        self._suspicion.note(verdict, range_m, self.pose.compose(mount).to_world(range_m, 0))
+
+    def _publish(self) -> None:
         self.pose = self._filter.pose
         self.error_m = max(self._filter.error_m, PRIOR_SPREAD[0] * self.lost)
 
@@ -75,8 +100,7 @@ class SonarLocaliser(Localiser):
             if self._echoes_at_rest < ECHOES_AT_REST:
                 self._echoes_at_rest += 1
                 self._filter.hear(mount, range_m)
-            spot = self.pose.compose(mount).to_world(range_m, 0)
-            self._suspicion.note(self._filter.judge(mount, range_m), range_m, spot)
+            self._note(self._filter.judge(mount, range_m), mount, range_m)
         if self._suspicion.is_aroused or self._filter.error_m > LOST_ERROR_M:
             self._begin_search(WIDEST_M, Trust.CONTRADICTED)
 
@@ -132,4 +156,17 @@ class SonarLocaliser(Localiser):
     def _settle(self, place: Place) -> None:
         self._filter.restart(place.pose, place.covariance)
         self._suspicion.clear()
-        self._echoes_at_rest, self.lost = 0, False
+        self._echoes_at_rest, self._scans_at_rest, self.lost = 0, 0, False
+
+
+def _beams(scan: Scan, first: int, count: int) -> list[Echo]:
+    """About so many of a scan's returns, evenly spread, as echoes."""
+    stride, (x, y, heading_rad) = max(len(scan.ranges_m) // count, 1), scan.fired_from
+    chosen = slice(first % stride, None, stride)
+    return [
+        Echo(-1, Pose(x, y, heading_rad + bearing_rad), range_m)
+        for bearing_rad, range_m in zip(
+            scan.bearings_rad[chosen].tolist(), scan.ranges_m[chosen].tolist(), strict=True
+        )
+        if range_m < MAX_RANGE_M
+    ]

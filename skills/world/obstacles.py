@@ -1,4 +1,4 @@
-"""Things that are not on the map: what the camera sees on the floor, sonar echoes, and known litter."""
+"""Things that are not on the map: what the camera sees on the floor, range readings, and known litter."""
 
 import math
 from collections.abc import Collection
@@ -20,8 +20,9 @@ TARGET_RADIUS_M, TALL_TARGET_RADIUS_M = 0.13, 0.06
 BESIDE_A_THING_M = 0.15  # the floor line stops short of things, so nearer floor may never show
 NEVER_S = -1e9
 
-# Layers. Sonar passes over low things, so what it hears must not erase what the camera saw.
-SEEN, HEARD, STAMPED, SUSPENDED, TALL, CLEAR = range(6)
+# Layers. Each sense misses things, so none may erase what another found: sonar and laser pass over what is
+# low, the laser passes through glass, and the sonar can miss a leg.
+SEEN, HEARD, SCANNED, STAMPED, SUSPENDED, TALL, CLEAR, LAYERS = range(8)
 HIT, SURE, MOST = 2, 3, 6  # evidence: of one sighting, enough to block a cell, and the most that is kept
 
 
@@ -85,7 +86,7 @@ class Obstacles:
         self.on_map = off_limits  # the part of it that does not come from the senses
         self.litter: set[Point] = set()  # the litter that it includes
         self.version = 0  # counts the changes to `field`
-        self.layers = np.zeros((6, *off_limits[0].shape), np.int8)  # the evidence for each cell
+        self.layers = np.zeros((LAYERS, *off_limits[0].shape), np.int8)  # the evidence for each cell
         self.inspected_s = np.full(off_limits[0].shape, NEVER_S, np.float32)  # when the camera last showed it
         self.bumped_s = -math.inf  # the mission time at which the front last ran into something
         self.surprised_s = -math.inf  # when something unknown was last heard near the robot's way
@@ -110,7 +111,7 @@ class Obstacles:
             self.layers[STAMPED, first_row : window[1] + reach, first_column : window[3] + reach]
         )
         cells = centres_of(self.field, CELL_M, rows + first_row, columns + first_column)
-        is_tall = self.layers[TALL, rows + first_row, columns + first_column]
+        is_tall = self.layers[:, rows + first_row, columns + first_column][[TALL, SCANNED]].any(axis=0)
         radii_m = np.where(is_tall, TALL_TARGET_RADIUS_M, TARGET_RADIUS_M)
         for item in without:
             is_apart = np.hypot(*(cells - item.position).T) > radii_m

@@ -1,0 +1,65 @@
+"""How a laser's returns pull a pose towards the map."""
+
+import math
+
+from config.geometry import PlainPose, Point
+from config.kernels import Floats, Series, typed_kernel
+from skills.grids.cells import Field
+from skills.grids.field import distance_at
+
+NOISE_M, NOISE_SHARE = 0.02, 0.004  # of a return against the map, as one standard deviation
+APART_M = 0.15  # so that one desk close by does not outvote the walls
+SHORT_OF_M, PROBE_M = 0.15, 0.02  # the field has a crease at a thin wall, so it is read in front of that
+INDEPENDENT_SHARE = 0.15  # neighbouring returns, and those of the last scan, share the map's errors
+WIDTH = 2.0  # a return that misses by this many standard deviations has a quarter of its weight
+
+
+@typed_kernel
+def pull_of_scan(
+    field: Field,
+    pose: PlainPose,
+    stretch: float,
+    spreads: Point,
+    laser: Point,
+    ends: Floats,
+    information: Floats,
+    gradient: Series,
+) -> float:
+    """Fills the normal equations for x, y, heading and `stretch`, the share by which ranges fall short.
+
+    `laser` and `ends` are in the robot's frame. `spreads` are those of the position and of the heading.
+    Returns the share of the returns that fit.
+    """
+    information[:], gradient[:] = 0.0, 0.0
+    cos, sin, used, fitting, last = math.cos(pose[2]), math.sin(pose[2]), 0, 0.0, (math.inf, math.inf)
+    from_x, from_y = cos * laser[0] - sin * laser[1], sin * laser[0] + cos * laser[1]
+    for index in range(len(ends)):
+        forward_m, left_m = ends[index, 0] - laser[0], ends[index, 1] - laser[1]
+        if (forward_m - last[0]) ** 2 + (left_m - last[1]) ** 2 < APART_M**2:
+            continue
+        last, used, range_m = (forward_m, left_m), used + 1, math.sqrt(forward_m**2 + left_m**2)
+        east, north = (cos * forward_m - sin * left_m) / range_m, (sin * forward_m + cos * left_m) / range_m
+        mapped_m = range_m * (1 + stretch)
+        x = pose[0] + from_x + east * (mapped_m - SHORT_OF_M)
+        y = pose[1] + from_y + north * (mapped_m - SHORT_OF_M)
+        free_m = distance_at(field, x, y)
+        normal_x = (distance_at(field, x + PROBE_M, y) - distance_at(field, x - PROBE_M, y)) / (2 * PROBE_M)
+        normal_y = (distance_at(field, x, y + PROBE_M) - distance_at(field, x, y - PROBE_M)) / (2 * PROBE_M)
+        if not 0.8 < normal_x**2 + normal_y**2 < 1.2:  # on a crease, or far from all that is mapped
+            continue
+        facing = normal_x * east + normal_y * north
+        miss_m = free_m + SHORT_OF_M * facing
+        lever_m = normal_y * (from_x + east * mapped_m) - normal_x * (from_y + north * mapped_m)
+        noise_m2 = (NOISE_M + NOISE_SHARE * range_m) ** 2
+        expected_m2 = noise_m2 + spreads[0] ** 2 + (spreads[1] * lever_m) ** 2
+        share = 1 / (1 + miss_m**2 / (WIDTH**2 * expected_m2)) ** 2
+        fitting += share
+        jacobian, weight = (
+            (normal_x, normal_y, lever_m, facing * range_m),
+            INDEPENDENT_SHARE * share / noise_m2,
+        )
+        for row in range(4):
+            gradient[row] += weight * jacobian[row] * miss_m
+            for column in range(4):
+                information[row, column] += weight * jacobian[row] * jacobian[column]
+    return fitting / max(used, 1)
