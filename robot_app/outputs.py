@@ -81,6 +81,7 @@ def _picture_kind(name: str) -> Kind:
 REPORT = Kind("report", _is_report)
 PAGE = Kind("console page", lambda path: bool(_PAGE_HEAD.match(_head(path))))
 CONTACT_SHEET, DRAWING, PLOT = map(_picture_kind, ("contact sheet", "drawing of detections", "plot"))
+MAP_PICTURE = _picture_kind("drawing of a map")
 
 
 def prepare_output(path: Path | None, kind: Kind, others: Iterable[Path | None] = ()) -> None:

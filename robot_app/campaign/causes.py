@@ -41,4 +41,8 @@ def failure_causes(report: Report) -> list[str]:
     causes += ["filled a zone past its capacity"] * report["over_capacity"]
     if report["localised_share"] is not None and report["localised_share"] < _LOCALISED_SHARE:
         causes.append("position error over 0.2 m for more than 5% of the time")
-    return causes
+    return causes + [
+        f"expected {each['key']} to be {each['wanted']}"
+        for each in report.get("expectations", ())
+        if not each["holds"]
+    ]

@@ -10,7 +10,6 @@ from tempfile import TemporaryDirectory
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from drivers.sim.world import World
 from robot_app.campaign.causes import Report
 from robot_app.campaign.folder import Folder
 from robot_app.campaign.plan import Plan
@@ -20,6 +19,7 @@ from robot_app.campaign.trial import Trial
 from robot_app.campaign.workers import cluster_workers, local_workers
 from robot_app.session.compiling import announce_compilation
 from robot_app.session.running import Session
+from robot_app.session.scoring import SimulatorScore
 from robot_app.session.terminal import printable
 
 
@@ -59,8 +59,9 @@ def run_campaign(
 
 def _rehearse(trial: Trial) -> None:
     """Refuses unusable RAPs and models once, and compiles the kernels once, rather than in every worker."""
-    Session(trial.mission, trial.seed, trial.additions)
-    world = World(trial.mission, trial.simulation, trial.seed)
+    session = Session(trial.mission, trial.seed, trial.additions)
+    world = session.stage(trial.simulation).world
+    session.check_expectations(SimulatorScore(world))
     world.photograph()
     world.ping(0.0, 0.0, 0.0)
 

@@ -58,6 +58,7 @@ def campaign(
         from robot_app.campaign.plan import Offices, Plan
         from robot_app.campaign.running import run_campaign
         from robot_app.campaign.summary import describe_campaign
+        from robot_app.session.expectations import has_passed
         from robot_app.session.preparing import Additions
 
         additions = Additions(
@@ -76,7 +77,7 @@ def campaign(
             printable(f"{describe_campaign(result)}\nReports and the logs of failed runs: {result['folder']}")
         )
         write_report(report, result)
-    raise typer.Exit(0 if set(result["outcomes"]) == {"completed"} else 1)
+    raise typer.Exit(0 if all(map(has_passed, result["runs"])) else 1)
 
 
 @app.command()

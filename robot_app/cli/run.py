@@ -91,5 +91,5 @@ def run(
             judge=judge,
             speed=speed,
         )
-        is_completed = run_command(options, attempt)
-    raise typer.Exit(0 if is_completed else 1)
+        has_passed = run_command(options, attempt)
+    raise typer.Exit(0 if has_passed else 1)

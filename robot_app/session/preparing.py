@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from importlib import metadata
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from config.mission import Mission
 from raps.sources import read_sources
@@ -44,6 +44,14 @@ class Additions:
 
     def classes(self) -> tuple[type, ...]:
         return (*(each for path in self.skill_paths for each in user_classes(path)), *self.given_classes)
+
+    def as_options(self) -> dict[str, Any]:
+        """For another process to give the same on its command line, from any folder."""
+        return {
+            "raps": [str(path.resolve()) for path in self.rap_paths],
+            "skills": [str(path.resolve()) for path in self.skill_paths],
+            "models": self.models_path and str(self.models_path.resolve()),
+        }
 
     def skill_files(self) -> tuple[fmt.SkillFile, ...]:
         files = [

@@ -12,7 +12,6 @@ from threadpoolctl import ThreadpoolController
 from config.errors import InputError
 from config.geometry import Pose
 from config.mission_file import load_mission
-from drivers.sim.simulator import Simulator
 from memory import Memory
 from robot_app.control.cycle import OperatorEvent
 from robot_app.session.log.writer import refuse_existing
@@ -77,15 +76,15 @@ class SimulatedRun:
             Path(models) if models else None,
             [each for each in skills if isinstance(each, type)],
         )
-        session, self._simulator = Session(loaded, seed, additions), Simulator(loaded, simulation, seed)
+        session = Session(loaded, seed, additions)
+        self._simulator = session.stage(simulation)
+        scorer = SimulatorScore(self._simulator.world)
+        session.check_expectations(scorer)
         self.world: World = session.controller.world  # what the robot knows
         self.memory: Memory = session.controller.memory
         self.report: Report | None = None  # set once the mission is over
         self._stopper, self._scratch = _Stopper(), TemporaryDirectory()
-        path, scorer = (
-            Path(log or Path(self._scratch.name, "run.mcap")),
-            SimulatorScore(self._simulator.world),
-        )
+        path = Path(log or Path(self._scratch.name, "run.mcap"))
         self._cycles = session.cycles(self._simulator, "sim", scorer, path, [self._stopper])
 
     def __enter__(self) -> Self:

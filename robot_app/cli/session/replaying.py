@@ -24,7 +24,8 @@ def replay_command(
         reader.verify()
         console = stack.enter_context(Console(listen)) if show else None
         if console:
-            console.tell(log=str(log.resolve()), replayed={"text": "Re-executing", "tone": ""})
+            replayed = {"text": "Re-executing", "tone": ""}
+            console.tell(log=str(log.resolve()), replayed=replayed, fork=additions.as_options())
             print(f"Console: {console.url} (Ctrl-C closes it)", flush=True)
         outcome: Replay | InputError | RapError
         try:
@@ -75,6 +76,8 @@ def _describe(result: Replay) -> list[str]:
 def _page_notes(outcome: Replay | Exception) -> dict[str, Any]:
     if not isinstance(outcome, Replay):
         return {"replayed": {"text": "Not re-executed", "tone": "warn", "problem": str(outcome)}}
+    if not outcome.divergence and not outcome.cycles:
+        return {"replayed": {"text": "Nothing was compared", "tone": "warn"}}
     if not outcome.divergence:
         return {"replayed": {"text": "Replays identically", "tone": "good"}}
     seconds = outcome.divergence.seconds

@@ -1,5 +1,6 @@
 import os
 import sys
+from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
@@ -10,12 +11,12 @@ from config.mission import Mission
 from config.mission_file import SHIPPED_MISSION, load_mission
 from config.simulation import Simulation
 from robot_app.cli.attempt import Attempt
-from robot_app.cli.session.summary import patch_lines, summarise
 from robot_app.console.live import ConsoleOperator
 from robot_app.console.process import Console
 from robot_app.hardware.options import NO_CAMERA, SIMULATOR
 from robot_app.outputs import write_report
 from robot_app.session.compiling import announce_compilation, share_compilation
+from robot_app.session.expectations import has_passed
 from robot_app.session.log.writer import LogWriter, refuse_existing
 from robot_app.session.operators.base import Operator
 from robot_app.session.operators.judge import Judge
@@ -26,6 +27,7 @@ from robot_app.session.operators.signals import StopSignals
 from robot_app.session.preparing import Additions
 from robot_app.session.running import Report, Session
 from robot_app.session.scoring import RobotScore
+from robot_app.session.summary import patch_lines, summarise
 from robot_app.session.terminal import StatusLine, printable
 
 WATCHING_SPEED = 4.0
@@ -49,7 +51,7 @@ class RunOptions:
     speed: float | None
 
 
-class _Starter(Operator):
+class Starter(Operator):
     """Tells the attempt that the first cycle is next."""
 
     def __init__(self, attempt: Attempt) -> None:
@@ -60,38 +62,60 @@ class _Starter(Operator):
 
 
 def run_command(options: RunOptions, attempt: Attempt) -> bool:
-    """Whether the mission was completed."""
-    if options.log:
-        refuse_existing(options.log)
+    """Whether the mission passed."""
     mission, simulation = load_mission(options.mission, task=options.task)
     if options.task is not None:
         mission = mission.model_copy(update={"source": f"{mission.source} with --task"})
+    return run_loaded(options, mission, simulation, attempt)
+
+
+def run_loaded(
+    options: RunOptions,
+    mission: Mission,
+    simulation: Simulation,
+    attempt: Attempt,
+    world: Mission | None = None,
+    finish: Callable[[Session, Report], None] = lambda session, report: None,
+) -> bool:
+    """`world` is as for `Session`. `finish` may add to the report, however the session ended."""
+    if options.log:
+        refuse_existing(options.log)
     if options.camera == NO_CAMERA:
         mission = mission.model_copy(update={"has_camera": False})
     with ExitStack() as outer:
         console = outer.enter_context(Console(options.listen)) if options.console else None
         with StopSignals() as signals, announce_compilation():
-            report, log = _run(options, mission, simulation, [_Starter(attempt), signals], console)
+            operators = [Starter(attempt), signals]
+            session, report, log = _run(options, mission, simulation, world, operators, console)
         try:
-            write_report(options.report, report)
+            finish(session, report)
         finally:
-            print(printable(summarise(report, log)), flush=True)
+            hand_in(report, options.report, log)
         if console:
-            console.tell(live=False, report=report)  # a full disk leaves the log without one
+            # A full disk leaves the log without its report.
+            console.tell(live=False, report=report, fork=options.additions.as_options())
             keep_open = sys.stdout.isatty() and not signals.received
             if keep_open:
                 print(f"The console stays open at {console.url} until Ctrl-C.", flush=True)
             console.wait(None if keep_open else LAST_LOOK_S)
-    return bool(report["outcome"] == "completed")
+    return has_passed(report)
+
+
+def hand_in(report: Report, path: Path | None, log: Path) -> None:
+    try:
+        write_report(path, report)
+    finally:
+        print(printable(summarise(report, log)), flush=True)
 
 
 def _run(
     options: RunOptions,
     mission: Mission,
     simulation: Simulation,
+    world: Mission | None,
     operators: list[Operator],
     console: Console | None,
-) -> tuple[Report, Path]:
+) -> tuple[Session, Report, Path]:
     with ExitStack() as stack:
         robot = None
         if options.robot != SIMULATOR:
@@ -101,7 +125,7 @@ def _run(
             robot = open_robot(options.robot, options.camera, mission.robot, options.baud)
             stack.callback(robot.close)
         with share_compilation(with_simulator=robot is None):
-            session = Session(mission, options.seed, options.additions)
+            session = Session(mission, options.seed, options.additions, world)
         for line in patch_lines(
             "The map shows no way to this floor", session.controller.account.search.unreachable()
         ):
@@ -109,10 +133,10 @@ def _run(
         if console:
             print(f"Console: {console.url}", flush=True)
         operators = [*operators, *_operators(options, session, stack.enter_context(StatusLine()), console)]
-        log = options.log or _new_log_path(options)
+        log = options.log or new_log_path(f"{(options.mission or SHIPPED_MISSION).stem}-seed{options.seed}")
         if robot is None:
-            return session.simulate(simulation, log, operators), log
-        return session.run(robot, options.robot, RobotScore(), log, operators), log
+            return session, session.simulate(simulation, log, operators), log
+        return session, session.run(robot, options.robot, RobotScore(), log, operators), log
 
 
 def _operators(
@@ -133,9 +157,8 @@ def _operators(
     return [operator for operator in operators if operator]
 
 
-def _new_log_path(options: RunOptions) -> Path:
+def new_log_path(title: str) -> Path:
     """The process's number keeps apart runs that start in the same second."""
-    mission = (options.mission or SHIPPED_MISSION).stem
-    stem = f"{datetime.now():%Y%m%d-%H%M%S}-{mission}-seed{options.seed}-{os.getpid()}"
+    stem = f"{datetime.now():%Y%m%d-%H%M%S}-{title}-{os.getpid()}"
     names = (f"{stem}-{number}.mcap" if number > 1 else f"{stem}.mcap" for number in count(1))
     return next(path for name in names if not (path := Path("logs", name)).exists())

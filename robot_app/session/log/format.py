@@ -26,6 +26,15 @@ class SkillFile(Struct):
     sha256: str
 
 
+class Fork(Struct):
+    """Where a forked session came from."""
+
+    log: str
+    seconds: float  # on that log's clock, which an exact fork shares; an estimate's own starts here
+    estimate: bool = False
+    why: str = ""  # it is an estimate, or left that log before the moment that was asked for
+
+
 class Preamble(Struct, kw_only=True):
     format_version: int
     versions: dict[str, str] = {}  # this release, the platform and the libraries that results depend on
@@ -36,6 +45,9 @@ class Preamble(Struct, kw_only=True):
     rap_sources: tuple[tuple[str, str], ...] = ()
     skill_files: tuple[SkillFile, ...] = ()
     types: tuple[str, ...] = ()  # those that the model library knows
+    simulation: dict[str, Any] | None = None  # the simulator's settings, for a fork to stage them again
+    world: dict[str, Any] | None = None  # the simulator's own mission, if the controller got another
+    fork: Fork | None = None
 
 
 class Closing(Struct):
@@ -69,11 +81,12 @@ class Match(Struct, array_like=True):
 
 
 class Truth(Struct, omit_defaults=True):
-    """The simulator's own knowledge, for the console's overlay alone."""
+    """The simulator's own knowledge, for the console's overlay and for forks."""
 
     pose: tuple[float, float, float]
     things: list[tuple[str, float, float]] | None = None  # kind, x, y; None: as before
     obstacles: list[Box] | None = None
+    camera: Any = None  # its state after this cycle's frame, so that a fork need not render that again
 
 
 class Seen(Struct, omit_defaults=True):
@@ -88,6 +101,8 @@ class Seen(Struct, omit_defaults=True):
     newly_covered: list[Point] = []
     detections: list[Match] | None = None
     head_rad: Point = (0.0, 0.0)
+    odometry: tuple[float, float, float] | None = None
+    walls: list[Box] | None = None  # the segments of the map that the robot is making; None: as before
     truth: Truth | None = None
 
 

@@ -10,6 +10,7 @@ from google.protobuf.message import DecodeError
 from mcap.opcode import Opcode
 
 from config.errors import InputError
+from drivers.source import Frame, Senses
 from robot_app.session.log import format as fmt
 from robot_app.session.log.records import Record, RecordFile
 
@@ -119,6 +120,11 @@ class LogReader:
             raise InputError(
                 f"{self.path}: the log is corrupt: cycle {cycle.number} has a bad frame"
             ) from None
+
+    def senses(self, cycle: Cycle) -> Senses:
+        logged, jpeg = cycle.input, self.jpeg(cycle)
+        frame = None if jpeg is None or logged.frame_time_s is None else Frame(logged.frame_time_s, jpeg)
+        return Senses(logged.time_s, logged.data, frame, tuple(logged.messages))
 
     def convert(self, plain: Any, kind: type[Message]) -> Message:
         """Checks plain data from this log against the type that it should have."""

@@ -11,7 +11,6 @@ from pydantic import ValidationError
 
 from config.errors import InputError
 from config.mission import Mission
-from drivers.source import Frame, Senses
 from raps.errors import RapError
 from raps.sources import SHIPPED_PREFIX, Source, read_sources
 from robot_app.control.cycle import CycleInput, OperatorEvent, Setup
@@ -185,15 +184,13 @@ def _differences(preamble: fmt.Preamble, additions: Additions) -> list[str]:
 
 
 def _inputs(reader: LogReader, cycle: Cycle, edits: Sequence[Source]) -> CycleInput:
-    logged, jpeg = cycle.input, reader.jpeg(cycle)
-    frame = None if jpeg is None or logged.frame_time_s is None else Frame(logged.frame_time_s, jpeg)
     events = []
-    for kind, details in logged.events:
+    for kind, details in cycle.input.events:
         if kind == "reload":
             sources = reader.convert((details or {}).get("sources"), list[Source])
             details = {"sources": [list(source) for source in with_edits(sources, edits)]}
         events.append(OperatorEvent(kind, details))  # type: ignore[arg-type]
-    return CycleInput(Senses(logged.time_s, logged.data, frame, tuple(logged.messages)), tuple(events))
+    return CycleInput(reader.senses(cycle), tuple(events))
 
 
 def _state_before(reader: LogReader, cycle: Cycle) -> State:

@@ -115,6 +115,8 @@ def describe_event(kind: str, details: dict[str, Any] | None) -> str:
             return f"told to stop by {who}"
         case "verdict", {"question": {"type": seen}, "answer": {"actual_type": actual}}:
             return f"verdict on {seen}: the judge saw {actual or 'no object'}"
+        case "reload-refused", {"message": message}:
+            return f"reload refused: {message}"
         case "reload", _:
             return "RAP files saved"
     return _EVENT_WORDS.get(kind, kind)

@@ -14,13 +14,13 @@ from config.errors import InputError
 from config.mission_file import SHIPPED, load_mission
 from drivers.sim.simulator import Simulator
 from robot_app.cli.main import main
-from robot_app.cli.session.summary import summarise
 from robot_app.console.process import Console
 from robot_app.control import assembly
 from robot_app.outputs import PAGE
 from robot_app.session.preparing import Additions
 from robot_app.session.running import Session
 from robot_app.session.scoring import RobotScore
+from robot_app.session.summary import summarise
 from tests.robot_app.console.test_server import ask, wait_until
 
 FORMAT_1 = Path(__file__).parent / "format-1.mcap"  # written by release 0.1.0
