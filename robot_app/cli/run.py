@@ -6,9 +6,11 @@ import typer
 from config.errors import InputError
 from robot_app.cli.attempt import Attempt
 from robot_app.hardware.options import (
+    ROBOTS,
     SIMULATOR,
     Baud,
     Camera,
+    Laser,
     RemoteHost,
     RemoteTcpPort,
     RobotPort,
@@ -41,8 +43,9 @@ def run(
     task: Annotated[
         str | None, typer.Option(metavar="CALL", help="A RAP call instead of the mission's.")
     ] = None,
-    robot: Annotated[str, typer.Option(metavar="sim|PORT|tcp://HOST:PORT", help="Which robot.")] = SIMULATOR,
+    robot: Annotated[str, typer.Option(metavar=f"sim|{ROBOTS}", help="Which robot.")] = SIMULATOR,
     camera: Camera = None,
+    laser: Laser = None,
     raps: Raps = None,
     skills: Skills = None,
     models: Models = None,
@@ -68,8 +71,9 @@ def run(
 ) -> None:
     """Run a mission, in the simulator or on a robot. It is always logged."""
     robot = choose_robot(robot, robot_port, remote_host, remote_tcp_port)
-    if robot == SIMULATOR and (camera or baud):
-        raise InputError(f"{'--camera' if camera else '--baud'} goes with a real --robot, not the simulator")
+    for option, value in {"--camera": camera, "--laser": laser, "--baud": baud}.items():
+        if robot == SIMULATOR and value:
+            raise InputError(f"{option} goes with a real --robot, not the simulator")
     if robot != SIMULATOR and speed:
         raise InputError("--speed is for the simulator; a real robot runs in real time")
     with Attempt(report, [log, mission]) as attempt:
@@ -84,6 +88,7 @@ def run(
             robot=robot,
             baud=baud,
             camera=camera,
+            laser=laser,
             log=log,
             report=report,
             console=console or judge or listen is not None,

@@ -49,6 +49,7 @@ class RunOptions:
     listen: str | None
     judge: bool
     speed: float | None
+    laser: str | None = None
 
 
 class Starter(Operator):
@@ -119,10 +120,10 @@ def _run(
     with ExitStack() as stack:
         robot = None
         if options.robot != SIMULATOR:
-            from robot_app.hardware.connection import open_robot
+            from robot_app.hardware.connection import connect
 
             # A dead link is reported before the wait for kernels. The motors stay off until the first cycle.
-            robot = open_robot(options.robot, options.camera, mission.robot, options.baud)
+            robot, mission = connect(mission, options.robot, options.camera, options.laser, options.baud)
             stack.callback(robot.close)
         with share_compilation(with_simulator=robot is None):
             session = Session(mission, options.seed, options.additions, world)
