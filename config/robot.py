@@ -1,10 +1,12 @@
 """What the controller knows about its robot. Lengths are measured from the middle of the drive axle."""
 
 import math
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from config.errors import nearest
 from config.strict import MayBeBlank, Section
 
 BodyLength = Annotated[float, Field(ge=0.05, le=1.5)]
@@ -54,16 +56,16 @@ class GripperSettings(Section):
 
     @model_validator(mode="after")
     def _beams_lie_between_the_paddles(self) -> Self:
-        if not self.inner_beam_m < self.outer_beam_m <= self.tip_m:
+        if self.fitted and not self.inner_beam_m < self.outer_beam_m <= self.tip_m:
             raise ValueError("inner_beam_m, outer_beam_m and tip_m must grow in that order, from the axle")
         return self
 
 
 class CameraSettings(Section):
-    head: Literal["sony", "fixed"] = "sony"
+    head: str = Field(default="sony", min_length=1, max_length=40)  # any other make is used as fixed
     fixed_tilt_deg: float = Field(default=-12.0, ge=-60, le=30)  # of a fixed camera, up
     lens_height_m: float = Field(default=0.22, ge=0.03, le=2)
-    lens_behind_tips_m: float = Field(default=0.2, ge=-0.5, le=1.5)
+    lens_behind_tips_m: float = Field(default=0.2, ge=-0.5, le=1.5)  # without a gripper, behind the front
     # Derived: `RobotSettings` fills it in from the gripper's tip. A field, as every projection reads it.
     lens_forward_m: float = Field(default=0.12, exclude=True, repr=False)
     tilt_offset_deg: float = Field(default=0.0, ge=-45, le=45)
@@ -73,6 +75,20 @@ class CameraSettings(Section):
     frame_rate_hz: float = Field(default=5.0, ge=0.5, le=30)
     latency_s: Delay = 0.0  # from exposure until a real camera hands the frame over
     head_settle_s: Delay = 0.04
+
+    @property
+    def is_fixed(self) -> bool:
+        return self.head != "sony"
+
+    @field_validator("head")
+    @classmethod
+    def _no_slip_passes_for_another_make(cls, head: str) -> str:
+        name = head.strip().casefold()
+        if re.match(r"(sony|visca|evi)(?![a-z])", name):
+            return "sony"
+        if name != "none" and (meant := nearest(name, ("sony", "fixed"), 0.7)) not in (None, name):
+            raise ValueError(f"unknown head {head!r}; did you mean {meant!r}?")
+        return name
 
 
 class LaserSettings(Section):
@@ -93,6 +109,16 @@ class LinkSettings(Section):
     delay_s: Annotated[Delay | None, MayBeBlank] = None
     reconnect_s: float = Field(default=60.0, ge=1, le=86_400)  # how long a lost link is waited for
     trust_motors_flag: bool = True  # the earliest P2OS sends other data in its place
+
+
+class Ros2Settings(Section):
+    """A robot that ROS 2 drives. A topic without a leading slash lies in the robot's namespace."""
+
+    command_topic: str = "cmd_vel"
+    odometry_topic: str = "odom"
+    scan_topic: str = "scan"
+    battery_topic: str = "battery_state"
+    command_timeout_s: float = Field(default=0.5, gt=0, le=10)  # for how long it keeps its last speeds
 
 
 class WireUnits(Section):
@@ -122,8 +148,9 @@ class RobotSettings(Section):
     laser: Annotated[LaserSettings | None, MayBeBlank] = None
     motion: MotionSettings = MotionSettings()
     link: LinkSettings = LinkSettings()
+    ros2: Ros2Settings = Ros2Settings()
     low_battery_v: float = Field(default=11.2, ge=0, le=30)
-    sonar_ring: tuple[SonarMount, ...] = Field(default=PIONEER_SONAR_RING, min_length=1, max_length=32)
+    sonar_ring: tuple[SonarMount, ...] = Field(default=PIONEER_SONAR_RING, max_length=32)
     units: Annotated[WireUnits | None, MayBeBlank] = None  # None: those of the subtype that it announces
     subtype: str | None = None  # the robot that `units` describe; None: whichever answers
 
@@ -138,6 +165,27 @@ class RobotSettings(Section):
         if isinstance(camera, dict) and "lens_forward_m" in camera:
             raise ValueError("lens_forward_m follows from gripper.tip_m and lens_behind_tips_m: set those")
         return camera
+
+    @model_validator(mode="after")
+    def _has_a_range_sensor(self) -> Self:
+        if not (self.sonar_ring or self.laser):
+            raise ValueError("the robot steers by range readings: give it a sonar_ring or a laser")
+        return self
+
+    @model_validator(mode="after")
+    def _fold_away_a_missing_gripper(self) -> Self:
+        """It then lies inside the body, so that no outline of the robot needs a special case."""
+        if not self.gripper.fitted:
+            front_m, width_m = self.body.front_m, self.body.width_m
+            folded = {
+                "tip_m": front_m,
+                "outer_beam_m": front_m,
+                "inner_beam_m": max(front_m / 2, 0.05),
+                "paddle_length_m": min(front_m / 2, 0.5),
+                "opening_m": min(width_m / 2, 0.5),
+            }
+            object.__setattr__(self, "gripper", self.gripper.model_copy(update=folded))
+        return self
 
     @model_validator(mode="after")
     def _place_the_lens(self) -> Self:

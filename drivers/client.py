@@ -15,7 +15,7 @@ from drivers.p2os.laser import LASER_TYPE
 from drivers.p2os.status import Status
 from drivers.parts.gripper import Gripper
 from drivers.parts.handshake import Handshake, Phase
-from drivers.parts.head import Head
+from drivers.parts.head import FixedHead, Head
 from drivers.parts.laser import Laser
 from drivers.parts.motors import Motors, limit_motion
 from drivers.parts.odometry import Odometer
@@ -49,12 +49,17 @@ class PioneerClient:
         self.decoder = PacketDecoder()
         self.scan: Scan | None = None  # the newest of those that arrived in this cycle
         self._settings = settings
-        self._uses_head = uses_head
+        self._uses_head = uses_head and not settings.camera.is_fixed
         self._timing = LinkTiming()
         self._odometer = Odometer()
         self._motors = Motors(settings.motion)
         self._gripper = Gripper(settings.gripper.wiring)
         self._head = Head(settings.camera.head_settle_s)
+        self._mount = (
+            FixedHead(math.radians(settings.camera.fixed_tilt_deg))
+            if settings.camera.is_fixed
+            else self._head
+        )
         self._laser = Laser(settings.laser.reach_m) if settings.laser else None
         self._status_made_s: float | None = None
         self._odometry_session = self._motors_session = 0
@@ -97,6 +102,8 @@ class PioneerClient:
             elif body[0] == LASER_TYPE:
                 if self._laser and (ranges_m := self._laser.on_packet(body, now_s)) is not None:
                     scanned = len(statuses), ranges_m
+            elif body[0] == packets.AUX_TYPE:
+                self._head.on_replies(body[1:], now_s)
             elif body[0] == packets.GRIPPER_TYPE:
                 self._gripper.on_gripper_packet(body)
             else:
@@ -109,7 +116,7 @@ class PioneerClient:
             self._read_status(status, now_s, self._status_made_s)
             made_s.append(self._status_made_s)
         self.scan = scanned and self._place_scan(made_s[scanned[0]], scanned[1])
-        state.gripper = self._gripper.state
+        state.gripper, state.head_answers = self._gripper.state, self._head.answers
         handshake.check_silence()
         self._follow_handshake()
 
@@ -139,13 +146,13 @@ class PioneerClient:
 
     def moment(self, time_s: float, head_speed: float = 1.0) -> CameraMoment:
         """The odometry and head angles at any instant of the last dozen seconds, or slightly ahead."""
-        return CameraMoment(self._odometer.pose_at(time_s), *self._head.angles_at(time_s, head_speed))
+        return CameraMoment(self._odometer.pose_at(time_s), *self._mount.angles_at(time_s, head_speed))
 
     def headings_at(self, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
         return self._odometer.headings_at(times_s)
 
     def pans_at(self, times_s: NDArray[np.float64], head_speed: float) -> NDArray[np.float64]:
-        return self._head.pans_at(times_s, head_speed)
+        return self._mount.pans_at(times_s, head_speed)
 
     def disconnect(self) -> None:
         """The next transmission stops the robot, disables its motors and closes; nothing follows it."""
@@ -213,6 +220,7 @@ class PioneerClient:
         state.odometry, state.odometry_breaks = odometer.pose, odometer.breaks
         state.speed_m_s, state.turn_rad_s = odometer.speed_m_s, odometer.turn_rad_s
         state.battery_v = status.battery_dv / 10
+        state.charging = (status.charge_state or 0) > 0
         rear, front = status.left_stall_and_rear_bumpers, status.right_stall_and_front_bumpers
         state.stalled = bool((rear | front) & packets.STALL_BIT)
         state.front_bumped = bool(front & packets.BUMPER_BITS)

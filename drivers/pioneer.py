@@ -1,7 +1,7 @@
 """A Pioneer as a `Base`."""
 
 from config.robot import RobotSettings
-from drivers.base import Commands, Exposure, Observation, RangeReading
+from drivers.base import Commands, Exposure, MotionHistory, Observation, RangeReading
 from drivers.client import PioneerClient
 from drivers.source import Senses
 
@@ -9,6 +9,7 @@ from drivers.source import Senses
 class PioneerBase:
     def __init__(self, settings: RobotSettings) -> None:
         self._client = PioneerClient(settings)
+        self.history: MotionHistory = self._client
         self._now_s = 0.0
 
     def observe(self, senses: Senses) -> Observation:

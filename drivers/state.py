@@ -62,6 +62,9 @@ class RobotState:
     speed_m_s: float = 0.0
     turn_rad_s: float = 0.0
     battery_v: float = 0.0
+    battery_share: float | None = None  # of a full charge, if the robot tells it
+    charging: bool = False
+    head_answers: bool = False  # the camera head has replied to a command
     stalled: bool = False
     front_bumped: bool = False
     rear_bumped: bool = False

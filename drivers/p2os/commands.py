@@ -37,6 +37,7 @@ class Command(IntEnum):
     GRIPPERVAL = 36
     GRIPPERPACREQUEST = 37
     TTY2 = 42
+    GETAUX = 43
     E_STOP = 55
     # Only simulators know these.
     LASER_ENABLE = 230

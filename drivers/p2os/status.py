@@ -8,7 +8,7 @@ from drivers.state import GripperState
 
 STOPPED, MOVING = 0x32, 0x33
 STATUS_TYPES = (STOPPED, MOVING)
-GRIPPER_TYPE = 0xE0
+GRIPPER_TYPE, AUX_TYPE = 0xE0, 0xB0
 NO_GRIPPER, USER_IO, GENERAL_IO = 0, 1, 2
 
 MOTORS_FLAG, FRONT_SONAR_FLAG, REAR_SONAR_FLAG, EMERGENCY_FLAG = 0x01, 0x02, 0x04, 0x20
@@ -21,7 +21,8 @@ NO_ECHO_MM = 5000
 
 _FIXED = struct.Struct("<BHHhhhBBBhHBB")
 _SONAR = struct.Struct("<BH")
-_EXTENDED = struct.Struct("<HBh")
+_CHARGE = struct.Struct("<Hb")
+_TURN = struct.Struct("<h")
 _PORT_BYTES = 5
 
 
@@ -40,7 +41,9 @@ class Status(NamedTuple):
     compass: int
     sonar: list[tuple[int, int]]  # number and range, oldest first
     ports: bytes  # the timer word's two bytes, analog, digin, digout; empty if the packet ends early
-    turn_ddeg_s: int | None = None  # only from ARCOS on
+    # Only later firmware sends these.
+    charge_state: int | None = None  # the charger's stage, from 1; 0 without power and -1 if unknown
+    turn_ddeg_s: int | None = None
 
 
 def decode_status(body: bytes) -> Status | None:
@@ -53,17 +56,20 @@ def decode_status(body: bytes) -> Status | None:
     sonar = list(_SONAR.iter_unpack(body[_FIXED.size : ports_start]))
     ports_end = ports_start + _PORT_BYTES
     ports = body[ports_start:ports_end] if len(body) >= ports_end else b""
-    status = Status._make((*_FIXED.unpack_from(body)[:-1], sonar, ports, None))
-    if len(body) < ports_end + _EXTENDED.size:
+    status = Status._make((*_FIXED.unpack_from(body)[:-1], sonar, ports, None, None))
+    charge_end = ports_end + _CHARGE.size
+    if len(body) < charge_end:
         return status
-    battery_dv, _, turn_ddeg_s = _EXTENDED.unpack_from(body, ports_end)
-    return status._replace(battery_dv=battery_dv, turn_ddeg_s=turn_ddeg_s)
+    battery_dv, charge_state = _CHARGE.unpack_from(body, ports_end)
+    turn_ddeg_s = _TURN.unpack_from(body, charge_end)[0] if len(body) >= charge_end + _TURN.size else None
+    return status._replace(battery_dv=battery_dv, charge_state=charge_state, turn_ddeg_s=turn_ddeg_s)
 
 
 def encode_status(status: Status) -> bytes:
-    """A packet of P2OS's length."""
+    """A packet of P2OS's length, followed by the charger's state if there is one."""
     sonar = b"".join([_SONAR.pack(*reading) for reading in status.sonar])
-    return frame(_FIXED.pack(*status[:12], len(status.sonar)) + sonar + status.ports)
+    charge = b"" if status.charge_state is None else _CHARGE.pack(status.battery_dv, status.charge_state)
+    return frame(_FIXED.pack(*status[:12], len(status.sonar)) + sonar + status.ports + charge)
 
 
 SWITCH_BITS = 0x3F

@@ -10,12 +10,19 @@ TILT_COUNTS_PER_RAD = math.degrees(12)
 MAX_PAN_COUNTS, MAX_TILT_COUNTS = 880, 300
 PAN_SPEED_RAD_S, TILT_SPEED_RAD_S = math.radians(80), math.radians(50)
 
-INITIALISE = bytes.fromhex("88010001ff 883001ff")
+CLEAR_ALL, SET_ADDRESS = bytes.fromhex("88010001ff"), bytes.fromhex("883001ff")
+INITIALISE = CLEAR_ALL + SET_ADDRESS
 CLEAR = bytes.fromhex("81010001ff")  # drops the command in progress, and the one that waits
 _AIM = bytes.fromhex("81010602")
 _FULL_SPEEDS = bytes.fromhex("1814")
 _ZOOM = bytes.fromhex("81010447")
-_END = b"\xff"
+END = b"\xff"
+
+BUFFERS = 2
+ACCEPTED, COMPLETED, FAILED = 0x40, 0x50, 0x60  # kinds of reply
+BUFFERS_FULL, CANCELLED, NO_SOCKET = 3, 4, 5  # causes of a failure
+REPLY_BYTES = 3  # a failure has its cause as well
+_FROM_CAMERA = 0x90
 
 
 def _nibbles(value: int) -> bytes:
@@ -44,11 +51,11 @@ def to_angles(pan_counts: int, tilt_counts: int) -> tuple[float, float]:
 
 
 def aim(pan_counts: int, tilt_counts: int) -> bytes:
-    return _AIM + _FULL_SPEEDS + _nibbles(pan_counts) + _nibbles(tilt_counts) + _END
+    return _AIM + _FULL_SPEEDS + _nibbles(pan_counts) + _nibbles(tilt_counts) + END
 
 
 def zoom(counts: int) -> bytes:
-    return _ZOOM + _nibbles(counts) + _END
+    return _ZOOM + _nibbles(counts) + END
 
 
 def decode_aim(message: bytes) -> tuple[int, int] | None:
@@ -56,6 +63,25 @@ def decode_aim(message: bytes) -> tuple[int, int] | None:
     if len(message) != 15 or not message.startswith(_AIM):
         return None
     return _within_travel(_value(message[6:10]), _value(message[10:14]))
+
+
+def split(stream: bytes) -> list[bytes]:
+    """List the whole messages in a stream."""
+    return [message + END for message in stream.split(END)[:-1]]
+
+
+def reply(kind: int, socket: int, *cause: int) -> bytes:
+    return bytes((_FROM_CAMERA, kind | socket, *cause)) + END
+
+
+def is_accepted(replies: bytes) -> bool | None:
+    """Say whether the first command that these replies answer was taken, or None if they do not tell."""
+    for message in split(replies):
+        if len(message) >= REPLY_BYTES and message[0] == _FROM_CAMERA:
+            kind = message[1] & 0xF0
+            if kind == ACCEPTED or (kind == FAILED and message[2] not in (CANCELLED, NO_SOCKET)):
+                return kind == ACCEPTED
+    return None
 
 
 def approach(value: float, target: float, largest_step: float) -> float:

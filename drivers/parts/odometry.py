@@ -1,34 +1,27 @@
 """One continuous track from the robot's wrapping, resetting counters."""
 
 import math
-from collections import deque
-
-import numpy as np
-from numpy.typing import NDArray
 
 from config.geometry import Pose, wrap_angle
 from config.robot import WireUnits
 from drivers.p2os.status import Status
+from drivers.parts.track import Track
 from drivers.state import ORIGIN
 
 # Firmwares wrap at 4096, 32768 or 65536; the shortest difference modulo 4096 suits them all.
 _WRAP = 4096
 _FASTEST_M_S, _FASTEST_RAD_S = 2.5, math.radians(500)
 _SHORTEST_INTERVAL_S = 0.1
-_HISTORY_LENGTH = 128
-_LONGEST_EXTRAPOLATION_S = 0.4
 
 
-class Odometer:
+class Odometer(Track):
     def __init__(self) -> None:
-        self.pose = ORIGIN
-        self.speed_m_s = self.turn_rad_s = 0.0
+        super().__init__()
         self.breaks = 0
         self._counts: tuple[int, int] | None = None
         self._reported = ORIGIN  # unwrapped, in the robot's own frame
         self._frame = ORIGIN  # the robot's frame in ours
         self._has_jumped = False
-        self._history: deque[tuple[float, Pose]] = deque(maxlen=_HISTORY_LENGTH)
 
     def rebase(self) -> None:
         """The counters have started afresh: carry on from the present pose."""
@@ -59,50 +52,12 @@ class Odometer:
             self._reported = Pose(0.0, 0.0, heading_rad)
             self._frame = self.pose._replace(heading_rad=self.pose.heading_rad - heading_rad)
         self._counts, self._has_jumped = (status.x, status.y), False
-        self._history.append((time_s, self.pose))
-        self.speed_m_s = (status.left_speed + status.right_speed) * units.speed_mm_s / 2000
+        speed_m_s = (status.left_speed + status.right_speed) * units.speed_mm_s / 2000
         if status.turn_ddeg_s is None:
-            self.turn_rad_s = (
+            turn_rad_s = (
                 (status.right_speed - status.left_speed) / 2 * units.speed_mm_s * units.turn_rad_per_mm
             )
         else:
-            self.turn_rad_s = math.radians(status.turn_ddeg_s / 10)
+            turn_rad_s = math.radians(status.turn_ddeg_s / 10)
+        self.record(time_s, self.pose, speed_m_s, turn_rad_s)
         return True
-
-    def headings_at(self, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
-        """As `pose_at` gives them, but unwrapped."""
-        first_s, last_s = float(times_s.min()), float(times_s.max())
-        knots = [(time_s, pose.heading_rad) for time_s, pose in self._history if first_s < time_s < last_s]
-        knots = [
-            (first_s, self.pose_at(first_s).heading_rad),
-            *knots,
-            (last_s, self.pose_at(last_s).heading_rad),
-        ]
-        knots_s, headings_rad = zip(*knots, strict=True)
-        return np.asarray(np.interp(times_s, knots_s, np.unwrap(headings_rad)))
-
-    def pose_at(self, time_s: float) -> Pose:
-        """Interpolated over the last dozen seconds, and extrapolated a little past the newest report."""
-        if not self._history:
-            return self.pose
-        later_s, later = self._history[-1]
-        if time_s >= later_s:
-            ahead_s = min(time_s - later_s, _LONGEST_EXTRAPOLATION_S)
-            chord_m, half_turn_rad = self.speed_m_s * ahead_s, self.turn_rad_s * ahead_s / 2
-            if not chord_m and not half_turn_rad:
-                return later
-            return later.compose(
-                Pose(chord_m * math.cos(half_turn_rad), chord_m * math.sin(half_turn_rad), 2 * half_turn_rad)
-            )
-        for earlier_s, earlier in reversed(self._history):
-            if earlier_s <= time_s:
-                share = (time_s - earlier_s) / (later_s - earlier_s)
-                return Pose(
-                    earlier.x + share * (later.x - earlier.x),
-                    earlier.y + share * (later.y - earlier.y),
-                    wrap_angle(
-                        earlier.heading_rad + share * wrap_angle(later.heading_rad - earlier.heading_rad)
-                    ),
-                )
-            later_s, later = earlier_s, earlier
-        return later

@@ -34,3 +34,6 @@ class Body(Protocol):
     def gripper_switches(self) -> GripperState: ...
 
     def battery_v(self) -> float: ...
+
+    def is_charging(self) -> bool | None:
+        """None means that the robot has no charger."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from config.geometry import CameraView, Pose
+from config.geometry import CameraView, Pose, Vector
 from config.robot import RobotSettings
 from drivers.sim.body import STEP_S
 from drivers.sim.conditions import CameraConditions
@@ -17,6 +17,8 @@ from drivers.sim.office.traffic import Traffic
 from drivers.sim.optics.exposure import AutoExposure
 from drivers.sim.optics.scene import Scene, yaw
 from drivers.sim.things import open_paddles
+
+CameraState = tuple[Vector, str]  # what one photograph leaves for the next: the gains and the noise's state
 
 
 class _Moment(NamedTuple):
@@ -38,7 +40,9 @@ class Camera:
         traffic: Traffic,
         rng: np.random.Generator,
     ) -> None:
-        self.head = (0.0, 0.0)  # pan and tilt
+        # Its pan and tilt.
+        self.head = (0.0, math.radians(robot.camera.fixed_tilt_deg) if robot.camera.is_fixed else 0.0)
+        self._has_gripper = robot.gripper.fitted
         self._scene, self._settings, self._conditions = scene, robot.camera, conditions
         self._physics, self._traffic, self._rng = physics, traffic, rng
         self._paddles = open_paddles(robot.gripper)
@@ -73,6 +77,17 @@ class Camera:
         self._last_frame_s = now_s
         return image
 
+    @property
+    def state(self) -> CameraState:
+        return self._exposure.gains, f"{self._rng.bit_generator.state['state']['state']:x}"
+
+    def skip_photograph(self, now_s: float, state: CameraState) -> None:
+        """Go on as if it had taken the photograph that once left it in `state`."""
+        generator = dict(self._rng.bit_generator.state)
+        self._exposure.gains, generator["state"]["state"] = state[0], int(state[1], 16)
+        self._rng.bit_generator.state = generator
+        self._past[-1], self._last_frame_s = self._now(), now_s
+
     def showed(self, thing: int) -> bool:
         """Whether the last photograph had this thing in it."""
         return bool((self._scene.parts_seen() == 1 + thing).any())
@@ -90,7 +105,7 @@ class Camera:
             forward_m, aside_m, up_m = paddle.position
             poses[row] = (
                 *robot.to_world(forward_m, aside_m + shift_m),
-                up_m + lift_m,
+                up_m + lift_m if self._has_gripper else joints.AWAY[2],
                 *yaw(robot.heading_rad),
             )
             row += 1

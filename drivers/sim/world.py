@@ -11,10 +11,11 @@ from config.geometry import Pose, wrap_angle
 from config.mission import Mission, Rectangle
 from config.simulation import Simulation
 from drivers.sim.body import STEP_S
-from drivers.sim.camera import Camera
+from drivers.sim.camera import Camera, CameraState
 from drivers.sim.conditions import draw_conditions
 from drivers.sim.forbidden import ForbiddenWatch
 from drivers.sim.machine import model as parts
+from drivers.sim.machine.battery import Battery
 from drivers.sim.machine.encoders import Encoders
 from drivers.sim.machine.gripper import Gripper
 from drivers.sim.machine.laser import Laser
@@ -34,7 +35,6 @@ _STALLED_SPEED_SHARE = 0.5
 _MOVING_M_S = 0.02
 _LET_GO_M = 0.05  # a thing this far clear of the gripper is no longer the one that it has just released
 _FLAT_BATTERY_V = 10.0  # the motors no longer turn
-_SAG_V = 0.1  # while they do
 _SEEN_WITHIN_M, _KICKED_AFTER_S, _KICKED_BEYOND_M = 2.5, 3.0, 1.0
 
 
@@ -62,6 +62,7 @@ class World:
         self._encoders = Encoders(stage.start, simulation.odometry_drift, counts)
         self._sonar = Sonar(conditions.sonar, stage.is_furniture, echoes)
         self.laser = Laser(robot.laser.at, conditions.laser, stage, beams) if robot.laser else None
+        self._battery = Battery(simulation, mission.dock)
         self._forbidden = ForbiddenWatch(mission.floor_map, mission.robot)
         self._kidnaps = sorted(simulation.kidnaps, key=lambda kidnap: kidnap.at)
         self._handled: int | None = None  # the litter that it is taking, carrying or has just let go
@@ -93,6 +94,7 @@ class World:
         self._gripper.actuate(paddles, lift, self.time_s)
         physics.step()
         self._steps += 1
+        self._battery.step(physics.pose, max(abs(left_m_s), abs(right_m_s)))
         left_m, right_m = self._encoders.travel_m
         self._encoders.count(physics.pose, self._wheels.grip)
         if physics.touches:
@@ -139,8 +141,10 @@ class World:
         return self._gripper.switches()
 
     def battery_v(self) -> float:
-        drained_v = self._simulation.battery_drain * self._steps * STEP_S / 3600
-        return max(0.0, self._simulation.battery_volts - drained_v - _SAG_V * self._is_driving)
+        return self._battery.volts(is_driving=self._is_driving)
+
+    def is_charging(self) -> bool | None:
+        return self._battery.is_charging
 
     def photograph(self) -> NDArray[np.uint8]:
         """The frame that the camera hands over now, in BGR."""
@@ -148,6 +152,16 @@ class World:
         if self._unseen or self._seen_at_s:
             self._kick_seen_litter()
         return image
+
+    @property
+    def camera_state(self) -> CameraState:
+        return self._camera.state
+
+    def skip_photograph(self, state: CameraState) -> None:
+        """Go on as after the photograph that once left the camera in this state."""
+        if self._unseen or self._seen_at_s:  # litter is kicked once a photograph has shown it
+            self.photograph()
+        self._camera.skip_photograph(self.time_s, state)
 
     def note_estimate(self, pose: Pose) -> None:
         """Score where the controller believes that it is. Call it once a cycle."""

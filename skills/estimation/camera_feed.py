@@ -119,6 +119,8 @@ def _hidden_from_row(world: World, view: CameraView) -> Series:
     """The robot's own paddles and load are no obstacle, and hide the floor behind them."""
     gripper = world.settings.gripper
     rows = np.full(FRAME_WIDTH, float(FRAME_HEIGHT))
+    if not gripper.fitted:
+        return rows
     lift_m = CARRY_HEIGHT_M if world.litter.load else 0.0
     boxes = [(gripper.tip_m + 0.005, gripper.opening_m / 2 + 0.03, PADDLE_TOP_M + lift_m)]
     if world.litter.load:

@@ -63,6 +63,9 @@ class KinematicBody:
     def battery_v(self):
         return self.volts
 
+    def is_charging(self):
+        return None
+
 
 def commands_in(data):
     return [(body[0], decode_argument(body)) for body in PacketDecoder().feed(data)]

@@ -11,6 +11,7 @@ from drivers.p2os.commands import SYNC, Command, GripperAction, Request, decode_
 from drivers.p2os.configuration import Identity, encode_configuration, encode_identity
 from drivers.p2os.framing import BAUD_BY_CODE, PacketDecoder, frame
 from drivers.sim.body import STEP_S, Body
+from drivers.sim.firmware.aux_port import AuxPort
 from drivers.sim.firmware.drive import Axis, Drive
 from drivers.sim.firmware.gripper import GripperServer
 from drivers.sim.firmware.head import Head
@@ -49,7 +50,8 @@ class Firmware:
         self._decoder = PacketDecoder()
         self._drive = Drive(body.encoder_track_m(), body.wheel_travel_m())
         self._gripper = GripperServer(body, settings.gripper)
-        self._head = Head(body, variant)
+        self._head = Head(body, settings.camera, variant)
+        self._aux = AuxPort()
         self._laser = LaserServer(body)
         self._handlers = (self._laser.commands() if settings.laser else {}) | self._integer_commands()
         if self._wiring is not None or not settings.laser:
@@ -81,7 +83,8 @@ class Firmware:
         self._quiet_steps += 1
         if self.emergency_button:
             self._enable(0)
-        self._head.step()
+        self._aux.collect(self._head.step())
+        self._output += self._aux.report()
         left_m_s, right_m_s = drive.wheel_speeds_m_s(
             not self.motors_enabled or self._quiet_steps > self._watchdog_steps
         )
@@ -138,6 +141,7 @@ class Firmware:
             Command.E_STOP: lambda _: drive.brake(),
             Command.CONFIG: lambda _: self._send_configuration(),
             Command.SONAR: self._switch_sonar,
+            Command.GETAUX: self._aux.request,
         }
 
     def _gripper_commands(self) -> dict[int, Callable[[int], None]]:
@@ -151,7 +155,7 @@ class Firmware:
         if command == Command.POLLING:
             self._poll(number - 1 for number in string)
         elif command == Command.TTY2:
-            self._head.receive(string)
+            self._aux.collect(self._head.receive(string))
 
     def _open(self) -> None:
         if self.is_open:
@@ -238,6 +242,7 @@ class Firmware:
             0,
             self._echoes,
             self._report_gripper(),
+            self._body.is_charging(),
         )
         self._output += packets.encode_status(status) + self._laser.report()
         self._echoes = []

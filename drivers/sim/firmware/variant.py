@@ -42,5 +42,6 @@ class Variant:
     answers_config: bool = True
     baud: int = BAUD_BY_CODE[-1]
     watchdog_s: float = FACTORY.watchdog_ms / 1000
+    has_head: bool = True  # without one the camera is fixed, whatever the settings say
     has_head_buffers: bool = False
     head_speed: float = 1.0  # a factor on Sony's figures

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from config.geometry import Point
+from config.geometry import Point, Pose
 from config.mission import Mission
 from config.simulation import Simulation
 from config.strict import Settings
@@ -26,7 +26,10 @@ class MapScale(NamedTuple):
         plan = {name: self._rows(getattr(floor_map, name)) for name in ("lines", "points", "forbidden_lines")}
         plan["forbidden_areas"] = tuple(map(self._rows, floor_map.forbidden_areas))
         zones = {name: self._moved(zone, "area") for name, zone in mission.zones.items()}
-        return mission.model_copy(update={"floor_map": floor_map.model_copy(update=plan), "zones": zones})
+        dock = mission.dock and Pose(*self._rows([mission.dock])[0])
+        return mission.model_copy(
+            update={"floor_map": floor_map.model_copy(update=plan), "zones": zones, "dock": dock}
+        )
 
     def true_simulation(self, simulation: Simulation) -> Simulation:
         update: dict[str, object] = {"obstacles": self._rows(simulation.obstacles)}

@@ -95,7 +95,7 @@ def opened_client(subtype):
 
 
 def check_wire_values(status, aria):
-    _, _, _, _, left, right, _, rear, front, _, flags, compass, _, ports, _ = status
+    _, _, _, _, left, right, _, rear, front, _, flags, compass, _, ports, *_ = status
     ours = {"left_vel": left, "right_vel": right, "stall_word": rear | front << 8, "flags": flags}
     ours |= {"compass_deg": 2 * compass, "left_stalled": bool(rear & 1), "right_stalled": bool(front & 1)}
     if ports:
