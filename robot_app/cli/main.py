@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from robot_app.cli import campaign, evaluate, rap, recognition, replay, robot, run
+from robot_app.cli import campaign, evaluate, maps, rap, recognition, replay, robot, run
 from robot_app.cli.attempt import UNUSABLE, UnderWayError
 from robot_app.session.garbage import collect_rarely
 from robot_app.session.terminal import printable
@@ -17,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (run, replay, rap, recognition, evaluate, campaign, robot):
+for commands in (run, replay, maps, rap, recognition, evaluate, campaign, robot):
     app.add_typer(commands.app)
 
 
