@@ -16,6 +16,11 @@ _EXCERPT_COLUMNS = 160
 Kind = Literal["list", "symbol", "keyword", "variable", "number", "string"]
 
 
+def printable(line: str) -> str:
+    """With a space for each character that a terminal would act on."""
+    return "".join(each if each.isprintable() or each == "\t" else " " for each in line)
+
+
 class File:
     def __init__(self, name: str, text: str) -> None:
         self.name = name
@@ -39,8 +44,7 @@ class File:
         """`file:line:column: message`, then the source line and a caret."""
         line, column = self.place(offset)
         start = max(0, column - _EXCERPT_COLUMNS + 40)
-        excerpt = self.line(line)[start : start + _EXCERPT_COLUMNS]
-        excerpt = "".join(each if each.isprintable() or each == "\t" else " " for each in excerpt)
+        excerpt = printable(self.line(line)[start : start + _EXCERPT_COLUMNS])
         indent = re.sub(r"[^\t]", " ", excerpt[: column - 1 - start])
         return f"{self.name}:{line}:{column}: {message}\n  {excerpt.rstrip()}\n  {indent}^"
 
@@ -48,13 +52,14 @@ class File:
 class Node:
     """A list's value is its nodes. A keyword's value has no colon; a variable's keeps its question mark."""
 
-    __slots__ = ("file", "head", "items", "kind", "offset", "value")
+    __slots__ = ("end", "file", "head", "items", "kind", "offset", "value")
 
-    def __init__(self, kind: Kind, value: Any, file: File, offset: int) -> None:
+    def __init__(self, kind: Kind, value: Any, file: File, offset: int, end: int = 0) -> None:
         self.kind = kind
         self.value = value
         self.file = file
         self.offset = offset
+        self.end = end or offset + 1  # the reader moves a list's end when it meets its closing bracket
         self.items: list[Node] = value if kind == "list" else _NO_ITEMS
         self.head = ""  # the symbol that a list starts with; the reader fills it in
 
@@ -69,6 +74,11 @@ class Node:
     @property
     def source(self) -> str:
         return f"{self.file.name}:{self.file.place(self.offset)[0]}"
+
+    @property
+    def text(self) -> str:
+        """As it was written."""
+        return self.file.text[self.offset : self.end]
 
     def form(self) -> Value:
         """Plain data that `show` prints as this node was written."""

@@ -167,7 +167,7 @@ class Method:
 class Rap:
     name: str
     summary: str
-    source: str
+    forms: list[Node]  # its definition, then the `extend-rap` forms that add to it
     parameters: Sequence[Parameter]
     defaults: Mapping[str, Node]  # by variable
     monitor: Condition | None = None
@@ -183,6 +183,10 @@ class Rap:
     # The variables bound by its parameters, then its monitor, then its preconditions.
     scopes: tuple[frozenset[str], ...] = ()
     resources: frozenset[str] = frozenset()  # all that its skills may drive, and those skills' names
+
+    @property
+    def source(self) -> str:
+        return self.forms[0].source
 
     def nets(self) -> list[Net]:
         return [net for method in self.methods for net in method.nets()]
@@ -204,11 +208,18 @@ class Rap:
 
 
 class Vocabulary(NamedTuple):
-    symbols: Mapping[str, Collection[str]]  # by the name of a parameter, or of a predicate's variable
+    """The symbols that are valid in a mission, each of a kind such as `zone`."""
+
+    symbols: Mapping[str, Collection[str]]  # by kind
+    kinds: Mapping[str, str]  # by the name of a parameter or variable, or as `predicate ?variable`
     skills: Set[str]  # those whose parameters and predicates it describes
     placeholders: Set[str] = frozenset()  # valid everywhere, such as `any`
-    open_ended: Set[str] = frozenset()  # the names that may have more symbols than are listed
+    open_ended: Set[str] = frozenset()  # the kinds that may have more symbols than are listed
     notes: Mapping[str, tuple[str, ...]] = {}  # the notes that it describes, and the names of their values
+    naming: Set[str] = frozenset()  # the parameters that make a new symbol of their kind
+
+    def closed(self) -> Vocabulary:
+        return self._replace(open_ended=frozenset())
 
 
 class Program(NamedTuple):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence, Set
 from difflib import get_close_matches
 
-from memory import ANY
+from memory import ANY, Value
 from memory.facts import to_value
 from memory.inquiry import Term
 from raps.forms import Node
@@ -103,16 +103,21 @@ def compile_call(node: Node, bound: Set[str], program: Program, problems: Proble
 
 def compile_argument(parameter: Parameter, node: Node, bound: Set[str], problems: Problems) -> Term:
     term = compile_term(node, bound, problems)
-    if isinstance(term, Constant):
-        try:
-            parameter.convert(term.value)
-        except ValueError:
-            choices = parameter.expects.split(" | ")
-            if node.is_name and len(choices) > 1:
-                problems.unknown(node, f"{parameter.name} cannot be", choices)
-            else:
-                problems.add(node, f"expected {parameter.expects} for {parameter.name}, not {node}")
+    if isinstance(term, Constant) and not accepts(parameter, term.value):
+        choices = parameter.expects.split(" | ")
+        if node.is_name and len(choices) > 1:
+            problems.unknown(node, f"{parameter.name} cannot be", choices)
+        else:
+            problems.add(node, f"expected {parameter.expects} for {parameter.name}, not {node}")
     return term
+
+
+def accepts(parameter: Parameter, value: Value) -> bool:
+    try:
+        parameter.convert(value)
+    except ValueError:
+        return False
+    return True
 
 
 def pair_arguments(

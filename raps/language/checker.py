@@ -66,8 +66,12 @@ def _collector_paused() -> Iterator[None]:
 
 @_collector_paused()
 def check(
-    sources: Iterable[Source], skills: Mapping[str, SkillDeclaration], vocabulary: Vocabulary | None = None
+    sources: Iterable[Source],
+    skills: Mapping[str, SkillDeclaration],
+    vocabulary: Vocabulary | None = None,
+    is_strict: bool = False,
 ) -> Checked:
+    """If `is_strict`, a clause that can never apply is a problem too, though the program could run."""
     if clash := next((name for name in skills if name in _RESERVED), None):
         raise RapError(f"skill {clash}: that name is part of the RAP language; give the class another")
     problems = Problems()
@@ -95,7 +99,7 @@ def check(
         if form not in unclosed:
             compiler.extend(form)
     check_resources(program, compiler.nets, problems)
-    check_reasons(program, problems)
+    check_reasons(program, problems, is_strict)
     if vocabulary:
         SymbolChecker(program, vocabulary).check(problems)
     return Checked(program, [form for form in forms["define-test"] if form not in unclosed], problems)

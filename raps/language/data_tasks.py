@@ -34,7 +34,7 @@ class DataTasks:
     @cached_property
     def _symbols(self) -> SymbolChecker | None:
         vocabulary = self._program.vocabulary
-        return vocabulary and SymbolChecker(self._program, vocabulary._replace(open_ended=frozenset()))
+        return vocabulary and SymbolChecker(self._program, vocabulary.closed())
 
     def _restore_keywords(self, call: Node) -> None:
         """In a list, `:types` became the symbol `types`. Before a value, it names the parameter again."""

@@ -36,7 +36,7 @@ def declare_rap(form: Node, problems: Problems) -> Rap | None:
                 defaults[variable.value] = node.items[1]
             default = _default(node.items[1], problems) if has_default else None
             parameters[variable.value] = UntypedParameter(variable.value[1:], not has_default, default)
-    return Rap(header.head, form.comment_above(), form.source, tuple(parameters.values()), defaults)
+    return Rap(header.head, form.comment_above(), [form], tuple(parameters.values()), defaults)
 
 
 def _default(node: Node, problems: Problems) -> object:
@@ -92,6 +92,7 @@ class DefinitionCompiler:
             if node.head != "method":
                 self._problems.add(node, f"extend-rap adds only methods, not {node}")
         if (rap := self._program.raps[name.value]).scopes:
+            rap.forms.append(form)
             self._add_methods(rap, [node for node in methods if node.head == "method"])
 
     def _add_methods(self, rap: Rap, nodes: list[Node]) -> None:

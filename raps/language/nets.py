@@ -9,7 +9,15 @@ from typing import NamedTuple
 
 from memory.queries import Pattern
 from raps.forms import Node
-from raps.language.calls import FAULTY_CALL, FOR_EACH, PERFORM, RESERVED_STEPS, built_in, compile_call
+from raps.language.calls import (
+    BUILT_INS,
+    FAULTY_CALL,
+    FOR_EACH,
+    RESERVED_STEPS,
+    Callee,
+    built_in,
+    compile_call,
+)
 from raps.language.conditions import QUERY_FORMS, check_template, compile_condition, compile_pattern
 from raps.language.ordering import Ordering
 from raps.language.problems import Problems
@@ -120,10 +128,15 @@ class _NetCompiler:
         inner = node.items[1].head
         if node.head in ("remember", "forget"):
             return inner in RESERVED_STEPS
-        step = built_in(node.head, self._program)
-        if step is FOR_EACH or (step is PERFORM and not inner):
+        if built_in(node.head, self._program) is FOR_EACH:
             return False
-        return inner not in ARITHMETIC or inner in self._program.raps or inner in self._program.skills
+        if self._callee(inner):
+            return True
+        takes_arguments = (callee := self._callee(node.head)) and callee.parameters
+        return not takes_arguments and inner not in ARITHMETIC
+
+    def _callee(self, name: str) -> Callee | None:
+        return self._program.raps.get(name) or self._program.skills.get(name) or BUILT_INS.get(name)
 
     def _is_misspelt_grouping(self, node: Node) -> bool:
         """A step's call is followed by clauses; a grouping's first step, by more steps."""

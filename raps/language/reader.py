@@ -55,17 +55,17 @@ def read(file: File, problems: Problems) -> Reading:
                 if problems.is_full:
                     break
                 continue
-            open_lists.pop()
+            open_lists.pop().end = offset + 1
             siblings = open_lists[-1].value if open_lists else reading.forms
         elif token[0] != ";":
             try:
                 kind, value = atoms.get(token) or atoms.setdefault(token, _atom(token))
             except ValueError as error:
-                problems.add(Node("symbol", token, file, offset), str(error))
+                problems.add(Node("symbol", token, file, offset, match.end()), str(error))
                 kind, value = "number", 0
             if kind == "symbol" and open_lists and not siblings:
                 open_lists[-1].head = str(value)
-            siblings.append(Node(kind, value, file, offset))
+            siblings.append(Node(kind, value, file, offset, match.end()))
     if open_lists:
         _report_unclosed(open_lists, reading, problems)
     return reading

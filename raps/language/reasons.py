@@ -1,4 +1,4 @@
-"""Refuses an `on-fail` whose reason is surely misspelt."""
+"""Refuses an `on-fail` whose reason nothing gives."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -25,8 +25,8 @@ LANGUAGE_REASONS = (
 _ANY_REASON = ""  # stands for those that cannot be known before the run
 
 
-def check_reasons(program: Program, problems: Problems) -> None:
-    """A reason is misspelt if nothing gives it, it is near one that exists, and all the step's are known."""
+def check_reasons(program: Program, problems: Problems, is_strict: bool) -> None:
+    """Only steps whose reasons are all known count. Unless `is_strict`, only a near miss is refused."""
     given = {name: set(_given_by(rap)) for name, rap in program.raps.items()}
     for name, skill in program.skills.items():
         given[name] = {_ANY_REASON} if skill.fails_with is None else set(skill.fails_with)
@@ -46,7 +46,7 @@ def check_reasons(program: Program, problems: Problems) -> None:
 
     @cache
     def intended(reason: str) -> str | None:
-        similar = get_close_matches(reason[:60], known, n=1, cutoff=0.8)
+        similar = get_close_matches(reason[:60], known, n=1, cutoff=0 if is_strict else 0.8)
         return intended_name(reason, known | runaways) or next(iter(similar), None)
 
     for callee, reason, node in suspects:

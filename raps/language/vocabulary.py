@@ -2,9 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Set
+from itertools import chain
 from typing import NamedTuple
 
 from raps.forms import Node
+from raps.language.calls import accepts, compile_argument
 from raps.language.conditions import EQUALITIES, ORDERINGS, QUERY_FORMS
 from raps.language.problems import Problems
 from raps.language.spelling import intended_name
@@ -18,11 +20,12 @@ class Mention(NamedTuple):
     node: Node
     symbol: str
     names: Set[str]
+    kinds: Set[str]
     has_other_uses: bool  # a query also tests it as something else, so it need not be among the symbols
 
 
 _Variable = tuple[Rap, str]
-_Position = str | _Variable  # a name in the vocabulary, or a RAP's variable
+_Position = str | _Variable  # a name in the vocabulary, a skill's parameter as `skill :name`, or a variable
 _Use = tuple[Node, _Position]
 _OTHER = ""  # a position in a query that the vocabulary does not describe
 
@@ -37,14 +40,24 @@ class SymbolChecker:
         self._foreign_predicates = program.notes.difference(vocabulary.notes).union(
             *(skill.predicates for skill in others)
         )
+        self._parameters = {
+            f"{name} :{each.name}": each
+            for name, skill in program.skills.items()
+            for each in skill.parameters
+        }
         self._uses = {rap: list(self._rap_uses(rap)) for rap in program.raps.values()}
         self._reaches = self._follow_variables()
+        self._symbols = {kind: set(symbols) for kind, symbols in vocabulary.symbols.items()}
+        for mention in self._mentions(chain.from_iterable(self._uses.values())):
+            for name in mention.names & vocabulary.naming:
+                self._symbols[vocabulary.kinds[name]].add(mention.symbol)
 
     def arguments(self, call: Call) -> Iterator[Mention]:
         return self._mentions(self._call_uses(call))
 
     def is_valid(self, mention: Mention) -> bool:
-        return mention.symbol in self._valid_symbols(mention)
+        is_being_named = not self._vocabulary.naming.isdisjoint(mention.names)
+        return is_being_named or any(mention.symbol in self._symbols[kind] for kind in mention.kinds)
 
     def is_mistake(self, mention: Mention, must_be_valid: bool) -> bool:
         """A symbol that need not be valid may belong to another mission, unless it is nearly a valid one."""
@@ -53,7 +66,7 @@ class SymbolChecker:
         if (
             must_be_valid
             and not mention.has_other_uses
-            and self._vocabulary.open_ended.isdisjoint(mention.names)
+            and self._vocabulary.open_ended.isdisjoint(mention.kinds)
         ):
             return True
         return intended_name(mention.symbol, self._valid_symbols(mention)) is not None
@@ -61,21 +74,35 @@ class SymbolChecker:
     def check(self, problems: Problems, task: Call | None = None) -> None:
         """Every symbol must be valid; or, given a task, those in the steps that it can reach."""
         needed = None if task is None else self._needed_by(task)
-        for uses in self._uses.values():
-            for mention in self._mentions(iter(uses)):
-                if self.is_mistake(mention, needed is None or mention.node in needed):
-                    self._report(mention, problems)
+        for mention in self._mentions(chain.from_iterable(self._uses.values())):
+            if self.is_mistake(mention, needed is None or mention.node in needed):
+                self._report(mention, problems)
+        for call in [task] if task else (call for rap in self._uses for call in rap.calls()):
+            self._check_types(call, problems)
 
     def check_arguments(self, call: Call, problems: Problems) -> None:
+        self._check_types(call, problems)
         for mention in self.arguments(call):
             if self.is_mistake(mention, must_be_valid=True):
                 self._report(mention, problems)
 
+    def _check_types(self, call: Call, problems: Problems) -> None:
+        """A constant that a RAP only passes on must suit one of the skills' parameters that it reaches."""
+        for node, position in self._call_uses(call) if call.type == "rap" else ():
+            reached = self._reached(position)
+            parameters = [self._parameters[each] for each in sorted(reached) if each in self._parameters]
+            if node.kind in ("variable", "list") or node.value in self._vocabulary.placeholders:
+                continue
+            if _OTHER in reached or (isinstance(node.value, str) and reached & self._vocabulary.kinds.keys()):
+                continue
+            if parameters and not any(accepts(each, node.value) for each in parameters):
+                compile_argument(parameters[0], node, frozenset(), problems)
+
     def _report(self, mention: Mention, problems: Problems) -> None:
-        problems.unknown(mention.node, f"{min(mention.names)} cannot be", self._valid_symbols(mention))
+        problems.unknown(mention.node, f"{min(mention.kinds)} cannot be", self._valid_symbols(mention))
 
     def _valid_symbols(self, mention: Mention) -> set[str]:
-        return {symbol for name in mention.names for symbol in self._vocabulary.symbols[name]}
+        return set().union(*(self._symbols[kind] for kind in mention.kinds))
 
     def _needed_by(self, task: Call) -> set[Node]:
         """A method whose conditions name an unknown symbol is meant for another mission, and is left out."""
@@ -95,13 +122,16 @@ class SymbolChecker:
         uses = (use for guard in guards for use in self._condition_uses(rap, guard))
         return all(map(self.is_valid, self._mentions(uses)))
 
+    def _reached(self, position: _Position) -> set[str]:
+        return {position} if isinstance(position, str) else self._reaches[position]
+
     def _mentions(self, uses: Iterator[_Use]) -> Iterator[Mention]:
+        kinds = self._vocabulary.kinds
         for node, position in uses:
-            reached = {position} if isinstance(position, str) else self._reaches[position]
-            if (node.is_name or node.kind == "string") and (names := reached - {_OTHER}):
-                symbol = node.value.casefold()
-                if symbol not in self._vocabulary.placeholders:
-                    yield Mention(node, symbol, names, _OTHER in reached)
+            if node.is_name or node.kind == "string":
+                reached, symbol = self._reached(position), node.value.casefold()
+                if (names := reached & kinds.keys()) and symbol not in self._vocabulary.placeholders:
+                    yield Mention(node, symbol, names, {kinds[each] for each in names}, _OTHER in reached)
 
     def _follow_variables(self) -> dict[_Variable, set[str]]:
         """The names of the positions that each variable's value reaches."""
@@ -125,18 +155,25 @@ class SymbolChecker:
     def _rap_uses(self, rap: Rap) -> Iterator[_Use]:
         for name, default in rap.defaults.items():
             yield from _spread(default, (rap, name))
+        over_lists = {call.loop.condition.nodes for call in rap.calls() if call.loop and call.loop.outputs}
         for condition in rap.conditions():
-            yield from self._condition_uses(rap, condition)
-        for step in rap.steps():
-            yield from self._call_uses(step.call)
+            if condition.nodes in over_lists and [each.head for each in condition.nodes] == ["member"]:
+                item, items = condition.nodes[0].rest
+                yield from _spread(items, (rap, item.value))
+            else:
+                yield from self._condition_uses(rap, condition)
+        for call in rap.calls():
+            yield from self._call_uses(call)
 
     def _call_uses(self, call: Call) -> Iterator[_Use]:
         for argument in call.arguments:
             name = argument.parameter.name
             if isinstance(call.callee, Rap):
                 yield from _spread(argument.node, (call.callee, f"?{name}"))
-            elif call.callee.name in self._vocabulary.skills and name in self._vocabulary.symbols:
-                yield from _spread(argument.node, name)
+            elif call.type == "skill":
+                yield argument.node, f"{call.callee.name} :{name}"
+                if call.callee.name in self._vocabulary.skills and name in self._vocabulary.kinds:
+                    yield from _spread(argument.node, name)
             elif call.type == "built-in" and call.callee.name == "remember":
                 names = self._vocabulary.notes.get(argument.node.head, ())
                 yield from zip(argument.node.rest, names, strict=False)
@@ -152,11 +189,9 @@ class SymbolChecker:
     def _pattern_uses(self, pattern: Node) -> Iterator[_Use]:
         for variables in self._program.predicates.get(pattern.head, ()):
             for node, variable in zip(pattern.rest, variables, strict=False):
-                name = variable.removeprefix("?")
-                is_described = (
-                    name in self._vocabulary.symbols and pattern.head not in self._foreign_predicates
-                )
-                yield node, name if is_described else _OTHER
+                names = f"{pattern.head} {variable}", variable.removeprefix("?")
+                described = (name for name in names if name in self._vocabulary.kinds)
+                yield node, _OTHER if pattern.head in self._foreign_predicates else next(described, _OTHER)
 
 
 def _spread(node: Node, position: _Position) -> list[_Use]:

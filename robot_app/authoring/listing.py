@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from textwrap import wrap
 
 from config.errors import InputError, nearest
+from raps.forms import printable
 from raps.language.calls import BUILT_INS, signature
 from raps.program import BuiltIn, Program, Rap
 from raps.protocol import SkillDeclaration
+from robot_app.authoring.skill_source import skill_source
 
 _WIDTH = 100
 
@@ -21,12 +23,14 @@ def resolve_names(program: Program, names: Sequence[str], raps_only: bool = Fals
 
 
 def listing(program: Program, names: Sequence[str] = ()) -> Iterator[str]:
-    """Lines about the given names, or about everything."""
+    """Lines about the given names, with their source; or a few about each of them all."""
     skills = program.skills.values()
     sections: dict[str, dict[str, Iterable[str]]] = {
-        "RAPs": {name: _rap(rap) for name, rap in program.raps.items()},
-        "Skills": {each.name: _skill(each) for each in skills if not each.always_on},
-        "Skills that are always on": {each.name: _skill(each) for each in skills if each.always_on},
+        "RAPs": {name: (_rap_source if names else _rap)(rap) for name, rap in program.raps.items()},
+        "Skills": {each.name: _skill(each, bool(names)) for each in skills if not each.always_on},
+        "Skills that are always on": {
+            each.name: _skill(each, bool(names)) for each in skills if each.always_on
+        },
         "Built-in steps": {name: _heading(each) for name, each in BUILT_INS.items()},
         "Predicates": {name: _predicate(name, program) for name in program.predicates},
     }
@@ -34,7 +38,7 @@ def listing(program: Program, names: Sequence[str] = ()) -> Iterator[str]:
         if shown := sorted(name for name in entries if not names or name in names):
             yield title
             for name in shown:
-                yield from (f"  {line}" for line in entries[name])
+                yield from (f"  {line}".rstrip() for line in entries[name])
             yield ""
 
 
@@ -61,7 +65,20 @@ def _rap(rap: Rap) -> Iterator[str]:
     yield from _field("source", [rap.source])
 
 
-def _skill(skill: SkillDeclaration) -> Iterator[str]:
+def _rap_source(rap: Rap) -> Iterator[str]:
+    yield from _rap(rap)
+    for form in rap.forms:
+        origin = [] if form is rap.forms[0] else [f";; {form.source}"]
+        yield from _quoted(origin + form.text.splitlines())
+
+
+def _quoted(source_lines: list[str]) -> Iterator[str]:
+    yield ""
+    yield from (f"    {printable(line)}" for line in source_lines)
+    yield ""
+
+
+def _skill(skill: SkillDeclaration, shows_source: bool) -> Iterator[str]:
     yield from _heading(skill)
     by_type: dict[str, list[str]] = {}
     for parameter in skill.parameters:
@@ -72,6 +89,9 @@ def _skill(skill: SkillDeclaration) -> Iterator[str]:
     yield from _field("signals", _templates(skill.signals))
     yield from _field("fails with", skill.fails_with or ())
     yield from _field("asserts", _templates(skill.predicates))
+    if shows_source and (place := skill_source(skill)):
+        yield from _field("source", [f"{place.path}:{place.line}"])
+        yield from _quoted(place.lines)
 
 
 def _predicate(name: str, program: Program) -> Iterator[str]:

@@ -1,8 +1,7 @@
-"""Finds the types and zones for `rap check`, without loading a map or a model."""
+"""Finds the names that RAPs are checked against when no mission is being run."""
 
 import json
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,7 +9,7 @@ from config.errors import InputError
 from raps.program import Vocabulary
 from raps.protocol import SkillDeclaration
 from raps.sources import rap_files
-from robot_app.control.vocabulary import TYPE_NAMES, litter_vocabulary
+from robot_app.control.vocabulary import LAYOUT_KINDS, litter_vocabulary
 
 
 def find_vocabulary(
@@ -20,29 +19,26 @@ def find_vocabulary(
     models: Path | None,
 ) -> Vocabulary:
     """What is not given is guessed: the shipped models, and any `mission.yaml` beside the RAPs."""
-    zones = _read_zones(mission) if mission else _zones_beside(list(rap_paths))
-    types = _read_types(models)
-    if models is None:
-        types += [kind for taken in zones.values() for kind in taken]
-    guessed = (set() if models else set(TYPE_NAMES)) | (set() if mission else {"zone"})
-    return litter_vocabulary(skills, types, zones, guessed)
+    names: list[list[str]] = [[], [], [], []]
+    for path in [mission] if mission else _missions_beside(list(rap_paths)):
+        from robot_app.authoring.mission_names import read_names  # slow to import, and often not needed
+
+        try:
+            names = [known + more for known, more in zip(names, read_names(path), strict=True)]
+        except InputError:
+            if mission:  # nobody asked for the others to be checked
+                raise
+    taken, zones, places, rooms = names
+    types = _read_types(models) + ([] if models else taken)
+    guessed = (set() if models else {"type"}) | (set() if mission else LAYOUT_KINDS)
+    return litter_vocabulary(skills, types, zones, places, rooms, guessed)
 
 
-def _zones_beside(rap_paths: list[Path]) -> dict[str, tuple[str, ...]]:
-    zones: dict[str, tuple[str, ...]] = {}
-    for folder in dict.fromkeys(
+def _missions_beside(rap_paths: list[Path]) -> list[Path]:
+    folders = dict.fromkeys(
         [*filter(Path.is_dir, rap_paths), *(file.parent for file in rap_files(rap_paths))]
-    ):
-        if (mission := folder / "mission.yaml").is_file():
-            with suppress(InputError):  # nobody asked for this file to be checked
-                zones |= _read_zones(mission)
-    return zones
-
-
-def _read_zones(mission: Path) -> dict[str, tuple[str, ...]]:
-    from config.reading.zones import read_zones  # slow to import, and most checks have no mission
-
-    return {name: zone.takes for name, zone in read_zones(mission).items()}
+    )
+    return [mission for folder in folders if (mission := folder / "mission.yaml").is_file()]
 
 
 def _read_types(models: Path | None) -> list[str]:

@@ -39,7 +39,9 @@ def check_inputs(inputs: Inputs, vocabulary: Vocabulary | None = None) -> Worksp
     """Raises RapError with every fault of the RAPs and of their tests."""
     names = [name for name, _ in inputs.sources]
     files = frozenset([name for name in names if not name.startswith(SHIPPED_PREFIX)] or names)
-    program, forms, problems = check(inputs.sources, inputs.skills, vocabulary)
+    program, forms, problems = check(
+        inputs.sources, inputs.skills, vocabulary, is_strict=vocabulary is not None
+    )
     tests = compile_tests([form for form in forms if form.file.name in files], program, problems)
     problems.raise_any()
     return Workspace(program, files, tests)

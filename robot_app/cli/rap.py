@@ -25,7 +25,9 @@ def check(
     skills: Skills = None,
     mission: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Check zones against it. Default: a mission.yaml nearby."),
+        typer.Option(
+            metavar="FILE", help="Check zones, places and rooms against it. Default: a mission.yaml nearby."
+        ),
     ] = None,
     models: Models = None,
 ) -> None:
@@ -72,7 +74,7 @@ def list_(
     skills: Skills = None,
     mermaid: Annotated[bool, typer.Option("--mermaid", help="Draw how the RAPs decompose.")] = False,
 ) -> None:
-    """Show the RAPs and skills, with their parameters, signals and predicates."""
+    """Show the RAPs and skills with their parameters, signals and predicates, or the named ones' source."""
     from raps.language.checker import load_program
     from robot_app.authoring.listing import listing, resolve_names
     from robot_app.authoring.mermaid import mermaid as draw

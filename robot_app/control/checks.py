@@ -1,25 +1,28 @@
-"""Refuses, before anything moves, a mission that asks for litter which cannot be recognised or sorted."""
+"""Refuses, before anything moves, a mission that asks for what it does not have or cannot do."""
 
 from collections.abc import Collection, Iterable, Mapping
-from difflib import get_close_matches
 from itertools import product
 
-from config.errors import InputError
+from config.errors import InputError, nearest
 from config.mission import Mission
 from config.occupancy import why_off_the_floor
-from models.metrics import METRICS
 from raps.errors import RapError
 from raps.language.checker import check, load_task
 from raps.language.problems import Problems
 from raps.language.vocabulary import SymbolChecker
-from raps.program import Call, Program, skills_reached
+from raps.program import Call, Program
 from raps.protocol import SkillDeclaration
 from raps.sources import Source
 from robot_app.control.equipment_check import check_equipment
-from robot_app.control.vocabulary import TYPE_NAMES, litter_vocabulary
+from robot_app.control.vocabulary import LAYOUT_KINDS, litter_vocabulary
 from skills.moving import NEAR_ENOUGH_M
 
-_SEEING_SKILLS = {"plan-next", "look-around", "ehd-detect-obj", "ehd-detect-top", "colour-detect-obj"}
+# How each kind of symbol is refused: what is lacking, and what there is.
+_REFUSALS = {
+    "type": ("there is no model of", "the library has"),
+    "metric": ("there is no metric", "the metrics are"),
+    **{kind: (f"there is no {kind}", "the mission has") for kind in LAYOUT_KINDS},
+}
 
 
 def load_checked(
@@ -29,19 +32,16 @@ def load_checked(
 
     Raises RapError with all the faults of the RAPs at once, or InputError for one of the mission.
     """
-    modelled = [kind.casefold() for kind in types]
-    vocabulary = litter_vocabulary(skills, modelled, mission.zones)
+    modelled, places = [kind.casefold() for kind in types], [*mission.floor_map.places, *mission.places]
     # A library may serve other missions too: beyond the task's reach, only slips are refused.
-    program, _, problems = check(sources, skills, vocabulary._replace(open_ended={*TYPE_NAMES, "zone"}))
-    try:
-        task = load_task(mission.task, f"{mission.source}: task", program)
-    except RapError:
-        problems.raise_any()  # they may be the cause
-        raise
-    symbols = SymbolChecker(program, vocabulary)
-    symbols.check(problems, task)
-    problems.raise_any()
-    _check_types(mission, task, symbols, modelled)
+    open_ended = {"type", *LAYOUT_KINDS}
+    vocabulary = litter_vocabulary(skills, modelled, mission.zones, places, mission.rooms, open_ended)
+    program, _, problems = check(sources, skills, vocabulary)
+    task = _checked_task(mission, mission.task, f"{mission.source}: task", program, problems)
+    for name, zone in mission.zones.items():
+        for kind in zone.takes:
+            if kind not in modelled:
+                raise _refusal(f"{mission.source}: zones.{name}.takes", kind, *_REFUSALS["type"], modelled)
     return program, task
 
 
@@ -50,43 +50,35 @@ def check_task(mission: Mission, text: str, origin: str, program: Program) -> Ca
 
     Raises RapError or InputError, with a message that names `origin`.
     """
+    return _checked_task(mission, text, f"{origin}: task", program, Problems())
+
+
+def _checked_task(mission: Mission, text: str, origin: str, program: Program, problems: Problems) -> Call:
+    """The `problems` that the RAPs already have are reported together with those that the task reveals."""
     assert program.vocabulary is not None
-    errand = mission.model_copy(update={"source": origin, "task": text})
-    task = load_task(text, f"{origin}: task", program)
-    symbols = SymbolChecker(program, program.vocabulary._replace(open_ended=frozenset()))
-    problems = Problems()
+    try:
+        task = load_task(text, origin, program)
+    except RapError:
+        problems.raise_any()  # they may be the cause
+        raise
+    symbols, valid = SymbolChecker(program, program.vocabulary.closed()), program.vocabulary.symbols
     symbols.check(problems, task)
     problems.raise_any()
-    _check_types(errand, task, symbols, program.vocabulary.symbols["type"])
-    check_equipment(mission, task, f"{origin}: task")
-    check_goal(errand, task)
+    taken = sorted({kind for zone in mission.zones.values() for kind in zone.takes})
+    for mention in symbols.arguments(task):
+        if symbols.is_mistake(mention, must_be_valid=True):
+            kind = min(mention.kinds)
+            raise _refusal(origin, mention.symbol, *_REFUSALS[kind], valid[kind])
+        if "types" in mention.names and mention.symbol in valid["type"] and mention.symbol not in taken:
+            raise _refusal(origin, mention.symbol, "no zone takes", "the zones take", taken)
+    check_equipment(mission, task, origin)
+    check_goal(mission, task, origin)
     return task
 
 
-def _check_types(mission: Mission, task: Call, symbols: SymbolChecker, modelled: Collection[str]) -> None:
-    """What the task gives for `types` is to be sorted too."""
-    taken = sorted({kind for zone in mission.zones.values() for kind in zone.takes})
-    no_model = "there is no model of", "the library has", modelled
-    no_zone = "there is no zone", "the mission has", mission.zones
-    no_metric = "there is no metric", "the metrics are", METRICS
-
-    def refusal(place: str, symbol: str, cause: str, listing: str, valid: Collection[str]) -> InputError:
-        hint = "".join(f"; did you mean {each!r}?" for each in get_close_matches(symbol, valid, n=1))
-        listed = f"{listing} {', '.join(valid) or 'none'}"
-        return InputError(f"{mission.source}: {place}: {cause} {symbol!r}; {listed}{hint}")
-
-    for name, zone in mission.zones.items():
-        for kind in zone.takes:
-            if kind not in modelled:
-                raise refusal(f"zones.{name}.takes", kind, *no_model)
-    for mention in symbols.arguments(task):
-        if symbols.is_mistake(mention, must_be_valid=True):
-            lack = (
-                no_model if TYPE_NAMES & mention.names else no_zone if "zone" in mention.names else no_metric
-            )
-            raise refusal("task", mention.symbol, *lack)
-        if "types" in mention.names and mention.symbol in modelled and mention.symbol not in taken:
-            raise refusal("task", mention.symbol, "no zone takes", "the zones take", taken)
+def _refusal(origin: str, symbol: str, cause: str, listing: str, valid: Collection[str]) -> InputError:
+    hint = f"; did you mean {meant!r}?" if (meant := nearest(symbol, valid, 0.6)) else ""
+    return InputError(f"{origin}: {cause} {symbol!r}; {listing} {', '.join(valid) or 'none'}{hint}")
 
 
 def check_zones(mission: Mission, out_of_reach: list[str]) -> None:
@@ -96,15 +88,10 @@ def check_zones(mission: Mission, out_of_reach: list[str]) -> None:
 
 
 def check_camera(mission: Mission, task: Call) -> None:
-    """A task that only drives may still reach the gripper's skills, to clear litter that it knows of."""
-    if not mission.has_camera and (blind := sorted(_SEEING_SKILLS & skills_reached(task))):
-        cause = (
-            f"{mission.task} needs the camera, for {blind[0]}; `--camera none` suits only a task that drives"
-        )
-        raise InputError(f"{mission.source}: task: {cause}")
+    check_equipment(mission, task, f"{mission.source}: task")
 
 
-def check_goal(mission: Mission, task: Call) -> None:
+def check_goal(mission: Mission, task: Call, origin: str = "") -> None:
     """Refuses a task that is nothing but a drive to a spot that is no floor, with no floor near it."""
     goal = {each.parameter.name: each.term({}) for each in task.arguments}
     if task.callee.name not in ("go-to", "navigate") or goal.keys() != {"x", "y"}:
@@ -117,4 +104,4 @@ def check_goal(mission: Mission, task: Call) -> None:
         ]
         causes = [why_off_the_floor(mission.floor_map, spot) for spot in around]
         if all(causes):
-            raise InputError(f"{mission.source}: task: [{x:g}, {y:g}] {causes[0]}")
+            raise InputError(f"{origin}: [{x:g}, {y:g}] {causes[0]}")

@@ -1,4 +1,4 @@
-"""The types, zones and metrics that RAPs may name."""
+"""The types, zones, places, rooms and metrics that RAPs may name."""
 
 from collections.abc import Collection, Mapping, Set
 
@@ -8,13 +8,24 @@ from raps.protocol import SkillDeclaration
 from robot_app.control.catalogue import shipped_skills
 from skills.framework.declaration import Declaration
 
-TYPE_NAMES = frozenset({"type", "types"})
+LAYOUT_KINDS = frozenset({"zone", "place", "room"})
+
+# What a shipped skill means by the name of a parameter, or of a predicate's variable.
+_KINDS = {
+    **dict.fromkeys(("type", "types", "first"), "type"),
+    **dict.fromkeys(("room", "rooms", "avoid"), "room"),
+    **dict.fromkeys(("place", "door", "location ?name", "at ?name"), "place"),
+    "zone": "zone",
+    "metric": "metric",
+}
 
 
 def litter_vocabulary(
     skills: Mapping[str, SkillDeclaration],
     types: Collection[str],
     zones: Collection[str],
+    places: Collection[str] = (),
+    rooms: Collection[str] = (),
     open_ended: Set[str] = frozenset(),
 ) -> Vocabulary:
     """It describes only the shipped skills: a user's own may mean anything by `type` or `zone`."""
@@ -24,6 +35,14 @@ def litter_vocabulary(
         for name, skill in skills.items()
         if isinstance(skill, Declaration) and skill.skill_class in classes
     }
-    symbols = {"type": types, "types": types, "zone": zones, "metric": METRICS}
-    notes = {"recognise-by": ("metric",), "zone-full": ("zone",)}
-    return Vocabulary(symbols, shipped, {"any", "none"}, open_ended, notes)
+    # The shipped RAPs ask for the dock in every mission, to learn whether there is one.
+    places = sorted({*places, "home", "dock"})
+    return Vocabulary(
+        symbols={"type": types, "zone": zones, "place": places, "room": rooms, "metric": METRICS},
+        kinds=_KINDS,
+        skills=shipped,
+        placeholders={"any", "none"},
+        open_ended=open_ended,
+        notes={"recognise-by": ("metric",), "zone-full": ("zone",)},
+        naming={"door"},
+    )

@@ -29,6 +29,12 @@ def test_a_query_is_solved_once_when_the_loop_begins():
     assert (rig.finish(), rig.started) == ("succeeded", ["a", "c"])
 
 
+def test_a_call_needs_no_label_to_take_a_list():
+    rig = Rig("""(define-rap (main) (method (task-net (tour (a b)))))
+                 (define-rap (tour ?places) (method (task-net (for-each ?place ?places (go ?place)))))""")
+    assert (rig.finish(), rig.started) == ("succeeded", ["a", "b"])
+
+
 def test_loops_nest():
     rig = net("(for-each ?row ((a b) (c)) (for-each ?place ?row (go ?place)))")
     assert (rig.finish(), rig.started) == ("succeeded", ["a", "b", "c"])

@@ -83,3 +83,16 @@ def test_the_shipped_librarys_tests_pass_and_reach_every_method(cli):
     status, output = cli("rap test")
     assert status == 0, output
     assert output.endswith(" passed, 0 failed; methods not reached: 0\n")
+
+
+def test_list_shows_the_source_of_what_is_named(cli):
+    cli("init .")
+    _, output = cli("rap list go-home nod --raps mine.rap --skills my_skills.py")
+    for text in (
+        "(define-",
+        ";; mine.rap:10\n",
+        "(method by-way-of-the-desk",
+        "my_skills.py:8",
+        "class Nod(Skill):",
+    ):
+        assert text in output

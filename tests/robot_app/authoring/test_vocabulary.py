@@ -1,4 +1,4 @@
-"""Types and zones in RAPs, as `rap check` and `run` see them."""
+"""Types, zones and places in RAPs, as `rap check` and `run` see them."""
 
 import json
 from pathlib import Path
@@ -34,7 +34,12 @@ def load(text, task="(collect-trash)", skills=(Beep,)):
     zones = {"cans": Zone(area=(3, 1, 4, 2), takes=("pepsican",))}
     declarations = {each.name: each for each in map(declare, (*shipped_skills(), *skills))}
     sources = (*shipped_sources(), ("a.rap", text))
-    return load_checked(mission_with(task=task, zones=zones), sources, declarations, ["PepsiCan", "paper"])
+    return load_checked(
+        mission_with(task=task, zones=zones, places={"desk": (2, 1)}),
+        sources,
+        declarations,
+        ["PepsiCan", "paper"],
+    )
 
 
 def test_check_and_run_report_all_typos_at_once(cli):
@@ -128,3 +133,65 @@ def test_a_skill_that_replaces_a_shipped_one_has_its_own_types():
 def test_a_misspelt_zone_in_the_task_is_refused():
     with pytest.raises(InputError, match=r"task: there is no zone 'cnas'.*did you mean 'cans'\?"):
         load("", "(deliver cnas)")
+
+
+VISITS = """(define-rap (visit ?place) (method (context (location ?place ?x ?y)) (task-net (go-to ?x ?y))))
+(define-rap (tour ?places) (method (task-net (for-each ?place ?places (visit ?place)))))"""
+
+
+@pytest.mark.parametrize("task", ["(visit dsk)", "(tour (home dsk))", "(tour (deskside))"])
+def test_a_place_that_the_mission_lacks_is_refused(task):
+    with pytest.raises(InputError, match=r"task: there is no place 'd\w+'.*did you mean 'desk'\?"):
+        load(VISITS, task)
+
+
+def test_a_door_that_the_robot_is_to_name_counts_as_a_place():
+    load(VISITS, "(go-to-door dusk)")
+    load(VISITS + "(define-rap (main) (method (task-net (sequence (find-door lab) (visit lab)))))", "(main)")
+
+
+def test_check_knows_the_places_of_the_mission_and_of_its_map(cli):
+    cli("init .")
+    Path("a.rap").write_text(VISITS + "(define-rap (main) (method (task-net (tour (desk attic)))))")
+    assert cli("rap check a.rap")[0] == 0
+    assert "place cannot be attic" in cli("rap check a.rap --mission mission.yaml")[1]
+    Path("mission.yaml").write_text(Path("mission.yaml").read_text() + "places: {Attic: [2, 2]}")
+    assert cli("rap check a.rap --mission mission.yaml")[0] == 0
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        ("(go-to here 2)", "expected number for x, not here"),
+        ("(look dise)", r"score cannot be dise; did you mean dice\?"),
+    ],
+)
+def test_a_constant_must_suit_the_skill_that_it_is_passed_on_to(call, message):
+    look = "(define-rap (look ?how) (method (task-net (ehd-detect-obj :score ?how))))"
+    for text, task in [(f"{look} (define-rap (a) (method (task-net {call})))", "(go-home)"), (look, call)]:
+        with pytest.raises(RapError, match=message):
+            load(text, task)
+
+
+def test_a_constant_that_a_context_tests_may_be_of_any_type():
+    load(
+        """(define-rap (go ?x) (method (context (= ?x away)) (task-net)) (method (task-net (go-to ?x 1))))""",
+        "(go away)",
+    )
+
+
+def test_check_refuses_a_reason_that_nothing_gives_though_it_does_no_harm(cli):
+    text = "(define-rap (a) (method (task-net (t1 (go-to 1 1) (on-fail way-is-shut :proceed)))))"
+    Path("a.rap").write_text(text)
+    assert "unknown reason way-is-shut; did you mean" in cli("rap check a.rap")[1]
+    load(text, "(a)")
+
+
+def test_a_task_from_data_is_checked_against_the_mission():
+    program, _ = load("")
+    memory = Memory()
+    executor = Executor(program, SkillRunner(shipped_skills(), None, memory), memory)
+    executor.start("(perform (deliver glass))")
+    executor.tick(0)
+    assert executor.result.reason == "bad-argument"
+    assert "zone cannot be glass" in str(executor.drain_trace())
