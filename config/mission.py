@@ -1,6 +1,6 @@
 """A mission as the controller knows it. The simulator's truth is kept apart, in `config.simulation`."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 
@@ -61,6 +61,8 @@ class Mission(Settings):
     task: str = DEFAULT_TASK
     time_limit_s: float = 3600.0
     has_camera: bool = True  # False after `--camera none`
+    base: Literal["pioneer", "pioneer-with-ros2-laser", "ros2"] = "pioneer"  # set by `--robot` and `--laser`
+    start: Pose | None = None  # where the robot begins, if not at home: in a fork that is an estimate
 
     @property
     def missing_parts(self) -> list[str]:

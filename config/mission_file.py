@@ -96,11 +96,12 @@ def read_drawn_map(file: YamlFile, written: MissionFile) -> FloorMap:
 
 def build_mission(file: YamlFile, written: MissionFile, drawn: FloorMap, task: str | None = None) -> Mission:
     """Nothing is checked against the map. A mission that has no home gets one at the origin."""
+    floor_map = drawn.erased(written.erase) if written.erase else drawn
     forbidden = [tuple(side[:2] for side in outline(area)) for area in written.forbidden]
     names = [name for key in ("zones", "places", "rooms") if getattr(written, key) for name in file.data[key]]
     return Mission(
         source=file.path.name,
-        floor_map=drawn.model_copy(update={"forbidden_areas": (*drawn.forbidden_areas, *forbidden)}),
+        floor_map=floor_map.model_copy(update={"forbidden_areas": (*floor_map.forbidden_areas, *forbidden)}),
         home=_pose(written.home) or drawn.home or Pose(0.0, 0.0, 0.0),
         zones=written.zones,
         places=written.places,

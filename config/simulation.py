@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -25,6 +25,7 @@ def _one_of(names: Sequence[str], what: str) -> AfterValidator:
     return AfterValidator(check)
 
 
+OrderKind = Literal["task", "fact", "forget"]
 Count = Annotated[int, Field(ge=0, le=500)]
 Level = Annotated[int, Field(ge=0, le=255)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -66,6 +67,14 @@ class Order(Section):
             raise ValueError("needs `at` and one of `task`, `fact` and `forget`")
         return self
 
+    @property
+    def kind(self) -> OrderKind:
+        return "task" if self.task else "fact" if self.fact else "forget"
+
+    @property
+    def text(self) -> str:
+        return self.task or self.fact or self.forget or ""
+
 
 class Patch(Section):
     area: Area
@@ -84,6 +93,7 @@ class CameraError(Section):
 
 
 class Simulation(Section):
+    seed: int = Field(1, ge=0, lt=2**32)  # unless --seed gives another
     litter: dict[Annotated[str, _one_of(LITTER_TYPES, "litter")], Count] = Field(default_factory=dict)
     placed: tuple[Placed, ...] = Field((), max_length=1000)
     obstacles: tuple[Area, ...] = Field((), max_length=1000)
@@ -112,6 +122,7 @@ class Simulation(Section):
     battery_volts: float = Field(12.8, ge=0, le=15)
     battery_drain: float = Field(0.15, ge=0, le=1000)  # volts an hour
     charge_rate: float = Field(60.0, gt=0, le=10_000)  # volts an hour, at the dock
+    head: Literal["obeys", "absent"] = "obeys"  # absent: the camera is fixed, whatever the robot file says
     operator: tuple[Order, ...] = Field((), max_length=1000)
     answers: tuple[str, ...] = Field((), max_length=1000)  # what the operator replies, in turn
 

@@ -4,6 +4,7 @@ from skills.litter.grasping import Approach, Pickup
 from skills.litter.placing import OpenGripper, PutDown
 from skills.moving import MOVING_SKILLS
 from skills.perception.detectors import DETECTOR_SKILLS
+from skills.talking import Ask, FollowKeys
 
 SHIPPED_SKILLS: tuple[type[Skill], ...] = (
     *KNOWLEDGE_SKILLS,
@@ -13,4 +14,6 @@ SHIPPED_SKILLS: tuple[type[Skill], ...] = (
     PutDown,
     OpenGripper,
     *DETECTOR_SKILLS,
+    Ask,
+    FollowKeys,
 )

@@ -140,6 +140,22 @@ class WatchSenses(PioneerSkill):
             self.assert_fact("impaired", why)
 
 
+class ListEquipment(PioneerSkill):
+    """What the robot does without: its camera or its gripper."""
+
+    always_on = True
+    predicates = ("(lacks ?part)",)
+
+    def step(self) -> None:
+        world = self.robot.world
+        for part, is_fitted in (
+            ("camera", world.camera.is_fitted),
+            ("gripper", world.settings.gripper.fitted),
+        ):
+            if not is_fitted:
+                self.assert_fact("lacks", part)
+
+
 class WatchBattery(PioneerSkill):
     """Low means under the robot's `low_battery_v` for three seconds."""
 
@@ -157,4 +173,13 @@ class WatchBattery(PioneerSkill):
             self.assert_fact("battery-low")
 
 
-KNOWLEDGE_SKILLS = (ReadMap, Localise, TrackLitter, RecordSearch, WatchGripper, WatchSenses, WatchBattery)
+KNOWLEDGE_SKILLS = (
+    ReadMap,
+    Localise,
+    TrackLitter,
+    RecordSearch,
+    WatchGripper,
+    WatchSenses,
+    ListEquipment,
+    WatchBattery,
+)

@@ -3,9 +3,11 @@
 from typing import Any
 
 from config.geometry import Point
+from config.mission import Mission
 from memory import Memory
 from robot_app.control.calibration_account import calibration_account
 from robot_app.control.incidents import Incidents
+from robot_app.control.messages import Messages
 from robot_app.control.search_account import SearchAccount
 from skills.estimation.localiser import Localiser
 from skills.world.world import World
@@ -14,9 +16,10 @@ Entry = dict[str, Any]
 
 
 class Account:
-    def __init__(self, world: World, memory: Memory, localiser: Localiser) -> None:
+    def __init__(self, mission: Mission, world: World, memory: Memory, localiser: Localiser) -> None:
         self._world, self._memory, self._localiser = world, memory, localiser
-        self.incidents, self.search = Incidents(world), SearchAccount(world)
+        self.incidents, self.search = Incidents(world, mission.start or mission.home), SearchAccount(world)
+        self.messages = Messages()
 
     def report(self) -> dict[str, Any]:
         """The keys of the run report that come from the controller alone."""
@@ -25,6 +28,7 @@ class Account:
             "searched_share": self.search.share,
             "unsearched": self.search.unsearched(self._is_search_finished),
             "incidents": self.incidents.listed(),
+            "messages": self.messages.listed(),
             "calibration": calibration_account(self._world, self._localiser),
         }
 

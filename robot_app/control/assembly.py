@@ -6,22 +6,24 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from config.errors import InputError
 from drivers.base import Base
-from drivers.pioneer import PioneerBase
 from memory import Memory
 from models.detector import Detector
 from models.metric_detector import MetricDetector
 from models.metrics import METRICS
 from models.recogniser import Recogniser
 from raps import Executor
+from raps.language.calls import PERFORM
 from raps.language.checker import load_task
 from raps.program import skills_reached
+from robot_app.control.bases import choose_base
 from robot_app.control.catalogue import shipped_skills
-from robot_app.control.checks import check_camera, check_goal, check_zones, load_checked
+from robot_app.control.checks import check_goal, check_zones, load_checked
 from robot_app.control.cycle import Setup
+from robot_app.control.equipment_check import calls_reached, check_equipment
 from skills.estimation.localiser import Localiser
 from skills.framework.contract import Skill
 from skills.framework.declaration import declare
-from skills.framework.loading import blaming, file_of, prepare
+from skills.framework.loading import blaming, file_of
 from skills.framework.runner import SkillRunner
 
 if TYPE_CHECKING:
@@ -45,13 +47,14 @@ class Parts(NamedTuple):
 def assemble(setup: Setup) -> Parts:
     """Raises InputError or RapError for a mission that cannot be run. Nothing has moved by then."""
     mission = setup.mission
-    skills = (*shipped_skills(), *(each for each in setup.user_classes if issubclass(each, Skill)))
+    own_skills = [each for each in setup.user_classes if issubclass(each, Skill)]
+    skills = (*shipped_skills(), *own_skills)
     declarations = {each.name: each for each in map(declare, skills)}
     own_detector = _users_own(setup, Detector)
     types = (own_detector and own_detector.types) or setup.library.types
     program, task = load_checked(mission, setup.rap_sources, declarations, types)
     root = load_task(ROOT_TASK, "the root RAP", program)
-    check_camera(mission, task)
+    check_equipment(mission, task, f"{mission.source}: task")
     check_goal(mission, task)
 
     from robot_app.control.account import Account  # as in `_equip`
@@ -59,13 +62,15 @@ def assemble(setup: Setup) -> Parts:
     memory = Memory()
     equipment = _equip(setup, memory)
     check_zones(mission, [name for name, slots in equipment.world.zones.slots.items() if not slots])
-    reached = skills_reached(task) | skills_reached(root)
-    prepare(each for name, each in declarations.items() if each.always_on or name in reached)
     runner = SkillRunner(skills, equipment, memory)
+    # An errand may call any shipped skill. A user's is prepared when an errand that reaches it is given.
+    shipped = {declare(each).name for each in shipped_skills()} - {declare(each).name for each in own_skills}
+    performs = any(call.callee is PERFORM for call in calls_reached(task))
+    runner.prepare(declarations if performs else shipped | skills_reached(task) | skills_reached(root))
     executor = Executor(program, runner, memory)
     executor.start(task, root=root)
-    account = Account(equipment.world, memory, equipment.estimation.pose.localiser)
-    return Parts(PioneerBase(mission.robot), equipment, memory, runner, executor, account)
+    account = Account(mission, equipment.world, memory, equipment.estimation.pose.localiser)
+    return Parts(choose_base(mission), equipment, memory, runner, executor, account)
 
 
 def _equip(setup: Setup, memory: Memory) -> Equipment:
@@ -85,7 +90,7 @@ def _equip(setup: Setup, memory: Memory) -> Equipment:
             detectors["default"] = own_detector(setup.library)
     localiser_class = _users_own(setup, Localiser) or SonarLocaliser
     with blaming(file_of(localiser_class)):
-        localiser = localiser_class(world.plan, setup.mission.home, setup.seed)
+        localiser = localiser_class(world.plan, setup.mission.start or setup.mission.home, setup.seed)
     return Equipment(
         world,
         Estimation(world, localiser),

@@ -1,8 +1,10 @@
 """One cycle through all three tiers."""
 
 from config.geometry import Point
+from raps.program import Program
 from robot_app.control.assembly import assemble
 from robot_app.control.cycle import CycleInput, CycleOutput, Ending, OperatorEvent, Setup, Telemetry
+from robot_app.control.dialogue import Dialogue
 from robot_app.control.holds import Holds
 
 WIND_DOWN_S = 5.0  # for clean-up steps and braking, once the session is to end
@@ -12,15 +14,21 @@ class Controller:
     """Reads no clock, starts no thread, and draws only from its seed: same inputs, same outputs."""
 
     def __init__(self, setup: Setup) -> None:
-        self._mission = setup.mission
+        self.mission = setup.mission
         self._base, self.equipment, self.memory, self._runner, self._executor, self.account = assemble(setup)
         self.world, self._actuators = self.equipment.world, self.equipment.actuators
+        self.dialogue = Dialogue(setup.mission, self.memory, self._runner, self._executor)
         self._holds = Holds()
         self._last_s = 0.0
         self._last_error = ""
         self._verdict: tuple[Ending, str] | None = None
         self._verdict_s = 0.0
         self._shown_route: list[Point] = []
+
+    @property
+    def program(self) -> Program:
+        """The RAPs as they were last loaded."""
+        return self._executor.program
 
     def step(self, cycle: CycleInput) -> CycleOutput:
         world, actuators, now_s = self.world, self._actuators, cycle.senses.time_s
@@ -30,12 +38,15 @@ class Controller:
             self._obey(event, now_s)
         state = world.state
         held_by = self._holds.reason or ("emergency-stop" if state.emergency_button else None)
-        if held_by is None and state.connected and state.motors_enabled:
+        is_running = held_by is None and state.connected and state.motors_enabled
+        trace = self.dialogue.hear(cycle.events, world.clock_s, is_held=not is_running)
+        if is_running:
             world.clock_s += now_s - self._last_s
             self._runner.step(world.clock_s)
             self._executor.tick(world.clock_s)
         self._last_s = now_s
-        trace = self._executor.drain_trace()
+        trace += self._executor.drain_trace()
+        trace += self.dialogue.watch_questions(world.clock_s)
         for entry in trace:
             if entry.kind == "error":
                 self._last_error = entry.details["message"]
@@ -52,6 +63,7 @@ class Controller:
             data += self._base.hang_up()
         changes = self.memory.drain_changes()
         trace += self._executor.drain_trace()
+        self.account.messages.watch(trace, now_s)
         return CycleOutput(data, changes, trace, self._telemetry(held_by), ending, reason)
 
     def _obey(self, event: OperatorEvent, now_s: float) -> None:
@@ -72,9 +84,9 @@ class Controller:
             self._end("completed", "", now_s)
         elif result:
             detail = f": {self._last_error}" if result.reason.startswith(("skill-error", "runaway-")) else ""
-            self._end("fault", f"the task {self._mission.task} failed: {result.reason}{detail}", now_s)
-        elif self.world.clock_s >= self._mission.time_limit_s:
-            self._end("time-limit", f"the time limit of {self._mission.time_limit_s:g} s was reached", now_s)
+            self._end("fault", f"the task {self.mission.task} failed: {result.reason}{detail}", now_s)
+        elif self.world.clock_s >= self.mission.time_limit_s:
+            self._end("time-limit", f"the time limit of {self.mission.time_limit_s:g} s was reached", now_s)
 
     def _end(self, ending: Ending, reason: str, now_s: float) -> None:
         if self._verdict is None:
@@ -100,4 +112,6 @@ class Controller:
             newly_covered=world.coverage.newly_searched,
             detections=picture and self.equipment.recognition.found_in(picture),
             head_rad=world.camera.head_rad,
+            odometry=world.state.odometry,
+            scan=world.observation.scan,
         )

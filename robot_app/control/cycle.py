@@ -6,13 +6,17 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 if TYPE_CHECKING:
+    from config.floor_map import Segment
     from config.geometry import Point, Pose
     from config.mission import Mission
+    from drivers.base import Scan
     from drivers.source import Senses
     from memory import FactChange
     from models.detection import Detection
     from models.library import Library
     from raps.trace import TraceEvent
+
+MAX_TEXT = 2000  # characters, in a task, fact, answer or query from the operator
 
 Ending = Literal["completed", "time-limit", "stopped", "fault"]
 EventKind = Literal[
@@ -86,6 +90,9 @@ class Telemetry(NamedTuple):
     newly_covered: list[Point]  # centres of floor cells, `COVERAGE_CELL_M` across
     detections: list[Detection] | None  # None: no frame was examined in this cycle
     head_rad: tuple[float, float]  # pan and tilt
+    odometry: Pose | None = None  # in its own frame
+    scan: Scan | None = None  # in the robot's frame; None: no new one
+    walls: list[Segment] | None = None  # of a map that is being made; None: as before
 
 
 class CycleOutput(NamedTuple):

@@ -17,7 +17,7 @@ _WAYS_OUT = {
 def check_equipment(mission: Mission, task: Call, origin: str) -> None:
     """Raises InputError, which names the part and the skill that needs it."""
     for part in mission.missing_parts:
-        for call in _calls_without(part, task):
+        for call in calls_reached(task, lacking=part):
             needs_it = part in getattr(call.callee, "resources", ()) or (
                 part == "camera" and call.callee.name in _SEEING_SKILLS
             )
@@ -26,9 +26,9 @@ def check_equipment(mission: Mission, task: Call, origin: str) -> None:
                 raise InputError(f"{origin}: {cause}; {_WAYS_OUT[part]}")
 
 
-def _calls_without(part: str, task: Call) -> Iterator[Call]:
-    """All that the task can come to call, but for the methods that say `(not (lacks PART))`."""
-    guard = ("not", ("lacks", part))
+def calls_reached(task: Call, lacking: str = "") -> Iterator[Call]:
+    """Lists all that the task can come to call, but for the methods that say `(not (lacks PART))`."""
+    guard = ("not", ("lacks", lacking))
     calls, visited = deque([task]), set()
     while calls:
         call = calls.popleft()

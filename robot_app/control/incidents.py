@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from config.geometry import wrap_angle
+from config.geometry import Pose, wrap_angle
 from raps.trace import TraceEvent
 from skills.world.world import World
 
@@ -19,6 +19,8 @@ _DETAILS = {
     "camera-lost": "the camera sent no new picture",
     "too-dark": "the picture was too dark to show the floor",
     "too-bright": "the picture was too bright to show the floor",
+    "head-stuck": "the camera head did not obey (if it is not a Sony, or is fixed, put"
+    " `camera: {head: fixed}` and its `fixed_tilt_deg` in the robot file)",
     "lost": "the robot did not know where it was",
     "unsure-of-position": "the position may have been more than 0.3 m out",
     "bump": "a bumper was pressed",
@@ -29,8 +31,8 @@ _DETAILS = {
 
 
 class Incidents:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, start: Pose) -> None:
+        self._world, self._start = world, start
         self._past: list[dict[str, Any]] = []
         self._since_s: dict[str, float] = {}
         self._has_connected = self._has_started = False
@@ -75,13 +77,14 @@ class Incidents:
         last_heard_s = {
             "link-lost": world.state.status_time_s,
             "sonar-silent": world.sonar_heard_s,
+            "laser-silent": world.laser_heard_s,
             "camera-lost": now_s - world.camera.silent_s,
         }
         return last_heard_s.get(kind, now_s)
 
     def _check_start(self) -> None:
         world = self._world
-        expected = world.plan.home.compose(world.state.odometry)
+        expected = self._start.compose(world.state.odometry)
         off_m, off_rad = math.dist(expected[:2], world.pose[:2]), abs(wrap_angle(expected[2] - world.pose[2]))
         if off_m > WRONG_START[0] or off_rad > WRONG_START[1]:
             detail = f"the robot found itself {off_m:.1f} m and {math.degrees(off_rad):.0f} degrees from home"

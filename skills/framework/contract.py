@@ -35,6 +35,7 @@ class Skill:
         self.robot = robot
         self.memory = memory
         self.now_s = now_s
+        self.outside: list[Any] = []  # the outside input that has come since its last step
         self._pending_facts: list[Fact] = []
         self._pending_signals: list[Fact] = []
         self._keeps_facts = False
@@ -43,6 +44,14 @@ class Skill:
     @classmethod
     def prepare(cls) -> None:
         """Slow set-up, such as compiling. Called before the robot moves, if the task can reach this skill."""
+
+    @classmethod
+    def poll_outside(cls) -> Any:
+        """Read a sensor or a socket, without waiting. Return JSON data, or None if nothing is new.
+
+        It is called in every cycle of a live run, and never in a replay. What it returns is logged, and the
+        skill finds it in `self.outside`, if it is enabled.
+        """
 
     def start(self) -> None:
         """Called once, just before the first step."""

@@ -1,7 +1,9 @@
 """Runs skills through their life cycle: enabled, stepped each cycle, stopped once, brought to rest."""
 
 import traceback
+from collections import deque
 from collections.abc import Collection, Iterable, Mapping
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -9,12 +11,14 @@ from memory import Fact, Memory, Value
 from memory.facts import to_value
 from skills.framework.contract import Outcome, Skill
 from skills.framework.declaration import Declaration, declare
+from skills.framework.loading import prepare
 from skills.framework.notes import Notes
 
 # The skill, then "signal" and the signal, "succeeded" or "failed" and the reason, or "raised" and a message.
 Report = tuple[str, str, Value]
 
 RAISED = Outcome(False, "skill-error")
+MOST_INPUTS = 1000  # that wait for one skill while the robot is held; the oldest are dropped
 
 
 class Equipment(Protocol):
@@ -26,12 +30,13 @@ class Equipment(Protocol):
 
 
 class _Activation:
-    __slots__ = ("declaration", "facts", "skill")
+    __slots__ = ("declaration", "facts", "outside", "skill")
 
     def __init__(self, declaration: Declaration, skill: Skill) -> None:
         self.declaration = declaration
         self.skill = skill
         self.facts: list[Fact] = []
+        self.outside: deque[Any] | None = None  # for its next step; None if it has never had any
 
 
 class SkillRunner:
@@ -48,6 +53,26 @@ class SkillRunner:
         self._running: dict[str, _Activation] = {}
         self._stopping: list[Declaration] = []
         self._reports: list[Report] = []
+        self._prepared: set[str] = set()
+
+    def prepare(self, names: Collection[str]) -> None:
+        """Do the slow set-up of these skills and of the always-on ones, once each. Raises InputError."""
+        for name, declaration in self.declarations.items():
+            if (declaration.always_on or name in names) and name not in self._prepared:
+                prepare([declaration])
+                self._prepared.add(name)
+
+    def deliver(self, name: str, value: Any) -> None:
+        """Hand outside input to a skill, for its next step. It is dropped unless the skill is enabled."""
+        if activation := self._running.get(name):
+            activation.outside = activation.outside or deque(maxlen=MOST_INPUTS)
+            activation.outside.append(deepcopy(value))  # the log has yet to be given the original
+
+    def abort(self, name: str, message: str) -> None:
+        """Fail a skill, if it is enabled, for an error that its `poll_outside` raised."""
+        if activation := self._running.get(name):
+            self._report(activation.declaration, message)
+            self._finish(activation, RAISED)
 
     def step(self, now_s: float) -> None:
         """Step the always-on skills in the given order, then the enabled ones."""
@@ -99,6 +124,9 @@ class SkillRunner:
     def _step(self, activation: _Activation, is_first: bool = False) -> None:
         skill = activation.skill
         skill.now_s = self._now_s
+        if activation.outside is not None:
+            skill.outside = list(activation.outside)
+            activation.outside.clear()
         try:
             if is_first:
                 skill.start()
@@ -158,7 +186,10 @@ class SkillRunner:
             each for each in frames if each[0].f_globals.get("__name__") == declaration.skill_class.__module__
         ]
         frame, line = (own or frames)[-1]
-        message = f"{type(error).__name__}: {error} ({Path(frame.f_code.co_filename).name}:{line})"
+        place = f"{Path(frame.f_code.co_filename).name}:{line}"
+        self._report(declaration, f"{type(error).__name__}: {error} ({place})")
+
+    def _report(self, declaration: Declaration, message: str) -> None:
         self._reports.append((declaration.name, "raised", message))
         if declaration.always_on:
             self.fault = self.fault or f"skill {declaration.name} raised {message}"

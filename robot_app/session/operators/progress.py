@@ -13,11 +13,12 @@ from robot_app.session.terminal import StatusLine, clock_text
 
 if TYPE_CHECKING:
     from robot_app.control.account import Account
+    from robot_app.session.operators.typist import Typist
 
 
 class Progress(Operator):
-    def __init__(self, status: StatusLine, account: Account) -> None:
-        self._status, self._account = status, account
+    def __init__(self, status: StatusLine, account: Account, typist: Typist | None = None) -> None:
+        self._status, self._account, self._typist = status, account, typist
         self._incidents: list[str] = []
         self._tree = TaskTree()
         self._cells_seen = 0
@@ -33,10 +34,11 @@ class Progress(Operator):
             if incident not in before:
                 self._say(time_s, incident)
         for event in output.trace:
-            if event.kind in ("reload", "error"):
+            if event.kind in ("reload", "error", "say", "ask", "answer", "order"):
                 self._say(time_s, self._tree.describe(event))
             self._tree.apply(event)
-        self._status.update(time_s, self._describe)
+        if not (self._typist and self._typist.is_awaited):
+            self._status.update(time_s, self._describe)
 
     def _say(self, time_s: float, text: str) -> None:
         self._status.say(f"{clock_text(time_s)}  {text}")

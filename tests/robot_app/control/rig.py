@@ -9,6 +9,7 @@ from raps.sources import read_sources
 from robot_app import Skill
 from robot_app.control.controller import Controller
 from robot_app.control.cycle import CycleInput, OperatorEvent, Setup
+from robot_app.session.operators.script import Script
 from robot_app.session.scoring import SimulatorScore
 from tests.drivers.sim.rooms import room
 
@@ -34,16 +35,21 @@ class Rig:
         self.controller = Controller(Setup(mission, sources, shipped_library(), skills, seed))
         settings = Simulation(**{"grasp_failure": 0, "drops": 0, **simulation})
         self.simulator = Simulator(mission, settings, seed, variant)
+        self.operators = [Script(settings, self.controller)]
         self.world = self.simulator.world
         self.output, self.time_s, self.facts, self.trace = None, 0.0, set(), []
 
     def step(self, *events, alter=lambda senses: senses, is_cut=False):
-        """While the link is cut, no bytes pass either way."""
+        """An event is an OperatorEvent or just its kind. While the link is cut, no bytes pass either way."""
         senses = alter(self.simulator.exchange(self.output.data if self.output and not is_cut else b""))
         senses = senses._replace(data=b"") if is_cut else senses
         self.time_s = senses.time_s
         assert not (self.output and self.output.ending), "the session is over"
-        self.output = self.controller.step(CycleInput(senses, tuple(map(OperatorEvent, events))))
+        events = [OperatorEvent(each) if isinstance(each, str) else each for each in events]
+        inputs = CycleInput(senses, (*events, *(each for op in self.operators for each in op.events())))
+        self.output = self.controller.step(inputs)
+        for operator in self.operators:
+            operator.observe(inputs, self.output)
         self.trace += self.output.trace
         for asserted, fact, _ in self.output.fact_changes:
             (self.facts.add if asserted else self.facts.discard)(fact)
