@@ -28,6 +28,9 @@ class FloorPlan:
         self._body = body
         self.places = {name: pose[:2] for name, pose in mission.floor_map.places.items()}
         self.places |= mission.places | {"home": mission.home[:2]}
+        self.rooms, self.dock = mission.rooms, mission.dock
+        if mission.dock:
+            self.places["dock"] = mission.dock[:2]
 
     def name_place(self, name: str, spot: Point) -> None:
         """A name that is taken keeps its place."""
