@@ -73,7 +73,7 @@ class Session:
         self.preamble.robot = robot
         with closing(source):
             self.check_expectations(scorer)
-            log = LogWriter(log_path, self.preamble, self._models)
+            log = LogWriter(log_path, self.preamble, self._models, self.setup.mission)
             result = yield from run_cycles(self.controller, source, log, operators, scorer.watch)
         report = self._report(result, log.cycles, scorer)
         if self.setup.mission.expect:

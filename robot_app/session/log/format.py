@@ -12,8 +12,9 @@ MAX_RECORD_BYTES = 256 * 2**20
 
 # Attachments: the first two open a log, the third closes it.
 PREAMBLE, MODELS, CLOSING = "session.json", "models.zip", "closing.json"
-# Topics, in the order in which a cycle writes them. `OUTPUT` completes the cycle.
-CAMERA, INPUT, POSE, TELEMETRY, OUTPUT = "/camera", "/input", "/pose", "/telemetry", "/output"
+# `OUTPUT` completes a cycle. `views.py` has further topics, which only other viewers read.
+INPUT, TELEMETRY, OUTPUT = "/input", "/telemetry", "/output"
+CAMERA, POSE, SCAN = "/camera", "/pose", "/scan"
 
 Point = tuple[float, float]
 Box = tuple[float, float, float, float]
@@ -39,6 +40,7 @@ class Preamble(Struct, kw_only=True):
     format_version: int
     versions: dict[str, str] = {}  # this release, the platform and the libraries that results depend on
     started: str = ""
+    started_ns: int = 0  # a message's own time is this, since 1970, plus the session's
     robot: str = "sim"
     seed: int = 0
     mission: dict[str, Any]  # plain data, so that other releases can show it
@@ -102,6 +104,7 @@ class Seen(Struct, omit_defaults=True):
     detections: list[Match] | None = None
     head_rad: Point = (0.0, 0.0)
     odometry: tuple[float, float, float] | None = None
+    laser_reach_m: float | None = None  # in a cycle that has a scan
     walls: list[Box] | None = None  # the segments of the map that the robot is making; None: as before
     truth: Truth | None = None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 import msgspec
 from foxglove_schemas_protobuf.CompressedImage_pb2 import CompressedImage
@@ -10,9 +10,13 @@ from google.protobuf.message import DecodeError
 from mcap.opcode import Opcode
 
 from config.errors import InputError
+from config.geometry import Point, Pose
 from drivers.source import Frame, Senses
 from robot_app.session.log import format as fmt
 from robot_app.session.log.records import Record, RecordFile
+
+if TYPE_CHECKING:
+    from drivers.base import Scan
 
 Message = TypeVar("Message")
 
@@ -25,6 +29,7 @@ class Cycle(NamedTuple):
     raw_output: bytes
     raw_telemetry: bytes | None
     raw_image: bytes | None
+    raw_scan: bytes | None
 
 
 class LogReader:
@@ -103,7 +108,8 @@ class LogReader:
             parts[topic] = payload
             if topic == fmt.OUTPUT:
                 inputs = self._decode(parts.get(fmt.INPUT, b""), fmt.Input)
-                cycles.append(Cycle(number, inputs, payload, parts.get(fmt.TELEMETRY), parts.get(fmt.CAMERA)))
+                optional = map(parts.get, (fmt.TELEMETRY, fmt.CAMERA, fmt.SCAN))
+                cycles.append(Cycle(number, inputs, payload, *optional))
                 parts = {}
         return cycles
 
@@ -117,9 +123,27 @@ class LogReader:
         try:
             return None if cycle.raw_image is None else CompressedImage.FromString(cycle.raw_image).data
         except DecodeError:
-            raise InputError(
-                f"{self.path}: the log is corrupt: cycle {cycle.number} has a bad frame"
-            ) from None
+            raise self._bad_part(cycle, "frame") from None
+
+    def scan(self, cycle: Cycle) -> "Scan | None":
+        """The laser's new scan, if there was one, placed in the odometry's frame."""
+        if cycle.raw_scan is None or (seen := self.telemetry(cycle)) is None:
+            return None
+        from robot_app.session.log.scans import from_message  # with NumPy, which `explain` does without
+
+        try:
+            return from_message(cycle.raw_scan, seen.laser_reach_m or 0.0)
+        except DecodeError:
+            raise self._bad_part(cycle, "scan") from None
+
+    def scan_points(self, cycle: Cycle) -> list[Point] | None:
+        """Where that scan's beams ended, on the map."""
+        if (scan := self.scan(cycle)) is None or (seen := self.telemetry(cycle)) is None:
+            return None
+        from robot_app.session.log.scans import points_on_map
+
+        ends = points_on_map(scan, Pose(*seen.pose), Pose(*seen.odometry or seen.pose))
+        return [(x, y) for x, y in ends.tolist()]
 
     def senses(self, cycle: Cycle) -> Senses:
         logged, jpeg = cycle.input, self.jpeg(cycle)
@@ -146,6 +170,9 @@ class LogReader:
             return msgspec.json.decode(data, type=kind)
         except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
             raise self._malformed(kind, error) from None
+
+    def _bad_part(self, cycle: Cycle, part: str) -> InputError:
+        return InputError(f"{self.path}: the log is corrupt: cycle {cycle.number} has a bad {part}")
 
     def _malformed(self, kind: type, error: Exception) -> InputError:
         return InputError(f"{self.path}: the log is corrupt: malformed {kind.__name__.lower()}: {error}")

@@ -1,18 +1,18 @@
 """Writes a log so that whatever has reached the file can be read, however the process ends."""
 
+import time
 from contextlib import suppress
-from math import cos, inf, sin
+from math import inf
 from pathlib import Path
 
-from foxglove_schemas_protobuf.CompressedImage_pb2 import CompressedImage
-from foxglove_schemas_protobuf.PoseInFrame_pb2 import PoseInFrame
 from mcap.writer import Writer
 from mcap_protobuf.schema import register_schema
 
 from config.errors import InputError
-from drivers.source import Frame
+from config.mission import Mission
 from robot_app.control.cycle import CycleInput, Telemetry
 from robot_app.session.log import format as fmt
+from robot_app.session.log.views import SCHEMAS, Views, picture, stamped
 
 FLUSH_INTERVAL_S = 0.85  # so that the cycle which passes it still falls within the second
 
@@ -26,32 +26,21 @@ def refuse_existing(path: Path) -> None:
         raise InputError(f"{path}: already exists, and a log is never overwritten; choose another name")
 
 
-def _encode_frame(frame: Frame) -> bytes:
-    # A protobuf message keeps every value that it has ever held, so each is used once.
-    message = CompressedImage(frame_id="camera", format="jpeg", data=frame.jpeg)
-    message.timestamp.seconds, message.timestamp.nanos = divmod(max(0, round(frame.time_s * 1e9)), 10**9)
-    return message.SerializeToString()
-
-
-def _encode_pose(time_ns: int, x: float, y: float, heading_rad: float) -> bytes:
-    message = PoseInFrame(frame_id="map")
-    message.timestamp.seconds, message.timestamp.nanos = divmod(time_ns, 10**9)
-    position, orientation = message.pose.position, message.pose.orientation
-    position.x, position.y = x, y
-    orientation.z, orientation.w = sin(heading_rad / 2), cos(heading_rad / 2)
-    return message.SerializeToString()
-
-
 def _as_seen(telemetry: Telemetry, truth: fmt.Truth | None) -> fmt.Seen:
     fields = {name: value for name, value in telemetry._asdict().items() if name in fmt.Seen.__struct_fields__}
-    return fmt.Seen(**fields, truth=truth)
+    return fmt.Seen(**fields, laser_reach_m=telemetry.scan and telemetry.scan.reach_m, truth=truth)
 
 
 class LogWriter:
-    """Each chunk holds whole cycles, and goes to the file within a second of its first."""
+    """Each chunk holds whole cycles, and goes to the file within a second of its first.
 
-    def __init__(self, path: Path, preamble: fmt.Preamble, models: bytes) -> None:
+    Without a `mission`, it leaves out the topics that are only for other viewers.
+    """
+
+    def __init__(self, path: Path, preamble: fmt.Preamble, models: bytes, mission: Mission | None = None) -> None:
         self.path = path
+        self._views = Views(mission) if mission else None
+        self._started_ns = preamble.started_ns = time.time_ns()
         self.cycles = 0
         self._flush_due_s = inf
         self._intact = True  # False during a write, and for good after one that failed
@@ -78,15 +67,16 @@ class LogWriter:
     ) -> None:
         """Adds one cycle. There is no telemetry for a cycle in which the controller raised."""
         time_s, data, frame, by_channel = inputs.senses
-        time_ns = round(time_s * 1e9)
-        messages = []
-        if frame is not None:
-            messages.append((fmt.CAMERA, _encode_frame(frame)))
+        time_ns = self._started_ns + round(time_s * 1e9)
         logged = fmt.Input(time_s, data, None if frame is None else frame.time_s, inputs.events, by_channel)
-        messages.append((fmt.INPUT, fmt.encode(logged)))
+        messages = [(fmt.INPUT, fmt.encode(logged))]
+        if frame is not None:
+            messages.append((fmt.CAMERA, stamped(picture(frame), self._started_ns + round(frame.time_s * 1e9))))
         if telemetry is not None:
-            messages.append((fmt.POSE, _encode_pose(time_ns, *telemetry.pose)))
             messages.append((fmt.TELEMETRY, fmt.encode(_as_seen(telemetry, truth))))
+            if self._views:
+                views = self._views.cycle(time_s, telemetry, output)
+                messages += [(topic, stamped(message, time_ns)) for topic, message in views]
         messages.append((fmt.OUTPUT, fmt.encode(output)))
 
         self._intact = False
@@ -124,9 +114,10 @@ class LogWriter:
         self._mcap.start(library=f"{fmt.WRITER_NAME} log format {preamble.format_version}")
         self._mcap.add_attachment(0, 0, fmt.PREAMBLE, "application/json", fmt.encode(preamble))
         self._mcap.add_attachment(0, 0, fmt.MODELS, "application/zip", models)
+        schemas = {schema: register_schema(self._mcap, schema) for schema in dict.fromkeys(SCHEMAS.values())}
         self._channels = {
-            topic: self._mcap.register_channel(topic, "protobuf", register_schema(self._mcap, schema))
-            for topic, schema in ((fmt.CAMERA, CompressedImage), (fmt.POSE, PoseInFrame))
+            topic: self._mcap.register_channel(topic, "protobuf", schemas[schema])
+            for topic, schema in SCHEMAS.items()
         }
         for topic in (fmt.INPUT, fmt.TELEMETRY, fmt.OUTPUT):
             self._channels[topic] = self._mcap.register_channel(topic, "json", schema_id=0)

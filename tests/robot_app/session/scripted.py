@@ -155,7 +155,7 @@ def record(path, operators=(), source=None, controller=None, preamble=None, repo
     described = describe_setup(setup, Additions())
     for key, value in (preamble or {}).items():
         setattr(described, key, value)
-    log = LogWriter(path, described, shipped_library()[1])
+    log = LogWriter(path, described, shipped_library()[1], setup.mission)
     controller = controller or ScriptedController(setup, **script)
     result = run_to_end(
         run_cycles(controller, source or ScriptedSource(), log, operators, lambda output: None)
