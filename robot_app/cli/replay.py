@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from robot_app.cli.attempt import Attempt
-from robot_app.cli.run import Listen, Models, Raps, Report, Skills
+from robot_app.cli.run import Listen, Models, NewLog, Raps, Report, Skills
 from robot_app.outputs import PAGE, prepare_output
 
 app = typer.Typer()
@@ -36,6 +36,25 @@ def replay(
         additions = Additions(raps or (), skills or (), models)
         identical = replay_command(log, additions, report, html, console or listen is not None, listen)
     raise typer.Exit(0 if identical else 1)
+
+
+@app.command()
+def fork(
+    original: Log,
+    at: Annotated[float, typer.Option(metavar="SECONDS", min=0, help="The moment to go on from.")],
+    raps: Raps = None,
+    skills: Skills = None,
+    models: Models = None,
+    log: NewLog = None,
+    report: Report = None,
+) -> None:
+    """Repeat a run up to a moment, and go on from there in the simulator with edited RAPs or skills."""
+    with Attempt(report, [original, log]) as attempt:
+        from robot_app.cli.session.forking import fork_command
+        from robot_app.session.preparing import Additions
+
+        has_passed = fork_command(original, at, Additions(raps or (), skills or (), models), log, report, attempt)
+    raise typer.Exit(0 if has_passed else 1)
 
 
 @app.command()

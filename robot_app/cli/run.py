@@ -26,6 +26,7 @@ Raps = Annotated[
 Skills = Annotated[list[Path] | None, typer.Option(metavar="FILE", help="A Python file of your own skills.")]
 Models = Annotated[Path | None, typer.Option(metavar="DIR", help="Another model library.")]
 Report = Annotated[Path | None, typer.Option(metavar="F.json", help="Write the result here.")]
+NewLog = Annotated[Path | None, typer.Option(metavar="F.mcap", help="Default: a new file under ./logs/.")]
 Listen = Annotated[
     str | None,
     typer.Option(metavar="[HOST:]PORT", help="The console's address. Default: a free port on loopback."),
@@ -49,9 +50,7 @@ def run(
     raps: Raps = None,
     skills: Skills = None,
     models: Models = None,
-    log: Annotated[
-        Path | None, typer.Option(metavar="F.mcap", help="Default: a new file under ./logs/.")
-    ] = None,
+    log: NewLog = None,
     report: Report = None,
     console: Annotated[bool, typer.Option("--console", help="Watch and steer it in a browser.")] = False,
     listen: Listen = None,

@@ -17,6 +17,8 @@ from robot_app.session.log.writer import LogWriteError, LogWriter
 from robot_app.session.operators.base import Operator
 from robot_app.session.timing import Durations
 
+INTERRUPTED = "interrupted"
+
 Result = TypeVar("Result")
 
 
@@ -70,7 +72,7 @@ def run_cycles(
         finally:
             source.close()
     except KeyboardInterrupt:
-        result.outcome, result.reason = "stopped", "interrupted"
+        result.outcome, result.reason = "stopped", INTERRUPTED
     except (LogWriteError, InputError) as error:
         result.reason = str(error)
     except Exception as error:

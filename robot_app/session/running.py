@@ -39,6 +39,7 @@ class Session:
         self.setup = self._read_setup(mission, seed, additions)
         self.controller = build_controller(self.setup)
         self.preamble = describe_setup(self.setup, additions)
+        self.own_operators: list[Operator] = []  # those that every run of it has
         self._world = world
         self._models = self.setup.library.to_bytes()
 
@@ -74,7 +75,12 @@ class Session:
         with closing(source):
             self.check_expectations(scorer)
             log = LogWriter(log_path, self.preamble, self._models, self.setup.mission)
-            result = yield from run_cycles(self.controller, source, log, operators, scorer.watch)
+            operators = [*self.own_operators, *operators]
+            try:
+                result = yield from run_cycles(self.controller, source, log, operators, scorer.watch)
+            except GeneratorExit:
+                log.release_file()
+                raise
         report = self._report(result, log.cycles, scorer)
         if self.setup.mission.expect:
             report["expectations"] = judge_expectations(self.setup.mission, report)

@@ -39,6 +39,7 @@ class SimulatorScore:
     def __init__(self, world: World) -> None:
         self._world = world
         self._cycles = self._cycles_within_claim = 0
+        self._camera: object = None
         self._shown: tuple[object, object] = (None, None)
 
     def watch(self, output: CycleOutput) -> fmt.Truth:
@@ -50,6 +51,8 @@ class SimulatorScore:
             now = self._world.things(), self._world.obstacles()
             if now != self._shown:
                 self._shown = truth.things, truth.obstacles = now
+        if (camera := self._world.camera_state) != self._camera:
+            self._camera = truth.camera = camera
         self._cycles += 1
         return truth
 

@@ -37,7 +37,7 @@ SCHEMAS: dict[str, Any] = {
     "/path": PosesInFrame,
     **dict.fromkeys(("/map", "/zones", "/litter", "/sonar", "/scan/points"), PointCloud),
 }
-CLOUD_INTERVAL_S = 0.45  # of echoes, so that every fifth cycle has one
+ECHO_INTERVAL_S = 0.45  # so that every fifth cycle has one
 MAP_INTERVAL_S = 10.0  # of a map that the robot is making
 
 _WALL, _FORBIDDEN, _SONAR, _LASER = (170, 170, 170), (230, 60, 60), (240, 200, 60), (255, 120, 200)
@@ -58,7 +58,7 @@ class Views:
         self._litter: set[tuple[str, str, float, float]] = set()
         self._echoes: list[Point] = []
         self._walls: Sequence[Segment] | None = mission.floor_map.lines  # None once they are shown
-        self._cloud_due_s = self._map_due_s = -math.inf
+        self._due_s: dict[str, float] = {}
         # These two are kept and only their numbers are changed, which is quicker than building them.
         self._pose = PoseInFrame(frame_id="map")
         self._tree = FrameTransforms(
@@ -69,7 +69,7 @@ class Views:
         )
 
     def cycle(self, time_s: float, telemetry: Telemetry, output: fmt.Output) -> Iterator[Message]:
-        if self._map_due_s == -math.inf:
+        if not self._due_s:
             yield from self._opening()
         pose, odometry = telemetry.pose, telemetry.odometry or telemetry.pose
         scans.set_pose(self._pose.pose, *pose)
@@ -83,15 +83,21 @@ class Views:
         self._echoes += [(x, y) for _, x, y in telemetry.sonar]
         if scan := telemetry.scan:
             yield fmt.SCAN, scans.as_message(scan)
-        if time_s >= self._cloud_due_s and (scan or not self._mission.robot.laser):
-            if scan:
+            if self._is_due("/scan/points", time_s, ECHO_INTERVAL_S):
                 yield "/scan/points", cloud([(scans.points_on_map(scan, pose, odometry), _LASER)])
+        if self._mission.robot.sonar_ring and self._is_due("/sonar", time_s, ECHO_INTERVAL_S):
             yield "/sonar", cloud([(self._echoes, _SONAR)])
-            self._echoes, self._cloud_due_s = [], time_s + CLOUD_INTERVAL_S
+            self._echoes = []
         self._walls = self._walls if telemetry.walls is None else telemetry.walls
-        if self._walls is not None and (time_s >= self._map_due_s or output.ending):
+        if self._walls is not None and (self._is_due("/map", time_s, MAP_INTERVAL_S) or output.ending):
             yield "/map", self._map(self._walls)
-            self._walls, self._map_due_s = None, time_s + MAP_INTERVAL_S
+            self._walls = None
+
+    def _is_due(self, topic: str, time_s: float, interval_s: float) -> bool:
+        if time_s < self._due_s.get(topic, time_s):
+            return False
+        self._due_s[topic] = time_s + interval_s
+        return True
 
     def _opening(self) -> Iterator[Message]:
         mission = self._mission

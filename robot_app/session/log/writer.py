@@ -1,7 +1,9 @@
 """Writes a log so that whatever has reached the file can be read, however the process ends."""
 
+import os
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from math import inf
 from pathlib import Path
 
@@ -24,6 +26,20 @@ class LogWriteError(Exception):
 def refuse_existing(path: Path) -> None:
     if path.exists() or path.is_symlink():
         raise InputError(f"{path}: already exists, and a log is never overwritten; choose another name")
+
+
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """A hidden name for a log to begin under. The log gets `path` when the block ends, or else is removed."""
+    draft = path.with_name(f".draft-{os.urandom(8).hex()}")
+    try:
+        yield draft
+        refuse_existing(path)
+        draft.rename(path)
+    except InputError as error:
+        raise InputError(str(error).replace(draft.name, path.name)) from None
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _as_seen(telemetry: Telemetry, truth: fmt.Truth | None) -> fmt.Seen:
@@ -54,7 +70,7 @@ class LogWriter:
         try:
             self._begin(preamble, models)
         except OSError as error:
-            self._release_file()
+            self.release_file()
             path.unlink()
             raise InputError(f"{path}: the log cannot be written: {error.strerror}") from None
 
@@ -108,7 +124,7 @@ class LogWriter:
         except OSError as error:
             raise self._cannot_write(error) from None
         finally:
-            self._release_file()
+            self.release_file()
 
     def _begin(self, preamble: fmt.Preamble, models: bytes) -> None:
         self._mcap.start(library=f"{fmt.WRITER_NAME} log format {preamble.format_version}")
@@ -126,6 +142,6 @@ class LogWriter:
     def _cannot_write(self, error: OSError) -> LogWriteError:
         return LogWriteError(f"the log could not be written: {error.strerror}")
 
-    def _release_file(self) -> None:
+    def release_file(self) -> None:
         with suppress(OSError):  # closing retries the write that has already been reported
             self._file.close()

@@ -5,9 +5,12 @@ from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
+import msgspec
+
 from raps.printer import show
 from raps.sources import Source
 from robot_app.session.log import format as fmt
+from robot_app.session.log.reader import Cycle, LogReader
 from robot_app.session.review.state import State, describe_change
 
 MAX_LINES = 20
@@ -48,6 +51,15 @@ class Divergence(NamedTuple):
 def refusal_to_start(task: str, cause: str) -> Divergence:
     """For logged RAPs or settings that today's controller does not accept."""
     return Divergence(0.0, 0, "start", task, [], ["started"], _capped(f"refused: {cause}".splitlines()), [])
+
+
+def differing_outputs(reader: LogReader, cycle: Cycle, new: fmt.Output) -> tuple[fmt.Output, fmt.Output] | None:
+    """The recorded output, and the new one as a log would give it, unless the robot does the same in both."""
+    encoded = fmt.encode(new)
+    if encoded == cycle.raw_output:
+        return None
+    outputs = reader.output(cycle), msgspec.json.decode(encoded, type=fmt.Output)
+    return outputs if differing_part(*outputs) else None
 
 
 def differing_part(recorded: fmt.Output, new: fmt.Output) -> str | None:

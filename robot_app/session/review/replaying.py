@@ -1,7 +1,7 @@
 """Re-executes the controller on a log's inputs, and compares every output with the recorded one."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import PureWindowsPath
 from typing import Any
@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from config.errors import InputError
 from config.mission import Mission
 from raps.errors import RapError
-from raps.sources import SHIPPED_PREFIX, Source, read_sources
+from raps.sources import Source, read_files
 from robot_app.control.cycle import CycleInput, OperatorEvent, Setup
 from robot_app.session.log import format as fmt
 from robot_app.session.log.reader import Cycle, LogReader
@@ -20,13 +20,13 @@ from robot_app.session.loop import Steps, as_logged, crash_as_logged, describe_c
 from robot_app.session.preparing import CODE, Additions, current_versions
 from robot_app.session.review.divergence import (
     Divergence,
-    differing_part,
+    differing_outputs,
     explain_divergence,
     refusal_to_start,
 )
+from robot_app.session.review.logged_setup import STILL_OPENS, changed_skill_files, logged_setup, with_edits
 from robot_app.session.review.state import State
 
-_STILL_OPENS = "`explain`, `--console` and `--html` still show it"
 
 
 @dataclass
@@ -46,7 +46,7 @@ class Replay:
             return []
         lines = [*self.divergence.lines(), *(f"Note: {each}." for each in self.differences)]
         if self.code_differs:
-            lines.append(f"Other code wrote this log, so it need not replay exactly; {_STILL_OPENS}.")
+            lines.append(f"Other code wrote this log, so it need not replay exactly; {STILL_OPENS}.")
         return lines
 
     def report(self) -> dict[str, Any]:
@@ -69,8 +69,9 @@ def replay(
     result = Replay(reader.truncated)
     if reader.truncated and not reader.chunks:
         return result
-    edits = [s for s in read_sources(additions.rap_paths) if not s[0].startswith(SHIPPED_PREFIX)]
-    setup = _read_setup(reader, additions, edits)
+    edits = read_files(additions.rap_paths)
+    setup = logged_setup(reader, additions)
+    setup = replace(setup, rap_sources=with_edits(setup.rap_sources, edits))
     result.differences = _differences(reader.preamble, additions)
     try:
         controller = build_controller(setup)
@@ -92,11 +93,7 @@ def replay(
             new, command = crash_as_logged(describe_crash(error)), None
         result.cycles, result.seconds = cycle.number + 1, cycle.input.time_s
         on_cycle(result.seconds)
-        encoded = fmt.encode(new)
-        if encoded == cycle.raw_output:
-            continue
-        outputs = reader.output(cycle), msgspec.json.decode(encoded, type=fmt.Output)
-        if differing_part(*outputs):
+        if outputs := differing_outputs(reader, cycle, new):
             seen = reader.telemetry(cycle)
             result.divergence = explain_divergence(
                 _state_before(reader, cycle),
@@ -117,60 +114,6 @@ def _is_users_fault(error: Exception, additions: Additions, edits: Sequence[Sour
     return additions.models_path is not None
 
 
-def with_edits(recorded: Sequence[Source], edits: Sequence[Source]) -> tuple[Source, ...]:
-    """An edited file stands in for the session's own file of that name; any other is added."""
-    unused = list(edits)
-    merged = []
-    for source in recorded:
-        same_name = [edit for edit in unused if _file_name(edit) == _file_name(source)]
-        if same_name and not source[0].startswith(SHIPPED_PREFIX):
-            source = source if source in same_name else same_name[0]
-            unused.remove(source)
-        merged.append(source)
-    return (*merged, *unused)
-
-
-def _file_name(source: Source) -> str:
-    return PureWindowsPath(source[0]).name  # it takes either kind of slash
-
-
-def _read_setup(reader: LogReader, additions: Additions, edits: Sequence[Source]) -> Setup:
-    preamble = reader.preamble
-    if preamble.format_version != fmt.FORMAT_VERSION:
-        raise InputError(
-            f"{reader.path}: this release re-executes log format {fmt.FORMAT_VERSION}, "
-            f"not {preamble.format_version}; {_STILL_OPENS}"
-        )
-    if preamble.skill_files and not additions.skill_paths:
-        options = " ".join(f"--skills {file.name}" for file in preamble.skill_files)
-        raise InputError(
-            f"{reader.path}: the session used skills of its own, and a log holds no code; add {options}"
-        )
-    try:
-        mission = Mission.model_validate(preamble.mission)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise InputError(
-            f"{reader.path}: this release cannot use the logged mission "
-            f"({'.'.join(map(str, first['loc']))}: {first['msg']}); {_STILL_OPENS}"
-        ) from None
-
-    from models.library import Library  # it loads kernels, so not before the quick checks
-
-    if additions.models_path:
-        library = Library.load(additions.models_path)
-    else:
-        try:
-            library = Library.from_bytes(reader.models)
-        except InputError as error:
-            raise InputError(
-                f"{reader.path}: its model library is unusable ({error}); {_STILL_OPENS}"
-            ) from None
-    return Setup(
-        mission, with_edits(preamble.rap_sources, edits), library, additions.classes(), preamble.seed
-    )
-
-
 def _differences(preamble: fmt.Preamble, additions: Additions) -> list[str]:
     now = current_versions()
     differences = [
@@ -178,8 +121,7 @@ def _differences(preamble: fmt.Preamble, additions: Additions) -> list[str]:
         for name, then in preamble.versions.items()
         if now.get(name, then) != then
     ]
-    recorded = {file.sha256 for file in preamble.skill_files}
-    changed = [file.name for file in additions.skill_files() if file.sha256 not in recorded]
+    changed = changed_skill_files(preamble, additions)
     return differences + [f"{name} is not a skill file as the session used it" for name in changed]
 
 

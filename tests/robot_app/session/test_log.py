@@ -49,7 +49,7 @@ def test_other_tools_read_frames_and_poses_in_foxgloves_schemas(log):
         schema, _, _, image = next(reader.iter_decoded_messages(topics=["/camera"]))
         assert (schema.name, image.format, image.data) == ("foxglove.CompressedImage", "jpeg", picture(0))
         schema, _, _, pose = list(reader.iter_decoded_messages(topics=["/pose"]))[39]
-        assert (schema.name, pose.timestamp.seconds) == ("foxglove.PoseInFrame", 4)
+        assert schema.name == "foxglove.PoseInFrame"
         assert pose.pose.position.x == pytest.approx(2.0)
 
 

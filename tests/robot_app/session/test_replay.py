@@ -5,7 +5,8 @@ from robot_app.control.cycle import OperatorEvent
 from robot_app.session.log import format as fmt
 from robot_app.session.log.reader import LogReader
 from robot_app.session.preparing import Additions
-from robot_app.session.review.replaying import replay, with_edits
+from robot_app.session.review.logged_setup import with_edits
+from robot_app.session.review.replaying import replay
 from tests.robot_app.session.scripted import RAP, At, ScriptedController, record, scripted_setup
 
 

@@ -1,0 +1,1 @@
+"""Going on from a moment of a log, in the simulator."""
