@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from robot_app.session.scoring import NOT_FOUND
+from robot_app.session.summary import SURVEYED
 
 Report = dict[str, Any]
 _LOCALISED_SHARE = 0.95
@@ -28,7 +29,7 @@ def failure_causes(report: Report) -> list[str]:
             causes.append(
                 "misplaced: " + ("carried" if "grasped" in item["events"] else "pushed") + " to a wrong zone"
             )
-        elif item["result"] == "missed":
+        elif item["result"] == "missed" and not item["why"].startswith(SURVEYED):
             posture = "lying " if item["lying"] else ""
             what = f" ({posture}{item['type']}, {item['placement']})" if item["why"] == NOT_FOUND else ""
             causes.append(f"missed: {item['why']}{what}")

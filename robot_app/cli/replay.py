@@ -53,7 +53,9 @@ def fork(
         from robot_app.cli.session.forking import fork_command
         from robot_app.session.preparing import Additions
 
-        has_passed = fork_command(original, at, Additions(raps or (), skills or (), models), log, report, attempt)
+        has_passed = fork_command(
+            original, at, Additions(raps or (), skills or (), models), log, report, attempt
+        )
     raise typer.Exit(0 if has_passed else 1)
 
 

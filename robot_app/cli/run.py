@@ -39,8 +39,14 @@ def run(
         Path | None, typer.Argument(metavar="[MISSION.yaml]", help="Default: the shipped office.")
     ] = None,
     seed: Annotated[
-        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Places the litter, and draws all noise.")
-    ] = 1,
+        int | None,
+        typer.Option(
+            min=0,
+            max=2**32 - 1,
+            metavar="N",
+            help="Places the litter, and draws all noise. Default: the mission's, or 1.",
+        ),
+    ] = None,
     task: Annotated[
         str | None, typer.Option(metavar="CALL", help="A RAP call instead of the mission's.")
     ] = None,

@@ -18,6 +18,8 @@ from robot_app.session.log import format as fmt
 from robot_app.session.log.writer import LogWriteError, LogWriter
 from robot_app.session.loop import LoopResult, run_cycles, run_to_end
 from robot_app.session.operators.base import Operator
+from robot_app.session.operators.outside import Outside
+from robot_app.session.operators.script import Script
 from robot_app.session.preparing import Additions, build_controller, describe_setup, read_setup
 from robot_app.session.scoring import Scorer, SimulatorScore
 
@@ -39,7 +41,7 @@ class Session:
         self.setup = self._read_setup(mission, seed, additions)
         self.controller = build_controller(self.setup)
         self.preamble = describe_setup(self.setup, additions)
-        self.own_operators: list[Operator] = []  # those that every run of it has
+        self._script = Operator()
         self._world = world
         self._models = self.setup.library.to_bytes()
 
@@ -47,6 +49,7 @@ class Session:
         """Build the simulator, and note in the log's preamble what a fork needs to build it again."""
         from drivers.sim.simulator import Simulator  # a real robot's session does without MuJoCo
 
+        self._script = Script(simulation, self.controller)
         simulator = Simulator(self._world or self.setup.mission, simulation, self.setup.seed)
         self.preamble.simulation = simulation.model_dump(mode="json", exclude_unset=True)
         self.preamble.world = self._world.model_dump(mode="json") if self._world else None
@@ -75,7 +78,7 @@ class Session:
         with closing(source):
             self.check_expectations(scorer)
             log = LogWriter(log_path, self.preamble, self._models, self.setup.mission)
-            operators = [*self.own_operators, *operators]
+            operators = [*self._own_operators(self._script, Outside(self.setup.user_classes)), *operators]
             try:
                 result = yield from run_cycles(self.controller, source, log, operators, scorer.watch)
             except GeneratorExit:
@@ -92,6 +95,9 @@ class Session:
 
     def _read_setup(self, mission: Mission, seed: int, additions: Additions) -> Setup:
         return read_setup(mission, seed, additions)
+
+    def _own_operators(self, script: Operator, outside: Operator) -> Sequence[Operator]:
+        return script, outside
 
     def _report(self, result: LoopResult, cycles: int, scorer: Scorer) -> Report:
         account, fork = self.controller.account, self.preamble.fork

@@ -1,6 +1,6 @@
 """Simulated missions from Python: all at once, or a step at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,9 +14,11 @@ from config.geometry import Pose
 from config.mission_file import load_mission
 from memory import Memory
 from robot_app.control.cycle import OperatorEvent
+from robot_app.control.questions import Question
 from robot_app.session.log.writer import refuse_existing
 from robot_app.session.loop import run_to_end
 from robot_app.session.operators.base import Operator
+from robot_app.session.operators.caller import Caller
 from robot_app.session.preparing import Additions
 from robot_app.session.running import Report, Session
 from robot_app.session.scoring import SimulatorScore
@@ -50,21 +52,23 @@ class _Stopper(Operator):
 class SimulatedRun:
     """A mission that runs only while you step it. The arguments are those of `run-robot run`.
 
-    `skills` are files or classes. Without `log`, none is kept. Unusable input raises InputError or RapError.
+    `skills` are files or classes. Without `log`, none is kept. `answer` is called with each question that a
+    RAP asks. Unusable input raises InputError or RapError.
     """
 
     def __init__(
         self,
         mission: File | None = None,
         *,
-        seed: int = 1,
+        seed: int | None = None,
         task: str | None = None,
         raps: Iterable[File] | File = (),
         skills: Iterable[File | type] | File = (),
         models: File | None = None,
         log: File | None = None,
+        answer: Callable[[Question], object] | None = None,
     ) -> None:
-        if not 0 <= seed < 2**32:
+        if seed is not None and not 0 <= seed < 2**32:
             raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {seed}")
         if log:
             refuse_existing(Path(log))
@@ -76,16 +80,17 @@ class SimulatedRun:
             Path(models) if models else None,
             [each for each in skills if isinstance(each, type)],
         )
-        session = Session(loaded, seed, additions)
+        session = Session(loaded, simulation.seed if seed is None else seed, additions)
         self._simulator = session.stage(simulation)
         scorer = SimulatorScore(self._simulator.world)
         session.check_expectations(scorer)
         self.world: World = session.controller.world  # what the robot knows
         self.memory: Memory = session.controller.memory
+        self.operator = Caller(session.controller, answer)
         self.report: Report | None = None  # set once the mission is over
         self._stopper, self._scratch = _Stopper(), TemporaryDirectory()
         path = Path(log or Path(self._scratch.name, "run.mcap"))
-        self._cycles = session.cycles(self._simulator, "sim", scorer, path, [self._stopper])
+        self._cycles = session.cycles(self._simulator, "sim", scorer, path, [self.operator, self._stopper])
 
     def __enter__(self) -> Self:
         return self

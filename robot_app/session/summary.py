@@ -9,7 +9,8 @@ from typing import Any
 from robot_app.session.expectations import unmet_expectations
 
 _OPENINGS = {"completed": "Completed", "time-limit": "Out of time", "stopped": "Stopped", "fault": "Fault"}
-MOST_PATCHES, SMALLEST_PATCH_M2, MOST_INCIDENTS = 5, 1.0, 20
+SURVEYED = "surveyed"  # why an item was left, if the task was only to find it
+MOST_PATCHES, SMALLEST_PATCH_M2, MOST_INCIDENTS, MOST_MESSAGES = 5, 1.0, 20, 10
 
 
 def summarise(report: dict[str, Any], log: Path) -> str:
@@ -33,7 +34,10 @@ def report_lines(report: dict[str, Any]) -> Iterator[str]:
     if fork := report.get("fork"):
         yield describe_fork(fork)
     yield _outcome_line(report)
-    yield from _item_lines(report)
+    surveyed = [item for item in report.get("uncollected", ()) if item["why"] == SURVEYED]
+    yield from (
+        _survey_lines(report, surveyed) if surveyed and not report["delivered"] else _item_lines(report)
+    )
     yield from _harm_lines(report)
     if "searched_share" in report:
         yield f"Searched {math.floor(100 * report['searched_share'] + 1e-6)}% of the floor."
@@ -43,6 +47,11 @@ def report_lines(report: dict[str, Any]) -> Iterator[str]:
         yield f"Incident at {incident['seconds']:.0f} s: {incident['kind']}: {incident['detail']}"
     if len(incidents) > MOST_INCIDENTS:
         yield f"The report lists {len(incidents) - MOST_INCIDENTS} more incidents."
+    messages = report.get("messages", [])
+    if len(messages) > MOST_MESSAGES:
+        yield f"The report lists {len(messages) - MOST_MESSAGES} earlier messages."
+    for message in messages[-MOST_MESSAGES:]:
+        yield f"Said at {message['seconds']:.0f} s: {message['text']}"
     if keep := report.get("calibration", {}).get("keep"):
         keys = ", ".join(f"{key}: {value:g}" for key, value in keep.items())
         yield "The camera is not as its settings say. To start with what was found, put in the robot file:"
@@ -85,6 +94,18 @@ def _item_lines(report: dict[str, Any]) -> Iterator[str]:
             yield f"  Left: {item['type']} at ({x:.1f}, {y:.1f}): {item.get('why', item['result'])}"
     if report.get("believed_delivered", 0) > delivered.total():
         yield f"The robot believes that it delivered {report['believed_delivered']}."
+
+
+def _survey_lines(report: dict[str, Any], found: list[dict[str, Any]]) -> Iterator[str]:
+    yield f"Found {len(found)}:"
+    for item in found:
+        x, y = item["at"]
+        room = f", in {item['room']}" if item.get("room") else ""
+        yield f"  {item['type']} at ({x:.1f}, {y:.1f}){room}"
+    for item in report["items"]:
+        if item["result"] != "delivered" and not item["why"].startswith(SURVEYED):
+            x, y = item["end"]
+            yield f"  Missed: {item['type']} at ({x:.1f}, {y:.1f}): {item['why']}"
 
 
 def _harm_lines(report: dict[str, Any]) -> Iterator[str]:

@@ -11,6 +11,7 @@ from robot_app.session.log.reader import LogReader
 from robot_app.session.operators.base import Operator
 from robot_app.session.operators.progress import Progress
 from robot_app.session.operators.signals import StopSignals
+from robot_app.session.operators.typist import Typist
 from robot_app.session.preparing import Additions
 from robot_app.session.running import Session
 from robot_app.session.terminal import StatusLine, printable
@@ -21,10 +22,16 @@ def fork_command(
 ) -> bool:
     """Whether the forked mission passed."""
     log = log or new_log_path(f"fork-at{at_s:.0f}")
-    with LogReader(original) as reader, StopSignals() as signals, announce_compilation(), StatusLine() as status:
+    with (
+        LogReader(original) as reader,
+        StopSignals() as signals,
+        announce_compilation(),
+        StatusLine() as status,
+    ):
 
         def watchers(session: Session) -> Sequence[Operator]:
-            return Starter(attempt), signals, Progress(status, session.controller.account)
+            typist = Typist(status)
+            return Starter(attempt), signals, typist, Progress(status, session.controller.account, typist)
 
         reader.verify()
         result = Fork(reader, additions, log, watchers).run(at_s)

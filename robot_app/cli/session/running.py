@@ -24,6 +24,7 @@ from robot_app.session.operators.pacing import Pacer
 from robot_app.session.operators.progress import Progress
 from robot_app.session.operators.reloading import RapWatcher
 from robot_app.session.operators.signals import StopSignals
+from robot_app.session.operators.typist import Typist
 from robot_app.session.preparing import Additions
 from robot_app.session.running import Report, Session
 from robot_app.session.scoring import RobotScore
@@ -37,7 +38,7 @@ LAST_LOOK_S = 0.6  # for an open page to learn how the session ended
 @dataclass(frozen=True)
 class RunOptions:
     mission: Path | None
-    seed: int
+    seed: int | None  # None: the mission file's
     task: str | None
     additions: Additions
     robot: str
@@ -126,7 +127,8 @@ def _run(
             robot, mission = connect(mission, options.robot, options.camera, options.laser, options.baud)
             stack.callback(robot.close)
         with share_compilation(with_simulator=robot is None):
-            session = Session(mission, options.seed, options.additions, world)
+            seed = simulation.seed if options.seed is None else options.seed
+            session = Session(mission, seed, options.additions, world)
         for line in patch_lines(
             "The map shows no way to this floor", session.controller.account.search.unreachable()
         ):
@@ -134,7 +136,7 @@ def _run(
         if console:
             print(f"Console: {console.url}", flush=True)
         operators = [*operators, *_operators(options, session, stack.enter_context(StatusLine()), console)]
-        log = options.log or new_log_path(f"{(options.mission or SHIPPED_MISSION).stem}-seed{options.seed}")
+        log = options.log or new_log_path(f"{(options.mission or SHIPPED_MISSION).stem}-seed{seed}")
         if robot is None:
             return session, session.simulate(simulation, log, operators), log
         return session, session.run(robot, options.robot, RobotScore(), log, operators), log
@@ -147,12 +149,13 @@ def _operators(
     if options.robot == SIMULATOR and (options.speed or console):
         pacer = Pacer(options.speed or WATCHING_SPEED)
     judge = Judge() if options.judge else None
-    paths = options.additions.rap_paths
+    paths, typist = options.additions.rap_paths, Typist(status)
     operators = (
         console and ConsoleOperator(console, pacer, judge),
         judge,
         RapWatcher(paths, session.setup.rap_sources, status.say) if paths else None,
-        Progress(status, session.controller.account),
+        typist,
+        Progress(status, session.controller.account, typist),
         pacer,
     )
     return [operator for operator in operators if operator]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from config.simulation import Simulation
 from drivers.source import Senses
 from robot_app.control.cycle import CycleInput, CycleOutput, OperatorEvent
 from robot_app.control.holds import Holds
@@ -14,6 +16,7 @@ from robot_app.session.log.writer import LogWriter
 from robot_app.session.loop import as_logged
 from robot_app.session.operators.base import Operator
 from robot_app.session.review.divergence import differing_outputs
+from robot_app.session.review.moments import read_orders
 
 if TYPE_CHECKING:
     from drivers.sim.camera import CameraState
@@ -84,6 +87,25 @@ class Follower(Operator):
         if not (logged.frame and seen and seen.truth and seen.truth.camera):
             return None
         return logged.frame.jpeg, seen.truth.camera
+
+
+class TypedOrders(Operator):
+    """Repeats the errands and facts that a person gave, so that both runs have the same work."""
+
+    def __init__(self, reader: LogReader, simulation: Simulation) -> None:
+        scripted = {order.text for order in simulation.operator}
+        self._orders = deque(order for order in read_orders(reader) if order.text not in scripted)
+        self._time_s = 0.0
+
+    def events(self) -> Sequence[OperatorEvent]:
+        events = []
+        while self._orders and self._orders[0].at <= self._time_s:
+            order = self._orders.popleft()
+            events.append(OperatorEvent(order.kind, {"text": order.text}))
+        return events
+
+    def observe(self, inputs: CycleInput, output: CycleOutput) -> None:
+        self._time_s = inputs.senses.time_s
 
 
 class Waiting(Operator):

@@ -11,7 +11,7 @@ from config.simulation import Simulation
 from raps.errors import RapError
 from raps.sources import Source, read_files, shipped_sources
 from robot_app.control.cycle import CycleOutput, OperatorEvent, Setup
-from robot_app.session.forking.following import Follower, Understudy, Waiting
+from robot_app.session.forking.following import Follower, TypedOrders, Understudy, Waiting
 from robot_app.session.forking.staging import simulable, stage_moment
 from robot_app.session.log import format as fmt
 from robot_app.session.log.reader import LogReader
@@ -41,13 +41,21 @@ class _PartedError(Exception):
 
 
 class _PreparedSession(Session):
-    def __init__(self, setup: Setup, additions: Additions, origin: fmt.Fork, world: Mission | None = None) -> None:
+    def __init__(
+        self, setup: Setup, additions: Additions, origin: fmt.Fork, world: Mission | None = None
+    ) -> None:
         self.setup = setup
         super().__init__(setup.mission, setup.seed, additions, world)
         self.preamble.fork = origin
+        self.follower: Follower | None = None
 
     def _read_setup(self, mission: Mission, seed: int, additions: Additions) -> Setup:
         return self.setup
+
+    def _own_operators(self, script: Operator, outside: Operator) -> Sequence[Operator]:
+        if (follower := self.follower) is None:
+            return script, outside
+        return follower, Understudy(script, follower), Waiting(outside, lambda: not follower.is_following)
 
 
 class Fork:
@@ -66,7 +74,11 @@ class Fork:
         if not moment.cycles:
             raise InputError(f"{reader.path}: the log holds no cycle to go on from")
         if preamble.simulation is None:
-            why = "an earlier release wrote that log" if preamble.robot == "sim" else "that log is a real robot's"
+            why = (
+                "an earlier release wrote that log"
+                if preamble.robot == "sim"
+                else "that log is a real robot's"
+            )
             return self._estimate(setup, moment, why)
         edited = [*changed_skill_files(preamble, self._additions)]
         edited += ["the model library"] * (setup.library.to_bytes() != reader.models)
@@ -78,7 +90,9 @@ class Fork:
             why = f"that is earlier than asked, since {' or '.join(edited)} then changes the run"
             with suppress(_PartedError):
                 return self._exact(setup, read_moment(reader, agreed_s), True, why)
-        return self._estimate(setup, moment, f"today's {part} repeats that log only as far as {agreed_s:.1f} s")
+        return self._estimate(
+            setup, moment, f"today's {part} repeats that log only as far as {agreed_s:.1f} s"
+        )
 
     def _exact(self, setup: Setup, moment: Moment, has_other_edits: bool, why: str = "") -> Report:
         reader, preamble = self._reader, self._reader.preamble
@@ -87,19 +101,23 @@ class Fork:
         origin = fmt.Fork(reader.path.name, moment.time_s, why=why)
         try:
             session = _PreparedSession(setup, self._additions, origin, world)
-            simulator = session.stage(logged_settings(reader, preamble.simulation or {}, Simulation))
+            simulation = logged_settings(reader, preamble.simulation or {}, Simulation)
+            simulator = session.stage(simulation)
         except (InputError, RapError):
-            raise _PartedError("program", 0.0) from None  # if the user's files are at fault, the estimate says so
+            raise _PartedError(
+                "program", 0.0
+            ) from None  # if the user's files are at fault, the estimate says so
         reloads = []
         if _texts(sources) != _texts(moment.sources):
             build_controller(replace(setup, rap_sources=sources))  # it refuses what `run` would refuse
             reloads = [OperatorEvent("reload", {"sources": [list(source) for source in sources]})]
         follower = Follower(reader, simulator, moment.cycles, reloads, not (reloads or has_other_edits))
-        session.own_operators = [follower, *(Understudy(each, follower) for each in session.own_operators)]
+        session.follower = follower
         has_arrived = False
-        watchers = [Waiting(each, lambda: has_arrived) for each in self._watchers(session)]
+        operators: list[Operator] = [Waiting(each, lambda: has_arrived) for each in self._watchers(session)]
+        operators.append(Understudy(TypedOrders(reader, simulation), follower))
         with drafted(self._log_path) as draft:  # it is not known to be this fork until the moment is reached
-            cycles = session.cycles(follower, "sim", SimulatorScore(simulator.world), draft, watchers)
+            cycles = session.cycles(follower, "sim", SimulatorScore(simulator.world), draft, operators)
             _reach(moment, follower, cycles)
         has_arrived = True
         return run_to_end(cycles)

@@ -27,7 +27,9 @@ def simulable(mission: Mission) -> Mission:
     """The mission with a Pioneer of its robot's shape and senses, which is what the simulator has."""
     if mission.floor_map.uncharted:
         raise InputError(f"{mission.source}: that robot was making its map, so there is none to simulate")
-    robot = RobotSettings().model_copy(update={part: getattr(mission.robot, part) for part in SIMULATED_PARTS})
+    robot = RobotSettings().model_copy(
+        update={part: getattr(mission.robot, part) for part in SIMULATED_PARTS}
+    )
     return mission.model_copy(update={"robot": robot, "start": None})
 
 
@@ -76,7 +78,9 @@ class Floor:
     def _is_vacant(self, at: Point, placed: list[Placed]) -> bool:
         return bool(
             all(math.dist(at, other.at) > 2 * ITEM_RADIUS_M for other in placed)
-            and all(self._footprint.distance_m(*pose.to_local(*at)) > ITEM_RADIUS_M for pose in self._robot_poses)
+            and all(
+                self._footprint.distance_m(*pose.to_local(*at)) > ITEM_RADIUS_M for pose in self._robot_poses
+            )
             and distances_to_segments(at, self._walls).min(initial=1.0) > ITEM_RADIUS_M
         )
 

@@ -20,7 +20,9 @@ def set_pose(message: PoseMessage, x: float, y: float, heading_rad: float) -> No
 def as_message(scan: Scan) -> LaserScan:
     """The beams must be evenly spaced, as those of every laser are. The schema has no place for the reach."""
     first_rad, last_rad = scan.bearings_rad[[0, -1]].tolist()
-    message = LaserScan(frame_id="odom", start_angle=first_rad, end_angle=last_rad, ranges=scan.ranges_m.tolist())
+    message = LaserScan(
+        frame_id="odom", start_angle=first_rad, end_angle=last_rad, ranges=scan.ranges_m.tolist()
+    )
     set_pose(message.pose, *scan.fired_from)
     return message
 
@@ -38,4 +40,4 @@ def points_on_map(scan: Scan, pose: Pose, odometry: Pose) -> NDArray[np.float64]
     x, y, heading_rad = pose.compose(odometry.step_to(scan.fired_from))
     answered = np.isfinite(scan.ranges_m)
     ends = complex(x, y) + scan.ranges_m[answered] * np.exp(1j * (heading_rad + scan.bearings_rad[answered]))
-    return ends.view(np.float64).reshape(-1, 2)
+    return np.column_stack([ends.real, ends.imag])

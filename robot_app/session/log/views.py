@@ -78,7 +78,9 @@ class Views:
         if telemetry.path is not None:
             yield "/path", _path(telemetry.path)
         if self._note_litter(output):
-            marks = [(_RING + at, self._colours.get(kind, _OTHER_TYPE)) for _, kind, *at in sorted(self._litter)]
+            marks = [
+                (_RING + at, self._colours.get(kind, _OTHER_TYPE)) for _, kind, *at in sorted(self._litter)
+            ]
             yield "/litter", cloud(marks)
         self._echoes += [(x, y) for _, x, y in telemetry.sonar]
         if scan := telemetry.scan:
@@ -101,9 +103,12 @@ class Views:
 
     def _opening(self) -> Iterator[Message]:
         mission = self._mission
-        yield "/zones", cloud(
-            (dotted(outline(zone.area)), self._colours[zone.takes[0]] if zone.takes else _OTHER_TYPE)
-            for zone in mission.zones.values()
+        yield (
+            "/zones",
+            cloud(
+                (dotted(outline(zone.area)), self._colours[zone.takes[0]] if zone.takes else _OTHER_TYPE)
+                for zone in mission.zones.values()
+            ),
         )
         if mission.has_camera:
             yield "/camera/calibration", _calibration(CameraView(mission.robot.camera))
@@ -111,12 +116,18 @@ class Views:
     def _map(self, walls: Sequence[Segment]) -> PointCloud:
         floor_map = self._mission.floor_map
         solid = thinned(np.vstack([dotted(walls), as_array(floor_map.points, 2)]))
-        fences = [*floor_map.forbidden_lines, *(side for area in floor_map.forbidden_areas for side in sides(area))]
+        fences = [
+            *floor_map.forbidden_lines,
+            *(side for area in floor_map.forbidden_areas for side in sides(area)),
+        ]
         return cloud([(solid, _WALL), (dotted(fences), _FORBIDDEN)])
 
     def _transforms(self, pose: Pose, odometry: Pose, pan_rad: float, tilt_rad: float) -> FrameTransforms:
         odom, base, camera = self._tree.transforms
-        for transform, (x, y, heading_rad) in ((odom, pose.compose(odometry.step_to(Pose(0, 0, 0)))), (base, odometry)):
+        for transform, (x, y, heading_rad) in (
+            (odom, pose.compose(odometry.step_to(Pose(0, 0, 0)))),
+            (base, odometry),
+        ):
             translation, rotation = transform.translation, transform.rotation
             translation.x, translation.y = x, y
             rotation.z, rotation.w = math.sin(heading_rad / 2), math.cos(heading_rad / 2)
@@ -125,8 +136,18 @@ class Views:
         # An optical frame that looks ahead is turned by -90 degrees about z, and then about x.
         about_z = (pan_rad + math.radians(settings.pan_offset_deg - 90)) / 2
         about_x = (tilt_rad + math.radians(settings.tilt_offset_deg - 90)) / 2
-        cos_z, sin_z, cos_x, sin_x = math.cos(about_z), math.sin(about_z), math.cos(about_x), math.sin(about_x)
-        rotation.x, rotation.y, rotation.z, rotation.w = cos_z * sin_x, sin_z * sin_x, sin_z * cos_x, cos_z * cos_x
+        cos_z, sin_z, cos_x, sin_x = (
+            math.cos(about_z),
+            math.sin(about_z),
+            math.cos(about_x),
+            math.sin(about_x),
+        )
+        rotation.x, rotation.y, rotation.z, rotation.w = (
+            cos_z * sin_x,
+            sin_z * sin_x,
+            sin_z * cos_x,
+            cos_z * cos_x,
+        )
         return self._tree
 
     def _note_litter(self, output: fmt.Output) -> bool:

@@ -43,7 +43,9 @@ def drafted(path: Path) -> Iterator[Path]:
 
 
 def _as_seen(telemetry: Telemetry, truth: fmt.Truth | None) -> fmt.Seen:
-    fields = {name: value for name, value in telemetry._asdict().items() if name in fmt.Seen.__struct_fields__}
+    fields = {
+        name: value for name, value in telemetry._asdict().items() if name in fmt.Seen.__struct_fields__
+    }
     return fmt.Seen(**fields, laser_reach_m=telemetry.scan and telemetry.scan.reach_m, truth=truth)
 
 
@@ -53,7 +55,9 @@ class LogWriter:
     Without a `mission`, it leaves out the topics that are only for other viewers.
     """
 
-    def __init__(self, path: Path, preamble: fmt.Preamble, models: bytes, mission: Mission | None = None) -> None:
+    def __init__(
+        self, path: Path, preamble: fmt.Preamble, models: bytes, mission: Mission | None = None
+    ) -> None:
         self.path = path
         self._views = Views(mission) if mission else None
         self._started_ns = preamble.started_ns = time.time_ns()
@@ -87,7 +91,9 @@ class LogWriter:
         logged = fmt.Input(time_s, data, None if frame is None else frame.time_s, inputs.events, by_channel)
         messages = [(fmt.INPUT, fmt.encode(logged))]
         if frame is not None:
-            messages.append((fmt.CAMERA, stamped(picture(frame), self._started_ns + round(frame.time_s * 1e9))))
+            messages.append(
+                (fmt.CAMERA, stamped(picture(frame), self._started_ns + round(frame.time_s * 1e9)))
+            )
         if telemetry is not None:
             messages.append((fmt.TELEMETRY, fmt.encode(_as_seen(telemetry, truth))))
             if self._views:

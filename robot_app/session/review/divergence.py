@@ -53,7 +53,9 @@ def refusal_to_start(task: str, cause: str) -> Divergence:
     return Divergence(0.0, 0, "start", task, [], ["started"], _capped(f"refused: {cause}".splitlines()), [])
 
 
-def differing_outputs(reader: LogReader, cycle: Cycle, new: fmt.Output) -> tuple[fmt.Output, fmt.Output] | None:
+def differing_outputs(
+    reader: LogReader, cycle: Cycle, new: fmt.Output
+) -> tuple[fmt.Output, fmt.Output] | None:
     """The recorded output, and the new one as a log would give it, unless the robot does the same in both."""
     encoded = fmt.encode(new)
     if encoded == cycle.raw_output:

@@ -42,7 +42,9 @@ def logged_setup(reader: LogReader, additions: Additions) -> Setup:
         try:
             library = Library.from_bytes(reader.models)
         except InputError as error:
-            raise InputError(f"{reader.path}: its model library is unusable ({error}); {STILL_OPENS}") from None
+            raise InputError(
+                f"{reader.path}: its model library is unusable ({error}); {STILL_OPENS}"
+            ) from None
     return Setup(mission, preamble.rap_sources, library, additions.classes(), preamble.seed)
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from config.errors import InputError
 from config.geometry import Pose
+from config.simulation import Order
 from raps.sources import Source
 from robot_app.session.log.reader import Cycle, LogReader
 from robot_app.session.review.stories import Stories
@@ -45,3 +46,15 @@ def read_moment(reader: LogReader, at_s: float) -> Moment:
     if last_seen and (seen := reader.telemetry(last_seen)):
         moment.pose = Pose(*seen.pose)
     return moment
+
+
+def read_orders(reader: LogReader) -> list[Order]:
+    """The errands and facts that the operator gave, as a mission's script would give them."""
+    orders, before_s = [], 0.0
+    for cycle in reader.cycles():
+        for event in cycle.input.events:
+            match event:
+                case "task" | "fact" | "forget" as kind, {"text": str(text)}:
+                    orders.append(Order.model_validate({"at": before_s, kind: text}))
+        before_s = cycle.input.time_s
+    return orders

@@ -3,14 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from pathlib import PureWindowsPath
 from typing import Any
 
-import msgspec
-from pydantic import ValidationError
-
 from config.errors import InputError
-from config.mission import Mission
 from raps.errors import RapError
 from raps.sources import Source, read_files
 from robot_app.control.cycle import CycleInput, OperatorEvent, Setup
@@ -26,7 +21,6 @@ from robot_app.session.review.divergence import (
 )
 from robot_app.session.review.logged_setup import STILL_OPENS, changed_skill_files, logged_setup, with_edits
 from robot_app.session.review.state import State
-
 
 
 @dataclass

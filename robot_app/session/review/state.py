@@ -19,7 +19,16 @@ _EVENT_WORDS = {
     "emergency-stop": "emergency stop",
     "stop": "told to stop",
     "skip": "the judge skipped the question",
+    "hand-back": "the operator hands the wheels back",
+    "breakpoints": "breakpoints changed",
 }
+_ORDER_WORDS = {
+    "task": "the operator gives the task",
+    "fact": "the operator tells it",
+    "forget": "the operator has it forget",
+    "answer": "the operator answers:",
+}
+_STREAMS = ("drive", "input")  # they come ten times a second, which would drown the story
 
 
 class HeldFact(NamedTuple):
@@ -64,7 +73,9 @@ class State:
                 self.facts[key] = HeldFact(fact, owner, time_s)
             else:
                 self.facts.pop(key, None)
-        story = [self._obey(OperatorEvent._make(event)) for event in inputs.events]
+        story = [
+            self._obey(OperatorEvent._make(event)) for event in inputs.events if event[0] not in _STREAMS
+        ]
         for event in output.trace:
             with suppress(KeyError, TypeError, ValueError, AttributeError):  # another release's events
                 story.append(self._apply(TraceEvent(time_s, *event[1:])))  # its own clock stops in a pause
@@ -115,6 +126,12 @@ def describe_event(kind: str, details: dict[str, Any] | None) -> str:
             return f"told to stop by {who}"
         case "verdict", {"question": {"type": seen}, "answer": {"actual_type": actual}}:
             return f"verdict on {seen}: the judge saw {actual or 'no object'}"
+        case "pause", {"breakpoint": words}:
+            return f"paused at a breakpoint: {words}"
+        case "task" | "fact" | "forget" | "answer", {"text": text}:
+            return f"{_ORDER_WORDS[kind]} {text}"
+        case "breakpoints", {"error": error} if error:
+            return f"breakpoints refused: {error}"
         case "reload-refused", {"message": message}:
             return f"reload refused: {message}"
         case "reload", _:
