@@ -37,14 +37,17 @@ def read_map(path: Path, resolution_m: float | None = None) -> FloorMap:
         raise InputError(f"{path}: the map has no walls and no obstacle points")
     west, south, east, north = floor_map.bounds()
     width, height = east - west, north - south
-    size = f"{path}: the map spans {width:g} by {height:g} m"
-    if max(width, height) > _LONGEST_M or width * height > _LARGEST_M2:
-        raise InputError(
-            f"{size}, past the limit of {_LONGEST_M:g} m a side and {_LARGEST_M2:,g} square metres"
-        )
+    refuse_too_large(str(path), width, height)
     if min(width, height) < _SMALLEST_M:
-        raise InputError(f"{size}, too small for the robot; a .map file is in millimetres, not metres")
+        cause = "too small for the robot; a .map file is in millimetres, not metres"
+        raise InputError(f"{path}: the map spans {width:g} by {height:g} m, {cause}")
     return floor_map
+
+
+def refuse_too_large(name: str, width_m: float, height_m: float) -> None:
+    if max(width_m, height_m) > _LONGEST_M or width_m * height_m > _LARGEST_M2:
+        limit = f"{_LONGEST_M:g} m a side and {_LARGEST_M2:,g} square metres"
+        raise InputError(f"{name}: the map spans {width_m:g} by {height_m:g} m, past the limit of {limit}")
 
 
 def _read_copy(path: Path) -> FloorMap:

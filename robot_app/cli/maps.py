@@ -1,16 +1,21 @@
 """The `map` commands."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from config.errors import InputError
+from config.geometry import Pose
 from robot_app.outputs import MAP_PICTURE, prepare_output
 from robot_app.session.terminal import printable
 
 app = typer.Typer()
 maps = typer.Typer(help="Make, show and edit maps.", no_args_is_help=True, rich_markup_mode=None)
 app.add_typer(maps, name="map")
+
+Folder = Annotated[Path, typer.Option(metavar="DIR", help="For map.yaml, its picture and trajectory.tum.")]
 
 
 @maps.command()
@@ -26,4 +31,28 @@ def show(
     from robot_app.mapping.showing import show_map
 
     for line in show_map(source, resolution, out):
+        print(printable(line))
+
+
+@maps.command()
+def build(
+    recording: Annotated[
+        Path, typer.Argument(metavar="RECORDING", help="A session log, a CARMEN log, or a ROS 1 or 2 bag.")
+    ],
+    out: Folder,
+    laser: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which of several: a topic, or such as RLASER.")
+    ] = None,
+    laser_at: Annotated[
+        tuple[float, float, float] | None,
+        typer.Option(metavar="X Y DEGREES", help="The laser on the robot. Default: as recorded."),
+    ] = None,
+) -> None:
+    """Make a map from a recording of laser scans and odometry."""
+    if laser_at and not (math.hypot(*laser_at[:2]) <= 2 and abs(laser_at[2]) <= 360):
+        raise InputError("--laser-at: give metres within 2 of the robot's centre, and then degrees")
+    from robot_app.mapping.building import build_from_file
+
+    mount = laser_at and Pose(*laser_at[:2], math.radians(laser_at[2]))
+    for line in build_from_file(recording, out, laser, mount):
         print(printable(line))
