@@ -22,8 +22,11 @@ def printable(line: str) -> str:
 
 
 class File:
-    def __init__(self, name: str, text: str) -> None:
+    """A file's text, or a part of it that starts at a line."""
+
+    def __init__(self, name: str, text: str, first_line: int = 1) -> None:
         self.name = name
+        self.first_line = first_line
         self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
     @cached_property
@@ -33,10 +36,13 @@ class File:
     def place(self, offset: int) -> tuple[int, int]:
         """Line and column, from 1."""
         line = bisect_right(self._line_starts, offset)
-        return line, offset - self._line_starts[line - 1] + 1
+        return line - 1 + self.first_line, offset - self._line_starts[line - 1] + 1
+
+    def offset_of(self, line: int) -> int:
+        return self._line_starts[line - self.first_line]
 
     def line(self, number: int) -> str:
-        start = self._line_starts[number - 1]
+        start = self.offset_of(number)
         end = self.text.find("\n", start)
         return self.text[start : end if end >= 0 else None]
 
@@ -104,7 +110,7 @@ class Node:
     def comment_above(self) -> str:
         """The comment lines that end just above this form."""
         lines: list[str] = []
-        for number in range(self.file.place(self.offset)[0] - 1, 0, -1):
+        for number in range(self.file.place(self.offset)[0] - 1, self.file.first_line - 1, -1):
             line = self.file.line(number).strip()
             if not line.startswith(";"):
                 break

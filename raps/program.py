@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, get_args
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 from memory import Value
 from memory.inquiry import Bindings, Inquiry, Term
@@ -13,6 +13,8 @@ from memory.queries import And, Pattern
 from raps.forms import Node
 from raps.printer import show
 from raps.protocol import Parameter, SkillDeclaration
+
+Derived = TypeVar("Derived")
 
 PROCEED, TERMINATE = -1, -2  # in place of a step's index, as the target of a branch
 
@@ -167,7 +169,7 @@ class Method:
 class Rap:
     name: str
     summary: str
-    forms: list[Node]  # its definition, then the `extend-rap` forms that add to it
+    forms: tuple[Node, ...]  # its definition, then the `extend-rap` forms that add to it
     parameters: Sequence[Parameter]
     defaults: Mapping[str, Node]  # by variable
     monitor: Condition | None = None
@@ -183,6 +185,21 @@ class Rap:
     # The variables bound by its parameters, then its monitor, then its preconditions.
     scopes: tuple[frozenset[str], ...] = ()
     resources: frozenset[str] = frozenset()  # all that its skills may drive, and those skills' names
+    _derived: dict[str, Any] = field(default_factory=dict)
+
+    def reset(self, header: Rap) -> None:
+        """Makes it a copy of a RAP that has not been compiled."""
+        for each in fields(self):
+            setattr(self, each.name, getattr(header, each.name))
+        self._derived = {}
+
+    def derived(self, derive: Callable[[Rap], Derived]) -> Derived:
+        """What `derive` makes of this RAP, once it is compiled. It is worked out once, and then kept."""
+        name = derive.__qualname__
+        if name not in self._derived:
+            self._derived[name] = derive(self)
+        kept: Derived = self._derived[name]
+        return kept
 
     @property
     def source(self) -> str:
@@ -226,8 +243,12 @@ class Program(NamedTuple):
     raps: Mapping[str, Rap]
     skills: Mapping[str, SkillDeclaration]
     predicates: Mapping[str, list[tuple[str, ...]]]  # the variables of each declared form
-    notes: frozenset[str]  # the predicates that RAPs `remember`
+    notes: frozenset[str]  # the predicates that RAPs `remember` or declare as notes
     vocabulary: Vocabulary | None  # what it was checked against, and a reload will be
+
+
+def called_raps(rap: Rap) -> list[Rap]:
+    return [call.callee for call in rap.calls() if isinstance(call.callee, Rap)]
 
 
 def skills_reached(call: Call) -> set[str]:

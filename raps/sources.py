@@ -1,7 +1,6 @@
 """Finds and reads RAP files."""
 
 from collections.abc import Iterable
-from importlib.resources import files
 from pathlib import Path
 
 from raps.errors import RapError
@@ -9,6 +8,7 @@ from raps.errors import RapError
 Source = tuple[str, str]  # file name, text
 
 SHIPPED_PREFIX = "<shipped>/"
+SHIPPED_FOLDER = Path(__file__).resolve().parent / "library"
 MAX_FILE_BYTES = 4_000_000
 
 
@@ -23,8 +23,7 @@ def read_files(paths: Iterable[Path | str]) -> tuple[Source, ...]:
 
 def shipped_sources() -> tuple[Source, ...]:
     """Their names hold no path, so that a log reads the same from any installation."""
-    folder = files("raps") / "library"
-    found = [each for each in folder.iterdir() if each.name.endswith(".rap")]
+    found = SHIPPED_FOLDER.glob("*.rap")
     return tuple(sorted((SHIPPED_PREFIX + each.name, each.read_text(encoding="utf-8")) for each in found))
 
 

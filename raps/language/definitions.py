@@ -11,9 +11,9 @@ from raps.language.problems import Problems
 from raps.language.terms import WILDCARDS, compile_seconds, compile_term, has_operands
 from raps.program import Condition, Method, Net, Program, Rap, UntypedParameter
 
-_QUERY_CLAUSES = ("succeed", "repeat-while", "preconditions", "constraints", "monitor-state")
-_NUMBER_CLAUSES = ("timeout", "retries", "priority", "forgive-after")
-_METHOD_CLAUSES = ("context", "task-net", "on-exit")
+QUERY_CLAUSES = ("succeed", "repeat-while", "preconditions", "constraints", "monitor-state")
+NUMBER_CLAUSES = ("timeout", "retries", "priority", "forgive-after")
+METHOD_CLAUSES = ("context", "task-net", "on-exit")
 
 
 def declare_rap(form: Node, problems: Problems) -> Rap | None:
@@ -36,7 +36,7 @@ def declare_rap(form: Node, problems: Problems) -> Rap | None:
                 defaults[variable.value] = node.items[1]
             default = _default(node.items[1], problems) if has_default else None
             parameters[variable.value] = UntypedParameter(variable.value[1:], not has_default, default)
-    return Rap(header.head, form.comment_above(), [form], tuple(parameters.values()), defaults)
+    return Rap(header.head, form.comment_above(), (form,), tuple(parameters.values()), defaults)
 
 
 def _default(node: Node, problems: Problems) -> object:
@@ -48,15 +48,23 @@ class DefinitionCompiler:
     def __init__(self, program: Program, problems: Problems) -> None:
         self._program = program
         self._problems = problems
-        self.nets: list[CheckedNet] = []
+        self._nets: list[CheckedNet] = []
 
-    def define(self, rap: Rap, form: Node) -> None:
+    def compile(self, rap: Rap, forms: tuple[Node, ...]) -> list[CheckedNet]:
+        """Fills a RAP in from its definition and the forms that extend it, and returns all its nets."""
+        rap.forms, self._nets = forms, []
+        self._define(rap, forms[0])
+        for form in forms[1:]:
+            self._add_methods(rap, [node for node in form.items[2:] if node.head == "method"])
+        return self._nets
+
+    def _define(self, rap: Rap, form: Node) -> None:
         body = form.items[2:]
         if body and body[0].kind == "string":
             rap.summary = str(body.pop(0).value)
         methods = [node for node in body if node.head == "method"]
         others = [node for node in body if node.head != "method"]
-        clauses = self._by_head(others, (*_QUERY_CLAUSES, *_NUMBER_CLAUSES, "method"))
+        clauses = self._by_head(others, (*QUERY_CLAUSES, *NUMBER_CLAUSES, "method"))
         bound = {f"?{parameter.name}" for parameter in rap.parameters}
         parameters = frozenset(bound)
         rap.monitor = self._condition(clauses.get("monitor-state"), bound)
@@ -78,22 +86,20 @@ class DefinitionCompiler:
         rap.retries = rap.retries if retries is None else int(retries)
         self._add_methods(rap, methods)
 
-    def extend(self, form: Node) -> None:
+    def extended_rap(self, form: Node) -> Rap | None:
         if not form.rest or not form.rest[0].is_name:
             self._problems.add(
                 form.rest[0] if form.rest else form, "expected (extend-rap NAME (method ...)...)"
             )
-            return
+            return None
         name, *methods = form.rest
         if name.value not in self._program.raps:
             self._problems.unknown(name, "unknown RAP", self._program.raps)
-            return
+            return None
         for node in methods:
             if node.head != "method":
                 self._problems.add(node, f"extend-rap adds only methods, not {node}")
-        if (rap := self._program.raps[name.value]).scopes:
-            rap.forms.append(form)
-            self._add_methods(rap, [node for node in methods if node.head == "method"])
+        return self._program.raps[name.value]
 
     def _add_methods(self, rap: Rap, nodes: list[Node]) -> None:
         methods: dict[str, Method] = {}
@@ -107,7 +113,7 @@ class DefinitionCompiler:
         body = form.rest
         if body and body[0].is_name:
             name = body.pop(0).value
-        clauses = self._by_head(body, _METHOD_CLAUSES)
+        clauses = self._by_head(body, METHOD_CLAUSES)
         bound = set(scope)
         context = self._condition(clauses.get("context"), bound)
         if "task-net" not in clauses and len(clauses) == len(body):
@@ -119,8 +125,8 @@ class DefinitionCompiler:
         return Method(name, form.source, context, tuple(sorted(bound)), net, exit_nets)
 
     def _net(self, nodes: list[Node], bound: Set[str]) -> Net:
-        self.nets += compile_net(nodes, bound, self._program, self._problems)
-        return self.nets[-1].steps
+        self._nets += compile_net(nodes, bound, self._program, self._problems)
+        return self._nets[-1].steps
 
     def _by_head(self, nodes: list[Node], valid: tuple[str, ...]) -> dict[str, Node]:
         clauses: dict[str, Node] = {}

@@ -33,7 +33,7 @@ CLAUSES = {
     "until-end": (1, 1, "(until-end LABEL)"),
     "timeout": (1, 1, "(timeout SECONDS)"),
 }
-_GROUPINGS = ("sequence", "parallel")
+GROUPINGS = ("sequence", "parallel")
 _ACTIONS = {"proceed": PROCEED, "terminate": TERMINATE}
 
 
@@ -87,7 +87,7 @@ class _NetCompiler:
 
     def _flatten(self, node: Node) -> tuple[list[int], list[int]]:
         """Adds a form's steps, and returns those that begin it and those that end it."""
-        if node.head not in _GROUPINGS:
+        if node.head not in GROUPINGS:
             return self._add_step(node)
         return self._group(node.rest, node.head == "parallel")
 
@@ -110,7 +110,7 @@ class _NetCompiler:
             return [], []
         index, label = len(self._steps), node.head if self._has_label(node) else ""
         if label and self._is_misspelt_grouping(node):
-            self._problems.unknown(node.items[0], "unknown grouping", _GROUPINGS)
+            self._problems.unknown(node.items[0], "unknown grouping", GROUPINGS)
             return self._group(node.rest, is_parallel=False)
         if label in self._labels:
             self._problems.add(node.items[0], f"the label {label} is used twice in this net")
@@ -142,7 +142,7 @@ class _NetCompiler:
         """A step's call is followed by clauses; a grouping's first step, by more steps."""
         if all(each.head in CLAUSES for each in node.items[2:]):
             return False
-        return bool(get_close_matches(node.head, _GROUPINGS, cutoff=0.7))
+        return bool(get_close_matches(node.head, GROUPINGS, cutoff=0.7))
 
     def _link(self, index: int, clause: Node) -> bool:
         """Enters the order that a clause implies. False if the clause is faulty."""

@@ -1,10 +1,10 @@
 """Refuses an `on-fail` whose reason nothing gives."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cache
 
+from raps.forms import Node
 from raps.language.calls import PERFORM
 from raps.language.problems import Problems
 from raps.language.spelling import intended_name
@@ -27,22 +27,20 @@ _ANY_REASON = ""  # stands for those that cannot be known before the run
 
 def check_reasons(program: Program, problems: Problems, is_strict: bool) -> None:
     """Only steps whose reasons are all known count. Unless `is_strict`, only a near miss is refused."""
-    given = {name: set(_given_by(rap)) for name, rap in program.raps.items()}
-    for name, skill in program.skills.items():
-        given[name] = {_ANY_REASON} if skill.fails_with is None else set(skill.fails_with)
-    given.setdefault(PERFORM.name, {_ANY_REASON})
-    known = set(LANGUAGE_REASONS).union(*given.values()) - {_ANY_REASON}
+    known = known_reasons(program)
     suspects = [
-        (rap.name if step.call.loop else step.call.callee.name, on_fail.reason, on_fail.node)
+        (callee, reason, node)
         for rap in program.raps.values()
-        for step in rap.steps()
-        for on_fail in step.on_fails
-        if on_fail.reason and on_fail.reason not in known
+        for callee, reason, node in rap.derived(_caught_by)
+        if reason not in known
     ]
     if not suspects:
         return
-    unpredictable = _with_callers({name for name, each in given.items() if _ANY_REASON in each}, program)
-    runaways = {reason for name in program.raps for reason in runaway_reasons(name)}
+    undeclared = {name for name, skill in program.skills.items() if skill.fails_with is None}
+    from_data = {name for name, rap in program.raps.items() if _ANY_REASON in rap.derived(_given_by)}
+    unpredictable = _with_callers({*undeclared, *from_data, PERFORM.name}, program)
+    may_be_runaways = any(reason.startswith("run") for _, reason, _ in suspects)
+    runaways = {reason for name in program.raps if may_be_runaways for reason in runaway_reasons(name)}
 
     @cache
     def intended(reason: str) -> str | None:
@@ -54,12 +52,33 @@ def check_reasons(program: Program, problems: Problems, is_strict: bool) -> None
             problems.add(node, f"unknown reason {reason}; did you mean {nearest}?")
 
 
+def known_reasons(program: Program) -> set[str]:
+    """All that the language, the skills and the RAPs say that they can fail with."""
+    of_skills = (skill.fails_with or () for skill in program.skills.values())
+    of_raps = (rap.derived(_given_by) for rap in program.raps.values())
+    return set(LANGUAGE_REASONS).union(*of_skills, *of_raps) - {_ANY_REASON}
+
+
+def _caught_by(rap: Rap) -> list[tuple[str, str, Node]]:
+    """Each reason that a RAP's steps catch, after the name of what would give it."""
+    return [
+        (rap.name if step.call.loop else step.call.callee.name, on_fail.reason, on_fail.node)
+        for step in rap.steps()
+        for on_fail in step.on_fails
+        if on_fail.reason
+    ]
+
+
+def _callee_names(rap: Rap) -> set[str]:
+    return {call.callee.name for call in rap.calls()}
+
+
 def _with_callers(names: set[str], program: Program) -> set[str]:
     """These RAPs and skills, and every RAP that can come to call one of them."""
     callers = defaultdict(set)
     for rap in program.raps.values():
-        for call in rap.calls():
-            callers[call.callee.name].add(rap.name)
+        for name in rap.derived(_callee_names):
+            callers[name].add(rap.name)
     found, newest = set(names), names
     while newest:
         newest = {caller for name in newest for caller in callers[name]} - found
@@ -67,16 +86,18 @@ def _with_callers(names: set[str], program: Program) -> set[str]:
     return found
 
 
-def _given_by(rap: Rap) -> Iterator[str]:
+def _given_by(rap: Rap) -> set[str]:
     """The reasons that arise in a RAP's own steps."""
+    given: set[str] = set()
     for net in rap.nets():
         caught = {on_fail.variable for step in net for on_fail in step.on_fails}
         for step in net:
-            yield from (each.reason for each in step.wait_fors if each.target == TERMINATE)
+            given.update(each.reason for each in step.wait_fors if each.target == TERMINATE)
             if step.call.type != "built-in" or step.call.callee.name != "fail":
                 continue
             for argument in step.call.arguments:
                 if isinstance(argument.term, Constant):
-                    yield str(argument.term.value).casefold()
+                    given.add(str(argument.term.value).casefold())
                 elif argument.node.kind != "variable" or argument.node.value not in caught:
-                    yield _ANY_REASON
+                    given.add(_ANY_REASON)
+    return given

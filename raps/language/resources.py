@@ -1,37 +1,49 @@
 """Refuses steps that could run at the same time and need one resource."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 from raps.language.nets import CheckedNet
 from raps.language.ordering import members
 from raps.language.problems import Problems
-from raps.program import Call, Program, Rap
+from raps.program import Call, Program, Rap, called_raps
 
 _SKILL = "the skill "
 
 
-def check_resources(program: Program, nets: Iterable[CheckedNet], problems: Problems) -> None:
+def check_resources(program: Program, nets: Mapping[Rap, list[CheckedNet]], problems: Problems) -> None:
     _gather_resources(program)
-    for net in nets:
-        if len(net.steps) > 1:
-            _check_net(program, net, problems)
+    for rap, rap_nets in nets.items():
+        needs = [_rap_needs(callee) for callee in rap.derived(called_raps)]
+        if needs not in (sound_with := rap.derived(_sound_with)):
+            count = len(problems)
+            for net in rap_nets:
+                _check_net(program, net, problems)
+            sound_with[:] = [needs] if len(problems) == count and not problems.is_full else []
+
+
+def _sound_with(_: Rap) -> list[list[frozenset[str]]]:
+    """Will hold what the RAPs that a RAP calls needed when its nets were last found to have no clash."""
+    return []
 
 
 def driven_by(rap: Rap) -> tuple[str, ...]:
     """The resources that a RAP may take at its caller's priority."""
-    needs = () if _competes(rap) else rap.resources
-    return tuple(sorted(each for each in needs if not each.startswith(_SKILL)))
+    return tuple(sorted(each for each in _rap_needs(rap) if not each.startswith(_SKILL)))
 
 
 def _needs(program: Program, call: Call) -> frozenset[str]:
     """A skill needs itself too, since one instance of it runs at a time."""
     if isinstance(call.callee, Rap):
-        return frozenset() if _competes(call.callee) else call.callee.resources
+        return _rap_needs(call.callee)
     if call.loop:
         return frozenset().union(*(_needs(program, step.call) for step in call.loop.net))
     if call.type == "skill":
         return frozenset((_SKILL + call.callee.name, *program.skills[call.callee.name].resources))
     return frozenset()
+
+
+def _rap_needs(rap: Rap) -> frozenset[str]:
+    return frozenset() if _competes(rap) else rap.resources
 
 
 def _competes(rap: Rap) -> bool:
@@ -40,13 +52,15 @@ def _competes(rap: Rap) -> bool:
 
 
 def _gather_resources(program: Program) -> None:
+    def own_needs(rap: Rap) -> frozenset[str]:
+        return frozenset().union(*(_needs(program, call) for call in rap.calls() if call.type == "skill"))
+
     callers: dict[Rap, list[Rap]] = {rap: [] for rap in program.raps.values()}
     for rap in callers:
-        for call in rap.calls():
-            if call.type == "skill":
-                rap.resources |= _needs(program, call)
-            elif isinstance(call.callee, Rap) and not _competes(call.callee):
-                callers[call.callee].append(rap)
+        rap.resources = rap.derived(own_needs)
+        for callee in rap.derived(called_raps):
+            if not _competes(callee):
+                callers[callee].append(rap)
     grown = list(callers)
     while grown:
         rap = grown.pop()
@@ -58,7 +72,7 @@ def _gather_resources(program: Program) -> None:
 
 def _check_net(program: Program, net: CheckedNet, problems: Problems) -> None:
     ordering = net.ordering
-    if ordering is None:
+    if ordering is None or len(net.steps) < 2:
         return
     users: dict[str, int] = {}
     for index in reversed(ordering.in_order):

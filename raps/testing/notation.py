@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from memory import Value
@@ -11,12 +12,13 @@ from memory.inquiry import Bindings, Term
 from raps.forms import Node
 from raps.language.calls import compile_argument, compile_call, compile_fact, find_callee, pair_arguments
 from raps.language.conditions import check_template, compile_condition
+from raps.language.findings import Findings
 from raps.language.problems import Problems
 from raps.language.terms import WILDCARDS, Constant, compile_seconds, compile_term, has_operands, list_of
 from raps.program import BuiltIn, Call, Condition, Program
 from raps.protocol import Parameter
 
-_CLAUSES = (
+CLAUSES = (
     "given",
     "run",
     "on",
@@ -27,9 +29,9 @@ _CLAUSES = (
     "expect-said",
     "expect-result",
 )
-_SKILL_EFFECTS = ("assert", "erase", "report", "signal", "after", "fail", "keep-running")
-_WORLD_EFFECTS = ("assert", "erase", "cancel")
-_RESULTS = ("succeeded", "failed", "cancelled", "running")
+SKILL_EFFECTS = ("assert", "erase", "report", "signal", "after", "fail", "keep-running")
+WORLD_EFFECTS = ("assert", "erase", "cancel")
+RESULTS = ("succeeded", "failed", "cancelled", "running")
 
 
 class CallPattern(NamedTuple):
@@ -80,21 +82,29 @@ class RapTest:
     result: Node | None = None
 
 
-def compile_tests(forms: list[Node], program: Program, problems: Problems) -> list[RapTest]:
+def compile_tests(
+    forms: list[Node], program: Program, problems: Problems, findings: Findings[RapTest] | None = None
+) -> list[RapTest]:
+    findings = findings or Findings()
     tests: dict[tuple[str, str], RapTest] = {}
     for form in forms:
         if not form.rest or form.rest[0].kind not in ("symbol", "string"):
             problems.add(form, "expected (define-test NAME (run CALL) ...)")
             continue
-        test = RapTest(str(form.rest[0].value), form)
+        test = findings.of((form,), problems, partial(_compile_test, form, program, problems))
         if tests.setdefault((form.file.name, test.name), test) is not test:
             problems.add(form.rest[0], f"there is already a test called {test.name}")
-        compiler = _TestCompiler(test, program, problems)
-        for clause in form.items[2:]:
-            compiler.add(clause)
-        if all(clause.head != "run" for clause in form.items):
-            problems.add(form, f"the test {test.name} has no (run CALL)")
     return list(tests.values())
+
+
+def _compile_test(form: Node, program: Program, problems: Problems) -> RapTest:
+    test = RapTest(str(form.rest[0].value), form)
+    compiler = _TestCompiler(test, program, problems)
+    for clause in form.items[2:]:
+        compiler.add(clause)
+    if all(clause.head != "run" for clause in form.items):
+        problems.add(form, f"the test {test.name} has no (run CALL)")
+    return test
 
 
 class _TestCompiler:
@@ -109,8 +119,8 @@ class _TestCompiler:
         if head in ("run", "expect-calls", "expect-result") and head in self._seen:
             problems.add(clause, f"a second ({head} ...); there may be only one")
         self._seen.add(head)
-        if head not in _CLAUSES:
-            problems.unknown(clause.items[0] if head else clause, "unknown clause", _CLAUSES)
+        if head not in CLAUSES:
+            problems.unknown(clause.items[0] if head else clause, "unknown clause", CLAUSES)
         elif head == "given":
             test.events.insert(0, (0.0, Effect(clause, self._facts(clause, frozenset()))))
         elif head == "run" and has_operands(clause, 1, 2, "(run CALL [SECONDS])", problems):
@@ -119,13 +129,11 @@ class _TestCompiler:
         elif head == "on" and has_operands(clause, 1, math.inf, "(on CALL EFFECT...)", problems):
             call = self._call(rest[0])
             bound = {each.value for each in rest[0].rest if each.kind == "variable"}
-            effects = [self._effect(each, bound, rest[0].head, _SKILL_EFFECTS) for each in rest[1:]]
+            effects = [self._effect(each, bound, rest[0].head, SKILL_EFFECTS) for each in rest[1:]]
             test.scripts.append(Script(call, tuple(effects)))
         elif head == "at-time" and has_operands(clause, 2, math.inf, "(at-time SECONDS EFFECT...)", problems):
             time_s = self._seconds(rest[0])
-            test.events += [
-                (time_s, self._effect(each, frozenset(), "", _WORLD_EFFECTS)) for each in rest[1:]
-            ]
+            test.events += [(time_s, self._effect(each, frozenset(), "", WORLD_EFFECTS)) for each in rest[1:]]
         elif head == "expect-calls":
             test.calls = clause, [None if each.value == "..." else self._call(each) for each in rest]
         elif head == "expect-no-calls" and has_operands(clause, 1, math.inf, f"({head} CALL...)", problems):
@@ -138,8 +146,8 @@ class _TestCompiler:
             test.result = rest[0]
             if rest[0].head == "failed":
                 has_operands(rest[0], 1, 1, "(failed REASON)", problems)
-            elif rest[0].value not in _RESULTS:
-                problems.unknown(rest[0], "unknown result", _RESULTS)
+            elif rest[0].value not in RESULTS:
+                problems.unknown(rest[0], "unknown result", RESULTS)
 
     def _seconds(self, node: Node) -> float:
         term = compile_seconds(node, frozenset(), self._problems)

@@ -26,13 +26,13 @@ def listing(program: Program, names: Sequence[str] = ()) -> Iterator[str]:
     """Lines about the given names, with their source; or a few about each of them all."""
     skills = program.skills.values()
     sections: dict[str, dict[str, Iterable[str]]] = {
-        "RAPs": {name: (_rap_source if names else _rap)(rap) for name, rap in program.raps.items()},
-        "Skills": {each.name: _skill(each, bool(names)) for each in skills if not each.always_on},
+        "RAPs": {name: describe_rap(rap, bool(names)) for name, rap in program.raps.items()},
+        "Skills": {each.name: describe_skill(each, bool(names)) for each in skills if not each.always_on},
         "Skills that are always on": {
-            each.name: _skill(each, bool(names)) for each in skills if each.always_on
+            each.name: describe_skill(each, bool(names)) for each in skills if each.always_on
         },
-        "Built-in steps": {name: _heading(each) for name, each in BUILT_INS.items()},
-        "Predicates": {name: _predicate(name, program) for name in program.predicates},
+        "Built-in steps": {name: heading(each) for name, each in BUILT_INS.items()},
+        "Predicates": {name: describe_predicate(name, program) for name in program.predicates},
     }
     for title, entries in sections.items():
         if shown := sorted(name for name in entries if not names or name in names):
@@ -42,7 +42,7 @@ def listing(program: Program, names: Sequence[str] = ()) -> Iterator[str]:
             yield ""
 
 
-def _heading(callee: Rap | SkillDeclaration | BuiltIn) -> Iterator[str]:
+def heading(callee: Rap | SkillDeclaration | BuiltIn) -> Iterator[str]:
     yield signature(callee)
     yield from wrap(callee.summary, _WIDTH, initial_indent="    ", subsequent_indent="    ")
 
@@ -56,18 +56,14 @@ def _templates(templates: Mapping[str, tuple[str, ...]]) -> Iterator[str]:
     return (f"({' '.join((name, *variables))})" for name, variables in templates.items())
 
 
-def _rap(rap: Rap) -> Iterator[str]:
-    yield from _heading(rap)
+def describe_rap(rap: Rap, shows_source: bool) -> Iterator[str]:
+    yield from heading(rap)
     yield from _field("wakes when", [rap.monitor.written] if rap.monitor else [])
     yield from _field("succeeds", [rap.succeed.written] if rap.succeed else [])
     yield from _field("priority", [] if rap.priority is None else [f"{rap.priority:g}"])
     yield from _field("methods", (method.name for method in rap.methods))
     yield from _field("source", [rap.source])
-
-
-def _rap_source(rap: Rap) -> Iterator[str]:
-    yield from _rap(rap)
-    for form in rap.forms:
+    for form in rap.forms if shows_source else ():
         origin = [] if form is rap.forms[0] else [f";; {form.source}"]
         yield from _quoted(origin + form.text.splitlines())
 
@@ -78,8 +74,8 @@ def _quoted(source_lines: list[str]) -> Iterator[str]:
     yield ""
 
 
-def _skill(skill: SkillDeclaration, shows_source: bool) -> Iterator[str]:
-    yield from _heading(skill)
+def describe_skill(skill: SkillDeclaration, shows_source: bool) -> Iterator[str]:
+    yield from heading(skill)
     by_type: dict[str, list[str]] = {}
     for parameter in skill.parameters:
         by_type.setdefault(parameter.expects, []).append(parameter.name)
@@ -94,7 +90,7 @@ def _skill(skill: SkillDeclaration, shows_source: bool) -> Iterator[str]:
         yield from _quoted(place.lines)
 
 
-def _predicate(name: str, program: Program) -> Iterator[str]:
+def describe_predicate(name: str, program: Program) -> Iterator[str]:
     owners = [skill.name for skill in program.skills.values() if name in skill.predicates]
     owners += ["remember"] * (name in program.notes)
     for variables in program.predicates[name]:

@@ -14,13 +14,13 @@ from robot_app.control.vocabulary import LAYOUT_KINDS, litter_vocabulary
 
 def find_vocabulary(
     skills: Mapping[str, SkillDeclaration],
-    rap_paths: Iterable[Path],
+    nearby_missions: Iterable[Path],
     mission: Path | None,
     models: Path | None,
 ) -> Vocabulary:
-    """What is not given is guessed: the shipped models, and any `mission.yaml` beside the RAPs."""
+    """What is not given is guessed: the shipped models, and what the nearby missions name."""
     names: list[list[str]] = [[], [], [], []]
-    for path in [mission] if mission else _missions_beside(list(rap_paths)):
+    for path in [mission] if mission else nearby_missions:
         from robot_app.authoring.mission_names import read_names  # slow to import, and often not needed
 
         try:
@@ -34,7 +34,7 @@ def find_vocabulary(
     return litter_vocabulary(skills, types, zones, places, rooms, guessed)
 
 
-def _missions_beside(rap_paths: list[Path]) -> list[Path]:
+def missions_beside(rap_paths: list[Path]) -> list[Path]:
     folders = dict.fromkeys(
         [*filter(Path.is_dir, rap_paths), *(file.parent for file in rap_files(rap_paths))]
     )

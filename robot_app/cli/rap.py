@@ -1,4 +1,4 @@
-"""`rap check`, `rap test`, `rap list` and `init`."""
+"""`rap check`, `rap test`, `rap list`, `rap lsp` and `init`."""
 
 import shlex
 from pathlib import Path
@@ -10,12 +10,20 @@ from config.errors import InputError
 from robot_app.cli.run import Models, Raps, Skills
 
 app = typer.Typer()
-rap = typer.Typer(help="Check, test and list RAPs.", no_args_is_help=True, rich_markup_mode=None)
+rap = typer.Typer(
+    help="Check, test and list RAPs, and serve an editor.", no_args_is_help=True, rich_markup_mode=None
+)
 app.add_typer(rap, name="rap")
 
 Paths = Annotated[
     list[Path] | None,
     typer.Argument(metavar="[PATH]...", help="RAP files, or folders of them. Default: the shipped library."),
+]
+MissionNames = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", help="Check zones, places and rooms against it. Default: a mission.yaml nearby."
+    ),
 ]
 
 
@@ -23,21 +31,16 @@ Paths = Annotated[
 def check(
     paths: Paths = None,
     skills: Skills = None,
-    mission: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="FILE", help="Check zones, places and rooms against it. Default: a mission.yaml nearby."
-        ),
-    ] = None,
+    mission: MissionNames = None,
     models: Models = None,
 ) -> None:
     """Report every error in RAP files, with its place and the nearest valid name."""
     from raps import RapError
-    from robot_app.authoring.vocabulary import find_vocabulary
+    from robot_app.authoring.vocabulary import find_vocabulary, missions_beside
     from robot_app.authoring.workspace import check_inputs, read_inputs
 
     inputs = read_inputs(paths or (), skills or ())
-    vocabulary = find_vocabulary(inputs.skills, paths or (), mission, models)
+    vocabulary = find_vocabulary(inputs.skills, missions_beside(paths or []), mission, models)
     try:
         workspace = check_inputs(inputs, vocabulary)
     except RapError as error:
@@ -83,6 +86,26 @@ def list_(
     program = load_program(*read_inputs(raps or (), skills or ()))
     chosen = resolve_names(program, names or (), raps_only=mermaid)
     print("\n".join((draw if mermaid else listing)(program, chosen)).rstrip())
+
+
+@rap.command()
+def lsp(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PATH]...", help="RAP files, or folders of them. Default: the editor's folders."
+        ),
+    ] = None,
+    skills: Skills = None,
+    mission: MissionNames = None,
+    models: Models = None,
+    stdio: Annotated[bool, typer.Option("--stdio", hidden=True)] = True,  # which some editors add
+) -> None:
+    """Be a language server for an editor, on standard input and output."""
+    from robot_app.authoring.lsp.project import Options
+    from robot_app.authoring.lsp.server import serve
+
+    raise typer.Exit(serve(Options(paths or [], skills or [], mission, models)))
 
 
 @app.command()

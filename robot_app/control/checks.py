@@ -87,10 +87,6 @@ def check_zones(mission: Mission, out_of_reach: list[str]) -> None:
         raise InputError(f"{mission.source}: zones.{out_of_reach[0]}: {cause}")
 
 
-def check_camera(mission: Mission, task: Call) -> None:
-    check_equipment(mission, task, f"{mission.source}: task")
-
-
 def check_goal(mission: Mission, task: Call, origin: str = "") -> None:
     """Refuses a task that is nothing but a drive to a spot that is no floor, with no floor near it."""
     goal = {each.parameter.name: each.term({}) for each in task.arguments}

@@ -43,6 +43,11 @@ def litter_vocabulary(
         skills=shipped,
         placeholders={"any", "none"},
         open_ended=open_ended,
-        notes={"recognise-by": ("metric",), "zone-full": ("zone",)},
+        notes={
+            "recognise-by": ("metric",),
+            "zone-full": ("zone",),
+            "avoid-room": ("room",),
+            "room-busy": ("room",),
+        },
         naming={"door"},
     )

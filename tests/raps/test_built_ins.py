@@ -174,3 +174,10 @@ def test_a_declared_note_can_be_queried_and_forgotten():
 def test_a_faulty_note_declaration_is_refused(form):
     with pytest.raises(RapError, match=r"expected \(define-note"):
         Rig(form)
+
+
+def test_a_note_may_share_a_predicates_name_if_it_is_read_in_its_own_shape():
+    rig = net("(sequence (remember (at a b)) (t1 (wait) (wait-for (at ? b) :proceed)))")
+    assert rig.finish() == "succeeded"
+    with pytest.raises(RapError, match="wrong number of values"):
+        net("(remember (at a b))")

@@ -1,0 +1,1 @@
+"""`rap lsp`: the checker's errors, completion, hover and definitions, for editors."""
