@@ -24,6 +24,7 @@ from drivers.state import CameraMoment, RobotState, SonarReading
 
 _NOISE_MEMORY_S = 10.0
 _FACTORY_WATCHDOG_S = 2.0
+_SIMULATOR_RUN_ON_S = 0.3  # the maker's has no watchdog, but stops its robot when the connection ends
 _PADDLE_ACTIONS = {
     "open": GripperAction.OPEN,
     "close": GripperAction.CLOSE,
@@ -78,13 +79,18 @@ class PioneerClient:
     @property
     def watchdog_s(self) -> float:
         """For how long the robot drives on without a packet. It reports 0 if that is for ever."""
+        if self._is_makers_simulator:
+            return _SIMULATOR_RUN_ON_S
         configuration = self.handshake.configuration
         return _FACTORY_WATCHDOG_S if configuration is None else configuration.watchdog_ms / 1000 or math.inf
 
     @property
     def can_bound_moves(self) -> bool:
-        """Firmware too old to report its configuration may not know MOVE either."""
-        return self.handshake.configuration is not None
+        """Firmware too old to report its configuration may not know MOVE either.
+
+        The maker's simulator knows it, but makes a short move at a fraction of the speed that it was set.
+        """
+        return self.handshake.configuration is not None and not self._is_makers_simulator
 
     def receive(self, now_s: float, data: bytes) -> None:
         state, handshake = self.state, self.handshake
@@ -167,7 +173,8 @@ class PioneerClient:
             self._follow_handshake()
             return data
         data = self._motors.transmit(now_s, may_enable=not state.emergency_button)
-        if self._may_have_gripper:
+        # The maker's simulator would take two of the gripper's commands for the laser's angles.
+        if self._settings.gripper.fitted and not self._is_makers_simulator:
             data += self._gripper.transmit(now_s)
         if self._laser:
             data += self._laser.transmit(now_s)
@@ -179,10 +186,8 @@ class PioneerClient:
         return data
 
     @property
-    def _may_have_gripper(self) -> bool:
-        """The maker's simulator has none, and would take two of its commands for the laser's angles."""
-        identity = self.handshake.identity
-        return self._settings.gripper.fitted and not (identity and identity.is_makers_simulator)
+    def _is_makers_simulator(self) -> bool:
+        return self.handshake.identity is not None and self.handshake.identity.is_makers_simulator
 
     def _place_scan(self, time_s: float | None, ranges_m: NDArray[np.float64]) -> Scan | None:
         laser, settings = self._laser, self._settings.laser

@@ -105,6 +105,7 @@ class LookAround(Routine):
     def run(self) -> Steps:
         robot = self.robot
         deadline_s, side = self.now_s + LOOK_AROUND_S, 0.0
+        easy_rad = math.radians(15) if robot.world.settings.camera.is_fixed else EASY_PAN_RAD
         robot.estimation.search.look_afresh(robot.pose[:2])
         while self.now_s < deadline_s:
             bearing_rad = robot.head.gaze.unseen_bearing()
@@ -115,11 +116,11 @@ class LookAround(Routine):
                 # No room to turn: see what the camera alone can, and leave the rest to another viewpoint.
                 yield from self.wait_until(lambda: robot.head.gaze.best_search_pan() is None, 2.0)
                 break
-            if abs(angle_rad) > EASY_PAN_RAD:
+            if abs(angle_rad) > easy_rad:
                 # To what is right behind, it keeps turning one way, rather than swing between two patches.
                 if not side or abs(angle_rad) < math.radians(110):
                     side = math.copysign(1, angle_rad)
-                robot.drive(0.0, side * min(0.4 + 3 * (abs(angle_rad) - EASY_PAN_RAD), 1.5))
+                robot.drive(0.0, side * min(0.4 + 3 * (abs(angle_rad) - easy_rad), 1.5))
             yield
         return None if robot.world.camera.can_see else "camera-frozen"
 

@@ -9,19 +9,20 @@ import serial
 
 from config.errors import InputError
 from drivers.live.port import open_port, read_available
+from drivers.live.tcp import TcpPort
 from drivers.live.watchdog import Watchdog
-from drivers.p2os.commands import FULL_STOP, GOODBYE, Command, encode
+from drivers.p2os.commands import FULL_STOP, GOODBYE, SYNC, Command, encode
 from drivers.p2os.framing import PacketDecoder
 from drivers.p2os.status import STATUS_PERIOD_S, STATUS_TYPES, decode_status
 
-_HUNG_AFTER_S = 0.25
+HUNG_AFTER_S = 0.25
 _STOPS = 3  # in case the line damages one
 _JITTER_S = 0.02
 _SYNC_TYPES = (0, 1, 2)
 _REOPEN_INTERVAL_S = 0.5
 _DEAD_AFTER_S = 4.0  # a TCP peer that lost power never says so
 _LONGEST_BRAKING_S = 1.0
-_LARGEST_BACKLOG = 4096
+_LARGEST_BACKLOG = 16384  # with a laser, a second and a half
 _BRAKE = encode(Command.E_STOP) + FULL_STOP
 
 
@@ -34,7 +35,9 @@ class Link:
         self._port: serial.SerialBase | None = None
         self._watchdog: Watchdog | None = None
         self._port_lock, self._inbox_lock = threading.RLock(), threading.Lock()
-        self._inbox = b""
+        self._inbox = port.introduction if isinstance(port, TcpPort) else b""
+        # The maker's simulator begins a session on SYNC2 alone, which to an open robot means CLOSE.
+        self._first_packets = SYNC[2] + FULL_STOP if self._inbox else FULL_STOP
         self._has_news, self._is_closed = threading.Event(), threading.Event()
         self._returned_s: float | None = None
         self._patience_s = STATUS_PERIOD_S
@@ -50,7 +53,7 @@ class Link:
         since_s = now_s if self._returned_s is None else self._returned_s
         with self._port_lock:
             self._stops_left = 0
-            if now_s - since_s > _HUNG_AFTER_S:
+            if now_s - since_s > HUNG_AFTER_S:
                 outgoing = FULL_STOP  # it was worked out for a moment that is long past
             self._write(outgoing)
         had_news = self._has_news.wait(since_s + self._patience_s - time.monotonic())
@@ -118,20 +121,20 @@ class Link:
 
     def _stop_if_hung(self) -> None:
         with self._port_lock:
-            if self._stops_left and self._returned_s and time.monotonic() - self._returned_s > _HUNG_AFTER_S:
+            if self._stops_left and self._returned_s and time.monotonic() - self._returned_s > HUNG_AFTER_S:
                 self._stops_left -= 1
                 self._write(FULL_STOP)
 
     def _reopen(self) -> None:
         try:
-            self._adopt(open_port(self.address, self.baud))
+            self._adopt(open_port(self.address, self.baud, self._first_packets))
         except InputError:
             self._is_closed.wait(_REOPEN_INTERVAL_S)
         if self._is_closed.is_set():
             self._drop_port()
 
     def _adopt(self, port: serial.SerialBase) -> None:
-        watchdog = Watchdog(port.fileno(), FULL_STOP) if os.name == "posix" else None
+        watchdog = Watchdog.on_port(port.fileno(), FULL_STOP) if os.name == "posix" else None
         with self._port_lock:
             self._port, self._watchdog, self._unanswered_since_s = port, watchdog, None
 

@@ -9,7 +9,9 @@ import serial
 
 from config.errors import InputError
 from config.robot import RobotSettings
-from drivers.p2os.commands import FULL_STOP, HANG_UP
+from drivers.live.tcp import LARGEST_READ, TcpPort
+from drivers.p2os.commands import FULL_STOP, HANG_UP, SYNC
+from drivers.p2os.configuration import encode_identity
 from drivers.p2os.framing import PacketDecoder
 from drivers.p2os.status import STATUS_TYPES
 from drivers.parts.handshake import Handshake
@@ -19,7 +21,7 @@ SEARCH_BAUDS = (9600, 38400, 19200, 115200, 57600)
 READ_TIMEOUT_S = 0.05
 _WRITE_TIMEOUT_S = 0.2
 _TCP_PATIENCE_S, _FIRST_BAUD_PATIENCE_S, _OTHER_BAUD_PATIENCE_S, _ANSWERING_PATIENCE_S = 4.0, 1.6, 0.8, 8.0
-_LARGEST_READ = 4096
+_LISTEN_S, _GREETING_PATIENCE_S = 0.4, 2.0
 _CAUSES = {
     errno.ENOENT: "there is no such serial port: plug the adapter in, and look for /dev/ttyUSB0 or its like",
     errno.EACCES: "permission denied: join the port's group (usually dialout), and log in again",
@@ -35,20 +37,17 @@ def is_tcp(address: str) -> bool:
     return address.startswith("tcp://")
 
 
-def open_port(address: str, baud: int) -> serial.SerialBase:
+def open_port(address: str, baud: int, first: bytes = FULL_STOP) -> serial.SerialBase:
     """Opens the port and sends a stop first, since any packet resumes a motion that the firmware halted."""
     try:
-        port = serial.serial_for_url(
+        port = (TcpPort if is_tcp(address) else serial.Serial)(
             _pyserial_url(address),
             baud,
             timeout=READ_TIMEOUT_S,
             write_timeout=_WRITE_TIMEOUT_S,
             exclusive=True,
         )
-        if is_tcp(address):
-            with socket.fromfd(port.fileno(), socket.AF_INET, socket.SOCK_STREAM) as connection:
-                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        port.write(FULL_STOP)
+        port.write(first)
     except (OSError, ValueError) as error:
         raise InputError(f"{address}: {_likely_cause(error)}") from None
     return port
@@ -57,24 +56,34 @@ def open_port(address: str, baud: int) -> serial.SerialBase:
 def read_available(port: serial.SerialBase) -> bytes:
     """Waits briefly for a first byte."""
     data = port.read(1)
-    while data and len(data) < _LARGEST_READ and (waiting := port.in_waiting):  # type: ignore[attr-defined]
+    while data and len(data) < LARGEST_READ and (waiting := port.in_waiting):  # type: ignore[attr-defined]
         data += port.read(waiting)
     return data
 
 
 def find_robot(address: str, baud: int | None, settings: RobotSettings) -> serial.SerialBase:
-    """Returns a port on which a known robot answers, at its baud rate, with the robot left closed."""
+    """Returns a port on which a known robot answers, at its baud rate, with the robot left closed.
+
+    The maker's simulator ends its connection on CLOSE and may take no other, so it is left in its session.
+    """
     bauds = list(dict.fromkeys((baud or SEARCH_BAUDS[0], *SEARCH_BAUDS)))
     attempts = [(rate, _OTHER_BAUD_PATIENCE_S) for rate in bauds]
     attempts[0] = bauds[0], _FIRST_BAUD_PATIENCE_S
-    port = open_port(address, bauds[0])
+    port = open_port(address, bauds[0], b"" if is_tcp(address) else FULL_STOP)
     try:
-        heard_something = False
+        heard_something, wait_s = False, _greet(port) if is_tcp(address) else 0.0
         for rate, patience_s in [(bauds[0], _TCP_PATIENCE_S)] if is_tcp(address) else attempts:
             port.baudrate = rate
-            handshake, heard = _shake_hands(port, settings, patience_s)
+            handshake, heard = _shake_hands(port, settings, patience_s, wait_s)
             heard_something |= heard
             if handshake.identity:
+                if (
+                    handshake.identity.is_makers_simulator
+                    and isinstance(port, TcpPort)
+                    and not handshake.fault
+                ):
+                    port.introduction = encode_identity(handshake.identity)
+                    return port
                 port.write(FULL_STOP + HANG_UP)
                 if handshake.fault:
                     raise InputError(f"{address}: {handshake.fault}")
@@ -89,8 +98,24 @@ def find_robot(address: str, baud: int | None, settings: RobotSettings) -> seria
         raise
 
 
+def _greet(port: serial.SerialBase) -> float:
+    """Sends the first packets over TCP, and returns how long to wait for their answer before sending more.
+
+    The maker's simulator never reports if a stop comes before the handshake. A robot that can resume a motion
+    is open, and so is heard at once. Should its reports be lost, it reads the handshake as PULSE, OPEN and
+    CLOSE, which stop it too.
+    """
+    deadline_s = time.monotonic() + _LISTEN_S
+    while time.monotonic() < deadline_s:
+        if read_available(port):
+            port.write(FULL_STOP)
+            return 0.0
+    port.write(b"".join(SYNC) + FULL_STOP)
+    return _GREETING_PATIENCE_S
+
+
 def _shake_hands(
-    port: serial.SerialBase, settings: RobotSettings, patience_s: float
+    port: serial.SerialBase, settings: RobotSettings, patience_s: float, wait_s: float
 ) -> tuple[Handshake, bool]:
     """Returns how far the handshake got, and whether any bytes came at all."""
     handshake, decoder, heard = Handshake(settings), PacketDecoder(), False
@@ -100,7 +125,8 @@ def _shake_hands(
         if now_s > (_ANSWERING_PATIENCE_S if handshake.has_answered else patience_s):
             break
         handshake.begin_cycle(now_s)
-        port.write(handshake.transmit(now_s))
+        if now_s >= wait_s:
+            port.write(handshake.transmit(now_s))
         data = read_available(port)
         heard |= bool(data)
         for body in decoder.feed(data):

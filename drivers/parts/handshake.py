@@ -40,7 +40,7 @@ class Phase(Enum):
 _TRANSITIONS: list[Any] = [
     ["echoed", [Phase.SYNC0, Phase.LOST], Phase.SYNC1],
     ["echoed", Phase.SYNC1, Phase.SYNC2],
-    ["identified", Phase.SYNC2, Phase.OPENING],
+    ["identified", "*", Phase.OPENING],
     ["streaming", Phase.OPENING, Phase.CONFIGURING],
     ["streaming", Phase.LOST, Phase.RUNNING],
     ["configured", Phase.CONFIGURING, Phase.RUNNING],
@@ -118,9 +118,11 @@ class Handshake:
         elif body == b"\1" and phase is Phase.SYNC1:
             self.round_trip_s = self._round_trip_s()
             self.trigger("echoed")
-        elif kind == IDENTITY_TYPE and phase is Phase.SYNC2 and (identity := decode_identity(body)):
-            self.round_trip_s = min(self.round_trip_s, self._round_trip_s())
-            self._accept(identity)
+        elif kind == IDENTITY_TYPE and (identity := decode_identity(body)):
+            # The link itself begins each session with the maker's simulator.
+            if phase is Phase.SYNC2 or (identity.is_makers_simulator and phase is not Phase.CLOSED):
+                self.has_answered, self.round_trip_s = True, min(self.round_trip_s, self._round_trip_s())
+                self._accept(identity)
         elif kind == CONFIGURATION_TYPE and (configuration := decode_configuration(body)):
             self.configuration = configuration
             if phase is Phase.CONFIGURING:

@@ -70,6 +70,7 @@ class Conditions:
     camera: CameraConditions = CameraConditions()
     sonar: SonarConditions = SonarConditions()
     floor: FloorConditions = FloorConditions()
+    has_head: bool = True
     has_head_buffers: bool = False
     head_speed: float = 1.0  # a factor
     wheel_slip: float = 0.0
@@ -108,6 +109,7 @@ class Conditions:
     def true_variant(self, variant: Variant) -> Variant:
         return replace(
             variant,
+            has_head=variant.has_head and self.has_head,
             has_head_buffers=variant.has_head_buffers or self.has_head_buffers,
             head_speed=variant.head_speed * self.head_speed,
         )
@@ -161,6 +163,7 @@ def draw_conditions(simulation: Simulation, robot: RobotSettings, rng: np.random
             sunlight=between(1, 1.8, usual=1),
             hard_shadow=between(0.55, 1, usual=1),
         ),
+        has_head=simulation.head == "obeys",
         has_head_buffers=realism > 0,
         head_speed=between(0.9, 1, usual=1),
         wheel_slip=between(0, 0.05),

@@ -31,6 +31,8 @@ def aim_at(world: World, spot: Point) -> tuple[float, float]:
 
 def can_show(world: World, spot: Point) -> bool:
     """Whether the head can turn to a spot, and it is neither below the frame nor behind the gripper."""
+    if world.settings.camera.is_fixed:
+        return False
     camera, (bearing_rad, range_m) = world.settings.camera, _bearing_and_range(world, spot)
     steepest_rad = math.radians(camera.vertical_fov_deg / 2 - camera.tilt_offset_deg) - LOWEST_TILT_RAD
     nearest_m = camera.lens_height_m / math.tan(min(steepest_rad, math.pi / 2))
