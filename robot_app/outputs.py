@@ -26,13 +26,15 @@ _MEANINGFUL_WHEN_EMPTY = (".yaml", ".yml", ".rap", ".py", ".p")
 _REPORT_KEYS = (
     {"outcome"},  # run
     {"mission_seconds", "delivered"},  # sim serve
-    {"identical", "first_divergence"},  # replay
+    {"identical", "first_divergence"},  # replay, and diff of runs
+    {"identical", "measures"},  # diff of campaigns
     {"missions", "outcomes"},  # campaign
     {"simulated", "metrics"},  # evaluate
     {"ap", "curves"},
     {"judged"},
 )
 _PAGE_HEAD = re.compile(rb"<!doctype html>.*'sha256-[\w+/=]+'.*<title>Pioneer console", re.DOTALL)
+SUITE_NAME = "run-robot suite"
 _HEAD_BYTES = 4096
 _PICTURE_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
@@ -80,6 +82,7 @@ def _picture_kind(name: str) -> Kind:
 
 REPORT = Kind("report", _is_report)
 PAGE = Kind("console page", lambda path: bool(_PAGE_HEAD.match(_head(path))))
+JUNIT = Kind("JUnit report", lambda path: f'<testsuites name="{SUITE_NAME}"'.encode() in _head(path))
 CONTACT_SHEET, DRAWING, PLOT = map(_picture_kind, ("contact sheet", "drawing of detections", "plot"))
 MAP_PICTURE = _picture_kind("drawing of a map")
 

@@ -34,7 +34,7 @@ def run_campaign(
     """The report; None if the campaign was cut short. `begin` is called once nothing is left to refuse."""
     with announce_compilation():
         for trial in plan.first_trials(seeds):
-            _rehearse(trial)
+            rehearse(trial)
     folder = Folder(out, plan.fingerprint())
     names = plan.names(seeds)
     runs = {name: report for name in names if (report := folder.finished(name))}
@@ -57,7 +57,7 @@ def run_campaign(
     return {"folder": str(folder.path), **summarise([runs[name] for name in names])}
 
 
-def _rehearse(trial: Trial) -> None:
+def rehearse(trial: Trial) -> None:
     """Refuses unusable RAPs and models once, and compiles the kernels once, rather than in every worker."""
     session = Session(trial.mission, trial.seed, trial.additions)
     world = session.stage(trial.simulation).world

@@ -61,6 +61,14 @@ def ratio(pairs: Sequence[tuple[float, float]]) -> Estimate:
     return _estimate(value, (max(0.0, value - half), value + half))
 
 
+def mean(values: Sequence[float]) -> Estimate:
+    """With a t interval."""
+    if len(values) < 2:
+        return _estimate(values[0], None) if values else {"value": None, "interval": None}
+    value, half = np.mean(values), stats.t.ppf(_TAILS[1], len(values) - 1) * stats.sem(values)
+    return _estimate(float(value), (value - half, value + half))
+
+
 def summarise(runs: Sequence[Report]) -> dict[str, Any]:
     """The campaign's report. There must be at least one run."""
     totals = {key: sum(run[key] for run in runs) for key in _TOTALS}

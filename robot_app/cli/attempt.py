@@ -9,7 +9,7 @@ from typing import Self
 
 from config.errors import InputError
 from raps.errors import RapError
-from robot_app.outputs import REPORT, is_stream, prepare_output
+from robot_app.outputs import REPORT, Kind, is_stream, prepare_output
 
 UNUSABLE = (InputError, RapError, OSError)
 
@@ -21,8 +21,10 @@ class UnderWayError(Exception):
 class Attempt:
     """Hides an earlier report at once, so that a kill leaves none that is stale. A refusal brings it back."""
 
-    def __init__(self, report: Path | None = None, others: Iterable[Path | None] = ()) -> None:
-        prepare_output(report, REPORT, others)
+    def __init__(
+        self, report: Path | None = None, others: Iterable[Path | None] = (), kind: Kind = REPORT
+    ) -> None:
+        prepare_output(report, kind, others)
         self._report = report.resolve() if report and not is_stream(report) else None
         self._earlier: Path | None = None
         self._has_begun = False

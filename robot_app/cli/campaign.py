@@ -1,19 +1,25 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from config.errors import InputError
 from robot_app.cli.attempt import Attempt
 from robot_app.cli.run import Models, Raps, Report, Skills
-from robot_app.outputs import write_report
+from robot_app.outputs import JUNIT, write_report
 from robot_app.session.terminal import printable
+
+if TYPE_CHECKING:
+    from robot_app.session.preparing import Additions
 
 app = typer.Typer()
 
 Size = Annotated[
     float | None,
     typer.Option(min=0.5, max=20, metavar="X", help="Area and litter, as multiples of the shipped office's."),
+]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, max=4096, metavar="N", help="Missions at once. Default: one a core.")
 ]
 Layout = Annotated[Literal["open", "rooms", "corridor"] | None, typer.Option(help="Default: by the seed.")]
 
@@ -40,9 +46,7 @@ def campaign(
     raps: Raps = None,
     skills: Skills = None,
     models: Models = None,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, max=4096, metavar="N", help="Missions at once. Default: one a core.")
-    ] = None,
+    jobs: Jobs = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
     ] = None,
@@ -59,13 +63,8 @@ def campaign(
         from robot_app.campaign.running import run_campaign
         from robot_app.campaign.summary import describe_campaign
         from robot_app.session.expectations import has_passed
-        from robot_app.session.preparing import Additions
 
-        additions = Additions(
-            [path.absolute() for path in raps or ()],
-            [path.absolute() for path in skills or ()],
-            models and models.absolute(),
-        )
+        additions = _from_anywhere(raps, skills, models)
         offices = Offices(size or 1.0, layout) if generated else None
         plan = Plan(missions or (), offices, additions, task, overrides or ())
         result = run_campaign(
@@ -81,6 +80,23 @@ def campaign(
 
 
 @app.command()
+def suite(
+    missions: Annotated[list[Path], typer.Argument(metavar="DIR-or-MISSION.yaml...", help="The tests.")],
+    raps: Raps = None,
+    skills: Skills = None,
+    models: Models = None,
+    jobs: Jobs = None,
+    junit: Annotated[Path | None, typer.Option(metavar="F.xml", help="Write a JUnit report here.")] = None,
+) -> None:
+    """Run each mission once in the simulator, and hold it to what it expects."""
+    with Attempt(junit, missions, JUNIT) as attempt:
+        from robot_app.cli.session.suite import suite_command
+
+        have_passed = suite_command(missions, _from_anywhere(raps, skills, models), jobs, junit, attempt)
+    raise typer.Exit(0 if have_passed else 1)
+
+
+@app.command()
 def office(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Draws the plan.")] = 1,
@@ -91,3 +107,14 @@ def office(
     from drivers.sim.office.generator import write_office
 
     print(printable(str(write_office(folder, seed, size or 1.0, layout))))
+
+
+def _from_anywhere(raps: Raps, skills: Skills, models: Models) -> "Additions":
+    """With absolute paths, since a worker may have another working folder."""
+    from robot_app.session.preparing import Additions
+
+    return Additions(
+        [path.absolute() for path in raps or ()],
+        [path.absolute() for path in skills or ()],
+        models and models.absolute(),
+    )

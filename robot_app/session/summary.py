@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,11 @@ MOST_PATCHES, SMALLEST_PATCH_M2, MOST_INCIDENTS, MOST_MESSAGES = 5, 1.0, 20, 10
 
 def summarise(report: dict[str, Any], log: Path) -> str:
     return "\n".join([*report_lines(report), f"Log: {log}"])
+
+
+def capped(lines: Iterable[str], most: int) -> list[str]:
+    shown = list(lines)
+    return shown if len(shown) <= most else [*shown[: most - 1], f"and {len(shown) - most + 1} more"]
 
 
 def patch_lines(heading: str, patches: list[dict[str, Any]]) -> Iterator[str]:
@@ -69,7 +74,10 @@ def describe_fork(fork: dict[str, Any]) -> str:
             f"An estimate, forked from {origin}: {fork['why']}. "
             "The simulator was staged from what the robot knew, and the task began afresh."
         )
-    return f"Forked from {origin}{': ' if fork['why'] else ''}{fork['why']}."
+    line = f"Forked from {origin}{': ' if fork['why'] else ''}{fork['why']}."
+    if under_way := fork.get("under_way"):
+        line += f" Under way by then, so edited only from its next choice of method: {', '.join(under_way)}."
+    return line
 
 
 def _outcome_line(report: dict[str, Any]) -> str:

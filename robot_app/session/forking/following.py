@@ -16,7 +16,7 @@ from robot_app.session.log.writer import LogWriter
 from robot_app.session.loop import as_logged
 from robot_app.session.operators.base import Operator
 from robot_app.session.review.divergence import differing_outputs
-from robot_app.session.review.moments import read_orders
+from robot_app.session.review.moments import read_operator, typed_orders
 
 if TYPE_CHECKING:
     from drivers.sim.camera import CameraState
@@ -93,8 +93,7 @@ class TypedOrders(Operator):
     """Repeats the errands and facts that a person gave, so that both runs have the same work."""
 
     def __init__(self, reader: LogReader, simulation: Simulation) -> None:
-        scripted = {order.text for order in simulation.operator}
-        self._orders = deque(order for order in read_orders(reader) if order.text not in scripted)
+        self._orders = deque(typed_orders(read_operator(reader)[0], simulation))
         self._time_s = 0.0
 
     def events(self) -> Sequence[OperatorEvent]:

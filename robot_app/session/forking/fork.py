@@ -21,12 +21,14 @@ from robot_app.session.operators.base import Operator
 from robot_app.session.preparing import Additions, build_controller
 from robot_app.session.review.logged_setup import (
     changed_skill_files,
+    definitions,
     is_shipped,
     logged_settings,
     logged_setup,
     with_edits,
 )
 from robot_app.session.review.moments import Moment, read_moment, refuse_past_the_end
+from robot_app.session.review.stories import name_of
 from robot_app.session.running import Report, Session
 from robot_app.session.scoring import SimulatorScore
 
@@ -98,7 +100,11 @@ class Fork:
         reader, preamble = self._reader, self._reader.preamble
         sources = with_edits(moment.sources, self._edits)
         world = logged_settings(reader, preamble.world, Mission) if preamble.world else None
-        origin = fmt.Fork(reader.path.name, moment.time_s, why=why)
+        before, after = definitions(moment.sources), definitions(sources)
+        under_way = [
+            call for call in moment.running.values() if before.get(name_of(call)) != after.get(name_of(call))
+        ]
+        origin = fmt.Fork(reader.path.name, moment.time_s, why=why, under_way=tuple(under_way))
         try:
             session = _PreparedSession(setup, self._additions, origin, world)
             simulation = logged_settings(reader, preamble.simulation or {}, Simulation)

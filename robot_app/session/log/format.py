@@ -34,6 +34,7 @@ class Fork(Struct):
     seconds: float  # on that log's clock, which an exact fork shares; an estimate's own starts here
     estimate: bool = False
     why: str = ""  # it is an estimate, or left that log before the moment that was asked for
+    under_way: tuple[str, ...] = ()  # tasks of edited RAPs that had chosen their method already
 
 
 class Preamble(Struct, kw_only=True):

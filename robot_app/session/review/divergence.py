@@ -11,14 +11,17 @@ from raps.printer import show
 from raps.sources import Source
 from robot_app.session.log import format as fmt
 from robot_app.session.log.reader import Cycle, LogReader
+from robot_app.session.review.logged_setup import definitions
 from robot_app.session.review.state import State, describe_change
+from robot_app.session.review.stories import name_of
+from robot_app.session.summary import capped
 
-MAX_LINES = 20
+MAX_LINES = 21
+REPLAY_SIDES = ("recorded", "new")
 
 # What makes a trace event a decision. The rest (line numbers, variable names, methods that were
 # tried in vain) changes with any edit to a RAP file, and not with what the robot does.
 _DECISIVE_DETAIL = {"start": "call", "choice": "method", "method-end": "outcome", "end": "outcome"}
-_DEFINITION = re.compile(r"\(\s*(?:define|extend)-rap\s+\(?\s*([^\s()]+)", re.IGNORECASE)
 _HEAD_OF_FORM = re.compile(r"\(\s*([^\s()]+)")
 
 _Event = tuple[float, str, int, dict[str, Any]]
@@ -34,13 +37,13 @@ class Divergence(NamedTuple):
     new: list[str]
     facts: list[str]  # those behind it
 
-    def lines(self) -> Iterable[str]:
+    def lines(self, sides: tuple[str, str] = REPLAY_SIDES) -> Iterable[str]:
         yield f"Diverged at {self.seconds:.1f} s (cycle {self.cycle}): the {self.kind} differed."
         within = f" in {' > '.join(self.parents)}" if self.parents else ""
         sections = {
             "task": [self.task + within],
-            "recorded": self.recorded,
-            "new": self.new,
+            sides[0]: self.recorded,
+            sides[1]: self.new,
             "facts": self.facts,
         }
         for title, entries in sections.items():
@@ -50,7 +53,9 @@ class Divergence(NamedTuple):
 
 def refusal_to_start(task: str, cause: str) -> Divergence:
     """For logged RAPs or settings that today's controller does not accept."""
-    return Divergence(0.0, 0, "start", task, [], ["started"], _capped(f"refused: {cause}".splitlines()), [])
+    return Divergence(
+        0.0, 0, "start", task, [], ["started"], capped(f"refused: {cause}".splitlines(), MAX_LINES), []
+    )
 
 
 def differing_outputs(
@@ -84,6 +89,7 @@ def explain_divergence(
     outputs: tuple[fmt.Output, fmt.Output],
     commands: Sequence[tuple[float, float] | None],
     sources: Sequence[Source],
+    side_names: tuple[str, str] = REPLAY_SIDES,
 ) -> Divergence:
     """`before` is the state one cycle earlier. `outputs` and `commands` are the recorded, then the new."""
     recorded, new = outputs
@@ -109,12 +115,17 @@ def explain_divergence(
     facts = _facts_read_by(calls, state, sources)
     if kind == "decision":
         facts = [
-            f"{side} only: {line}"
-            for side, own in zip(("recorded", "new"), own_changes, strict=True)
-            for line in own
+            f"{side} only: {line}" for side, own in zip(side_names, own_changes, strict=True) for line in own
         ] + facts
     task_call = calls[0] if calls else "none"
-    return Divergence(inputs.time_s, cycle, kind, task_call, calls[:0:-1], *map(_capped, (*sides, facts)))
+    return Divergence(
+        inputs.time_s,
+        cycle,
+        kind,
+        task_call,
+        calls[:0:-1],
+        *(capped(lines, MAX_LINES) for lines in (*sides, facts)),
+    )
 
 
 def _decisions(output: fmt.Output) -> list[_Event]:
@@ -137,6 +148,8 @@ def _parting_of_decisions(
         [happening.text for happening in state.copy().advance(quiet, fmt.Output(trace=events[shared:]))]
         for events in both
     ]
+    while min(map(len, sides)) > 1 and sides[0][-1] == sides[1][-1]:  # what both go on to do says nothing
+        sides = [side[:-1] for side in sides]
     _, kind, task, details = (both[1][shared:] or both[0][shared:])[0]
     if kind == "start" and details.get("parent"):
         task = details["parent"]
@@ -148,27 +161,19 @@ def _parting_of_decisions(
 def _task_under_way(state: State, owners: set[str]) -> int:
     """The running skill that owns some of the facts in question, or else the deepest running task."""
     running = [
-        (_name(n.call) in owners, depth, n.id) for depth, n in state.tree.walk() if n.state == "running"
+        (name_of(n.call) in owners, depth, n.id) for depth, n in state.tree.walk() if n.state == "running"
     ]
     return max(running)[2] if running else 0
 
 
 def _facts_read_by(calls: list[str], state: State, sources: Sequence[Source]) -> list[str]:
     """The facts of each predicate named in the nearest RAP that names any in memory."""
-    for name in map(_name, calls):
-        predicates = set()
-        for _, text in sources:
-            pieces = _DEFINITION.split(text)
-            for defined, body in zip(pieces[1::2], pieces[2::2], strict=True):
-                if defined.casefold() == name:
-                    predicates |= {word.casefold() for word in _HEAD_OF_FORM.findall(body)}
+    texts = definitions(sources)
+    for name in map(name_of, calls):
+        predicates = {word.casefold() for word in _HEAD_OF_FORM.findall(texts.get(name, ""))}
         if facts := [show(held.fact) for held in state.facts.values() if held.predicate in predicates]:
             return facts
     return []
-
-
-def _name(call: str) -> str:
-    return call.strip("()").partition(" ")[0]
 
 
 def _describe_command(output: fmt.Output, command: tuple[float, float] | None) -> str:
@@ -179,8 +184,3 @@ def _describe_command(output: fmt.Output, command: tuple[float, float] | None) -
 def _without(lines: list[str], others: list[str]) -> list[str]:
     excluded = set(others)
     return [line for line in lines if line not in excluded]
-
-
-def _capped(lines: list[str]) -> list[str]:
-    extra = len(lines) - MAX_LINES
-    return lines if extra <= 1 else [*lines[:MAX_LINES], f"and {extra} more"]

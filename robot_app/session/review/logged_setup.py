@@ -1,5 +1,6 @@
 """Builds a controller's setup from a log, with a user's edits."""
 
+import re
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from typing import Any, TypeVar
@@ -15,6 +16,8 @@ from robot_app.session.log.reader import LogReader
 from robot_app.session.preparing import Additions
 
 STILL_OPENS = "`explain`, `--console` and `--html` still show it"
+_DEFINITION = re.compile(r"\(\s*(?:define|extend)-rap\s+\(?\s*([^\s()]+)", re.IGNORECASE)
+_COMMENT = re.compile(r"^\s*;.*", re.MULTILINE)
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -75,6 +78,16 @@ def with_edits(recorded: Sequence[Source], edits: Sequence[Source]) -> tuple[Sou
             unused.remove(source)
         merged.append(source)
     return (*merged, *unused)
+
+
+def definitions(sources: Sequence[Source]) -> dict[str, str]:
+    """Roughly the text of each RAP, by name. It reads the RAPs of any release, which the parser may not."""
+    texts: dict[str, str] = {}
+    for _, text in sources:
+        pieces = _DEFINITION.split(_COMMENT.sub("", text))
+        for name, body in zip(map(str.casefold, pieces[1::2]), pieces[2::2], strict=True):
+            texts[name] = texts.get(name, "") + " ".join(body.split())
+    return texts
 
 
 def file_name(source: Source) -> str:

@@ -1,12 +1,14 @@
 """What a log knows at one of its moments."""
 
 from dataclasses import dataclass, field
+from itertools import islice
 
 from config.errors import InputError
 from config.geometry import Pose
-from config.simulation import Order
+from config.simulation import Order, Simulation
 from raps.sources import Source
 from robot_app.session.log.reader import Cycle, LogReader
+from robot_app.session.review.state import State
 from robot_app.session.review.stories import Stories
 
 END_SLACK_S = 1.0  # a report's `mission_seconds`, rounded up, still names the last moment
@@ -19,6 +21,7 @@ class Moment:
     time_s: float = 0.0
     cycles: int = 0
     pose: Pose | None = None
+    running: dict[int, str] = field(default_factory=dict)  # the calls of the tasks, by id
     stories: Stories = field(default_factory=Stories)
 
 
@@ -37,6 +40,11 @@ def read_moment(reader: LogReader, at_s: float) -> Moment:
             break
         moment.time_s, moment.cycles = cycle.input.time_s, cycle.number + 1
         moment.stories.advance(moment.time_s, output)
+        for _, kind, task, details in output.trace:
+            if kind == "start":
+                moment.running[task] = details.get("call", "")
+            elif kind == "end":
+                moment.running.pop(task, None)
         last_seen = cycle if cycle.raw_telemetry else last_seen
         if reloads := [details or {} for kind, details in cycle.input.events if kind == "reload"]:
             answers = [details.get("accepted") for _, kind, _, details in output.trace if kind == "reload"]
@@ -48,13 +56,34 @@ def read_moment(reader: LogReader, at_s: float) -> Moment:
     return moment
 
 
-def read_orders(reader: LogReader) -> list[Order]:
-    """The errands and facts that the operator gave, as a mission's script would give them."""
-    orders, before_s = [], 0.0
+def state_before(reader: LogReader, cycle: Cycle) -> State:
+    """A pass of its own, so that a comparison which finds no difference pays nothing for keeping state."""
+    state = State()
+    for earlier in islice(reader.cycles(), cycle.number):
+        state.advance(earlier.input, reader.output(earlier))
+    return state
+
+
+def read_operator(reader: LogReader) -> tuple[list[Order], list[str]]:
+    """The orders and the answers that the robot accepted, as a mission's script would give them."""
+    orders, answers, before_s = [], [], 0.0
     for cycle in reader.cycles():
-        for event in cycle.input.events:
-            match event:
-                case "task" | "fact" | "forget" as kind, {"text": str(text)}:
-                    orders.append(Order.model_validate({"at": before_s, kind: text}))
+        if said := [
+            event for event in cycle.input.events if event[0] in ("task", "fact", "forget", "answer")
+        ]:
+            replies = [
+                reply for _, kind, _, reply in reader.output(cycle).trace if kind in ("order", "answer")
+            ]
+            for (kind, details), reply in zip(said, replies, strict=False):
+                if details and reply.get("accepted", True) and kind == "answer":
+                    answers.append(str(details["text"]))
+                elif details and reply.get("accepted"):
+                    orders.append(Order.model_validate({"at": before_s, kind: details["text"]}))
         before_s = cycle.input.time_s
-    return orders
+    return orders, answers
+
+
+def typed_orders(orders: list[Order], simulation: Simulation) -> list[Order]:
+    """Those that a person gave, rather than the mission's script."""
+    scripted = {order.text for order in simulation.operator}
+    return [order for order in orders if order.text not in scripted]

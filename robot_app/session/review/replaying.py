@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from typing import Any
 
 from config.errors import InputError
@@ -20,7 +19,7 @@ from robot_app.session.review.divergence import (
     refusal_to_start,
 )
 from robot_app.session.review.logged_setup import STILL_OPENS, changed_skill_files, logged_setup, with_edits
-from robot_app.session.review.state import State
+from robot_app.session.review.moments import state_before
 
 
 @dataclass
@@ -90,7 +89,7 @@ def replay(
         if outputs := differing_outputs(reader, cycle, new):
             seen = reader.telemetry(cycle)
             result.divergence = explain_divergence(
-                _state_before(reader, cycle),
+                state_before(reader, cycle),
                 cycle.number,
                 cycle.input,
                 outputs,
@@ -127,11 +126,3 @@ def _inputs(reader: LogReader, cycle: Cycle, edits: Sequence[Source]) -> CycleIn
             details = {"sources": [list(source) for source in with_edits(sources, edits)]}
         events.append(OperatorEvent(kind, details))  # type: ignore[arg-type]
     return CycleInput(reader.senses(cycle), tuple(events))
-
-
-def _state_before(reader: LogReader, cycle: Cycle) -> State:
-    """A second pass, so that a replay which agrees pays nothing for keeping state."""
-    state = State()
-    for earlier in islice(reader.cycles(), cycle.number):
-        state.advance(earlier.input, reader.output(earlier))
-    return state

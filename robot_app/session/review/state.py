@@ -49,6 +49,7 @@ class Happening(NamedTuple):
     depth: int
     text: str
     failed: bool = False
+    calls: tuple[str, ...] = ()  # of its task, and then of that task's ancestors
 
 
 class State:
@@ -104,16 +105,16 @@ class State:
     def _apply(self, event: TraceEvent) -> Happening:
         if event.kind == "start":
             event = event._replace(details={k: v for k, v in event.details.items() if k in _NODE_FIELDS})
-            depth = sum(1 for _ in self.lineage(event.details["parent"]))
+            calls = (event.details["call"], *(node.call for node in self.lineage(event.details["parent"])))
         else:
-            depth = max(0, sum(1 for _ in self.lineage(event.task)) - 1)
+            calls = tuple(node.call for node in self.lineage(event.task))
         text = self.tree.describe(event)
         self.tree.apply(event)
         details = event.details
         failed = (
             details.get("outcome") == "failed" or details.get("accepted") is False or event.kind == "error"
         )
-        return Happening(self.time_s, event.kind, depth, text, failed)
+        return Happening(self.time_s, event.kind, max(0, len(calls) - 1), text, failed, calls)
 
 
 def describe_event(kind: str, details: dict[str, Any] | None) -> str:

@@ -56,6 +56,10 @@ def words_of(call: str) -> list[str]:
     return _WORD.findall(call)
 
 
+def name_of(call: str) -> str:
+    return "".join(words_of(call)[:1])
+
+
 class Stories:
     """An attempt is an outermost task that names the item, so a user's own RAPs need no special form."""
 
@@ -73,10 +77,6 @@ class Stories:
             elif kind == "end" and task in self._tasks:
                 self._note_end(time_s, self._tasks.pop(task), details)
 
-    def story_of_task(self, task: int) -> Story | None:
-        """The item that a task under way is working on."""
-        return self._tasks[task].story if task in self._tasks else None
-
     def _note_fact(self, time_s: float, asserted: bool, fact: Any) -> None:
         match fact:
             case ["litter", str(item), str(kind), float(x) | int(x), float(y) | int(y)] if asserted:
@@ -93,7 +93,8 @@ class Stories:
                     story.steps.append(Step(time_s, *told))
 
     def _note_start(self, time_s: float, task: int, details: dict[str, Any]) -> None:
-        call, within = details.get("call", ""), self.story_of_task(details.get("parent", 0))
+        call, parent = details.get("call", ""), self._tasks.get(details.get("parent", 0))
+        within = parent.story if parent else None
         named = [self.items[word] for word in words_of(call) if word in self.items]
         if named and within not in named and details.get("type") != "built-in":
             story = named[0]

@@ -9,6 +9,21 @@ from robot_app.session.log import format as fmt
 from robot_app.session.log.reader import LogReader
 
 Row = dict[str, Any]
+_POSE, _BOX = ("x", "y", "heading"), ("left", "top", "width", "height")
+COLUMNS = {
+    "poses": (
+        "seconds",
+        *_POSE,
+        "position_error",
+        "speed",
+        "turn_rate",
+        "held_by",
+        *(f"true_{n}" for n in _POSE),
+    ),
+    "tasks": ("id", "parent", "type", "call", "start", "end", "method", "outcome", "reason"),
+    "facts": ("predicate", "fact", "owner", "start", "end"),
+    "detections": ("seconds", "type", "score", "model", "distance", *_BOX),
+}
 
 
 def open_log(path: Path | str) -> dict[str, list[Row]]:
@@ -78,7 +93,7 @@ class _Tables:
             }
         )
         for match in seen.detections or ():
-            box = dict(zip(("left", "top", "width", "height"), match.box, strict=True))
+            box = dict(zip(_BOX, match.box, strict=True))
             self.detections.append(
                 {
                     "seconds": seconds,
@@ -93,4 +108,4 @@ class _Tables:
 
 def _pose_columns(prefix: str, pose: tuple[float, float, float] | None) -> Row:
     values = (*pose[:2], math.degrees(pose[2])) if pose else (None, None, None)
-    return {prefix + name: value for name, value in zip(("x", "y", "heading"), values, strict=True)}
+    return {prefix + name: value for name, value in zip(_POSE, values, strict=True)}

@@ -199,7 +199,7 @@ def test_a_killed_real_time_session_replays_its_reload_without_the_simulator(fol
 
 def test_a_log_of_the_first_release_opens_whole(command):
     Path("old.mcap").write_bytes(FORMAT_1.read_bytes())
-    status, text = command("explain old.mcap")
+    status, text = command("explain old.mcap --all")
     assert (
         status == 0 and "(search-from 1.0 1.0) chooses go-and-look" in text and "5.9 s  the session" in text
     )
