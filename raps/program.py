@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, fields
+from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 from memory import Value
@@ -148,14 +149,23 @@ class Loop:
     net: Net
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Method:
     name: str
-    source: str  # file:line
+    form: Node
     context: Condition | None
     variables: tuple[str, ...]  # those that its context can rely on or binds
     net: Net
     exits: tuple[Net, ...]
+
+    @cached_property
+    def source(self) -> str:
+        return self.form.source
+
+    @cached_property
+    def key(self) -> str:
+        """The same after a reload, unless the method was edited."""
+        return repr((self.name, self.form.form()))
 
     def nets(self) -> list[Net]:
         """Its own, its clean-up's, and those of the loops within them."""

@@ -31,6 +31,11 @@ class Arbiter:
         self._claims: dict[Task, set[str]] = {}
         self._suspended: dict[Task, Task] = {}  # and the task that each waits for
 
+    @property
+    def has_news(self) -> bool:
+        """A request has yet to be granted or told what it waits for."""
+        return any(not request.why for request in self.requests.values())
+
     def make_way(self, task: Task, skill: SkillDeclaration) -> None:
         """A weaker call of a skill that drives nothing gives way at once, so that its facts go."""
         rival = None if skill.resources else self.enabled.get(skill.name)

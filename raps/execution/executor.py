@@ -3,12 +3,11 @@
 from collections.abc import Iterable, Set
 from typing import Any
 
-from memory import Memory
+from memory import Memory, Value
 from memory.inquiry import TERM_ERRORS, Bindings
 from memory.limits import LimitError, size_of
 from raps.errors import RapError
 from raps.execution.arbiter import Arbiter
-from raps.execution.failures import Failures
 from raps.execution.leaves import BuiltInTask, SkillTask
 from raps.execution.loops import LoopTask
 from raps.execution.rap_task import RapTask
@@ -61,7 +60,7 @@ class Executor:
     @property
     def next_due_s(self) -> float:
         """When a tick is next needed, if no fact changes and no skill reports."""
-        return self._agenda.next_due_s
+        return self._agenda.now_s if self._arbiter.has_news else self._agenda.next_due_s
 
     @property
     def work(self) -> int:
@@ -90,14 +89,19 @@ class Executor:
 
     def reload(self, sources: Iterable[Source]) -> bool:
         """Use new sources from each task's next choice on. Faulty ones are refused, and the old kept."""
-        vocabulary = self._runtime.program.vocabulary
+        old = self.program
         try:
-            self._runtime.program = load_program(sources, self._host.declarations, vocabulary)
+            self._runtime.program = load_program(sources, self._host.declarations, old.vocabulary)
         except RapError as error:
             self._trace("reload", 0, accepted=False, message=str(error))
             return False
         self._data_tasks = DataTasks(self.program)
-        self._runtime.failures = Failures()  # a mended method deserves another try
+        if _definitions(self.program) != _definitions(old):
+            # A task that failed may work now. One that is under way gets no more tries than it had.
+            tasks = [self._root] if self._root else []
+            for task in tasks:
+                tasks += task.children()
+            self._runtime.failures.keep_only({task.goal for task in tasks if isinstance(task, RapTask)})
         self._trace("reload", 0, accepted=True, message="")
         return True
 
@@ -180,3 +184,8 @@ class Executor:
 
     def _trace(self, kind: str, task: int, **details: Any) -> None:
         self._runtime.events.append(TraceEvent(self._agenda.now_s, kind, task, details))
+
+
+def _definitions(program: Program) -> dict[str, list[Value]]:
+    """The RAPs without their comments and layout."""
+    return {name: [form.form() for form in rap.forms] for name, rap in program.raps.items()}

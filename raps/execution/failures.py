@@ -1,6 +1,7 @@
 """Counts failures by RAP, arguments and method. They outlast the task, so that re-entry cannot reset them."""
 
 from collections import Counter
+from collections.abc import Set
 from dataclasses import dataclass, field
 
 from memory import Value
@@ -13,7 +14,7 @@ Goal = tuple[Value, ...]  # a RAP's name and its arguments
 
 @dataclass(slots=True)
 class Record:
-    counts: Counter[Method] = field(default_factory=Counter)
+    counts: Counter[str] = field(default_factory=Counter)  # by the method's key
     last_reason: str = ""
     last_s: float = 0.0
 
@@ -27,10 +28,13 @@ class Failures:
 
     def count(self, goal: Goal, method: Method, reason: str, now_s: float) -> None:
         record = self._records[goal] = self._records.pop(goal, Record())
-        record.counts[method] += 1
+        record.counts[method.key] += 1
         record.last_reason, record.last_s = reason, now_s
         if len(self._records) > MAX_RECORDS:
             del self._records[next(iter(self._records))]
 
     def clear(self, goal: Goal) -> None:
         self._records.pop(goal, None)
+
+    def keep_only(self, goals: Set[Goal]) -> None:
+        self._records = {goal: record for goal, record in self._records.items() if goal in goals}

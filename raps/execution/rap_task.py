@@ -9,6 +9,7 @@ from memory.inquiry import Bindings
 from memory.limits import LimitError
 from raps.execution.agenda import Trigger, Watcher
 from raps.execution.arbiter import Arbiter
+from raps.execution.failures import Goal
 from raps.execution.nets import NetRun
 from raps.execution.runtime import Runtime
 from raps.execution.task import PRE_EMPTED, SUCCEEDED, Ending, Placement, Task, TaskFactory, failed
@@ -50,6 +51,7 @@ class RapTask(Task):
         self._create_task = create_task
         newest = runtime.program.raps.get(rap.name)
         self._rap = newest if newest and _takes_same_arguments(newest, rap) else rap
+        self.goal: Goal = ()
         self._arguments: Bindings = {}
         self._bindings: Bindings = {}  # the arguments, and what its monitor and preconditions found
         self._method: Method | None = None  # under way, or cleaning up
@@ -84,7 +86,7 @@ class RapTask(Task):
         self._arguments = {
             f"?{each.name}": given.get(each.name, each.default) for each in self._rap.parameters
         }
-        self._goal = (self._rap.name, *self._arguments.values())
+        self.goal = (self._rap.name, *self._arguments.values())
         self._sleep_or_wake()
 
     @_failing_at_limits
@@ -117,9 +119,9 @@ class RapTask(Task):
             self._constraints = agenda.unless(
                 watcher, rap.constraints, self._bindings, self._violate_constraints
             )
-        record = self.runtime.failures.of(self._goal)
+        record = self.runtime.failures.of(self.goal)
         if record and rap.forgive_after_s is not None and agenda.now_s - record.last_s >= rap.forgive_after_s:
-            self.runtime.failures.clear(self._goal)
+            self.runtime.failures.clear(self.goal)
         if rap.timeout:
             self.set_deadline(rap.timeout, self._bindings, self._time_out)
         if self.ending is None:
@@ -155,17 +157,17 @@ class RapTask(Task):
         newest = runtime.program.raps.get(self._rap.name, self._rap)
         if newest is not self._rap and newest.scopes == self._rap.scopes:
             self._rap = newest
-        record = runtime.failures.of(self._goal)
+        record = runtime.failures.of(self.goal)
         counts = record.counts if record else None
-        ranked = sorted(self._rap.methods, key=counts.__getitem__) if counts else self._rap.methods
+        ranked = sorted(self._rap.methods, key=lambda each: counts[each.key]) if counts else self._rap.methods
         chosen, bindings, rejected, is_worn_out = None, self._bindings, [], False
         runtime.inquiry.note(2 * len(ranked) + len(self._bindings))
         for method in ranked:
-            failures = counts[method] if counts else 0
+            failures = counts[method.key] if counts else 0
             if chosen:
                 why = (
                     f"has failed more often than {chosen.name}"
-                    if counts and failures > counts[chosen]
+                    if counts and failures > counts[chosen.key]
                     else ""
                 )
                 rejected.append([method.name, why or f"{chosen.name} comes first"])
@@ -254,7 +256,7 @@ class RapTask(Task):
         self._reconsider()
 
     def _repeat(self) -> None:
-        self.runtime.failures.clear(self._goal)
+        self.runtime.failures.clear(self.goal)
         self._last_reason = ""
         if self._rap.monitor is None:
             self._choose()
@@ -266,12 +268,12 @@ class RapTask(Task):
         self._sleep_or_wake()
 
     def _succeed(self) -> None:
-        self.runtime.failures.clear(self._goal)
+        self.runtime.failures.clear(self.goal)
         self.stop(SUCCEEDED)
 
     def _count_failure(self, method: Method, reason: str) -> None:
         self._last_reason = reason
-        self.runtime.failures.count(self._goal, method, reason, self.runtime.agenda.now_s)
+        self.runtime.failures.count(self.goal, method, reason, self.runtime.agenda.now_s)
 
     def _time_out(self) -> None:
         self._abandon("timeout")

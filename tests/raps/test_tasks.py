@@ -210,3 +210,11 @@ def test_a_quoted_number_counts_where_only_a_number_will_do():
     quoted, bare = Rig(text), Rig(text.replace('"101"', "room").replace('"', ""))
     assert (quoted.finish(), bare.finish(), quoted.started) == ("succeeded", "succeeded", ["101"])
     assert quoted.now_s == bare.now_s == pytest.approx(0.6)
+
+
+@pytest.mark.parametrize("edit", ["; a comment", "(define-rap (other))"])
+def test_a_reload_gives_a_running_task_no_further_try(edit):
+    text = "(define-rap (main) (retries 1) (method (task-net (go a :cycles 5 :end blocked))))"
+    rig = Rig(text).tick(8)
+    assert rig.executor.reload([("test.rap", text + edit)])
+    assert (rig.finish(), rig.started) == ("blocked", ["a", "a"])

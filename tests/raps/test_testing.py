@@ -107,3 +107,11 @@ def test_methods_that_no_test_chose_are_found():
 def test_what_is_said_is_expected_in_order():
     assert faults('(run (say "Found" 2 cups)) (expect-said "found 2")') == []
     assert faults('(run (say a)) (expect-said "a" "a")') == ['no further message contains "a"']
+
+
+def test_a_test_goes_on_when_a_monitor_pre_empts_a_skill():
+    raps = """) (define-rap (main) (method (task-net (work (go a)) (watch (flee) (until-end work)))))
+      (define-rap (flee) (monitor-state (alarm ?)) (priority 1) (method (task-net (turn b)))"""
+    clauses = """(run (main)) (on (go) (keep-running)) (at-time 5 (assert (alarm 1)))
+      (expect-calls (go a) (turn b) (go a)) (expect-result running)"""
+    assert faults(clauses + raps) == []
