@@ -17,7 +17,7 @@ class Senses(NamedTuple):
 
 class RobotSource(Protocol):
     def exchange(self, outgoing: bytes) -> Senses:
-        """Send P2OS bytes, then wait for the next status packet, or for 100 ms without one."""
+        """Send what the `Base` encoded, then wait for the next cycle: about 100 ms at most."""
 
     def close(self) -> None:
         """Stop the robot and let go of it. Safe to call twice, and after any error."""

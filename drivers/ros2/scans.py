@@ -12,8 +12,6 @@ from drivers.ros2.messages import Message, stamp_s
 
 MOST_BEAMS = 10_000
 _LONGEST_SWEEP_S = 0.5
-_FIRST_SCANS = 5  # the robot stands through these, and learns which beams meet its own parts
-_EDGE_BEAMS = 2
 
 Series = NDArray[np.float64]
 
@@ -25,12 +23,13 @@ def read_beams(scan: Message) -> tuple[Series, Series] | None:
         return None
     with np.errstate(invalid="ignore"):  # widening a signalling NaN warns
         ranges_m = scan.ranges.astype(np.float64)
-    is_too_near = ranges_m == -math.inf
+    is_too_near, is_zero = ranges_m == -math.inf, ranges_m == 0
     ranges_m[(ranges_m < scan.range_min) | (ranges_m <= 0)] = math.nan
     ranges_m[ranges_m >= scan.range_max] = math.inf
     ranges_m[is_too_near] = max(scan.range_min, 0.0)
     if np.isnan(ranges_m).all() or not (scan.range_max > 0 and scan.angle_increment):
         return None
+    ranges_m[is_zero] = math.inf  # older drivers, TurtleBot3's among them, say so when nothing answers
     return scan.angle_min + scan.angle_increment * np.arange(len(ranges_m)), ranges_m
 
 
@@ -45,8 +44,6 @@ class ScanReader:
         assert settings.laser is not None
         x, y, heading_deg = settings.laser.at
         self._mount, self._reach_m = Pose(x, y, math.radians(heading_deg)), settings.laser.reach_m
-        self._body = settings.body
-        self._meets_robot, self._scans = np.zeros(0, bool), 0
 
     def read(self, scan: Message, history: MotionHistory) -> Scan | None:
         """The stamp is on the session's clock."""
@@ -55,7 +52,7 @@ class ScanReader:
         bearings_rad, ranges_m = beams
         reach_m = min(scan.range_max, self._reach_m)
         ranges_m[ranges_m >= reach_m] = math.inf
-        kept = np.flatnonzero(~(np.isnan(ranges_m) | self._is_of_the_robot(bearings_rad, ranges_m)))
+        kept = np.flatnonzero(~np.isnan(ranges_m))
         if len(kept) < 2:
             return None
         first, last = (
@@ -68,22 +65,6 @@ class ScanReader:
             bearings_rad, ranges_m = deskew(bearings_rad, ranges_m, last.step_to(first), shares)
         order = np.argsort(bearings_rad, kind="stable")
         return Scan(last, bearings_rad[order], ranges_m[order], reach_m)
-
-    def _is_of_the_robot(self, bearings_rad: Series, ranges_m: Series) -> NDArray[np.bool_]:
-        """Posts and masts show from the start. Whatever else comes inside the outline is an obstacle."""
-        body, mount = self._body, self._mount
-        spots = complex(*mount[:2]) + np.minimum(ranges_m, 9.0) * np.exp(1j * (bearings_rad + mount[2]))
-        is_inside = (-body.rear_m < spots.real) & (spots.real < body.front_m)
-        is_inside &= np.abs(spots.imag) < body.width_m / 2
-        if not self._scans:
-            self._meets_robot = np.zeros(len(ranges_m), bool)
-        # Some lasers give a beam more or less from one turn to the next.
-        known = np.arange(len(ranges_m)) * len(self._meets_robot) // len(ranges_m)
-        if self._scans < _FIRST_SCANS:
-            self._scans += 1
-            for shift in range(-_EDGE_BEAMS, _EDGE_BEAMS + 1):
-                self._meets_robot[known[np.roll(is_inside, shift)]] = True
-        return np.asarray(is_inside & self._meets_robot[known])
 
 
 def deskew(bearings_rad: Series, ranges_m: Series, start: Pose, shares: Series) -> tuple[Series, Series]:

@@ -1,5 +1,5 @@
 import math
-from itertools import chain
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +21,7 @@ _Mission = Annotated[
 
 
 _Robot = Annotated[
-    str | None, typer.Option(metavar="PORT|tcp://HOST:PORT", help="A serial port, or a TCP address.")
+    str | None, typer.Option(metavar=options.ROBOTS, help="A serial port, a TCP address or ROS 2.")
 ]
 _Settings = Annotated[
     Path | None, typer.Argument(metavar="[MISSION.yaml]", help="For the robot settings that it names.")
@@ -33,6 +33,7 @@ def doctor(
     mission: _Settings = None,
     robot: _Robot = None,
     camera: options.Camera = None,
+    laser: options.Laser = None,
     move: Annotated[
         bool,
         typer.Option("--move", help="Also work the gripper and camera head, and turn 10 degrees and back."),
@@ -42,24 +43,21 @@ def doctor(
     remote_host: options.RemoteHost = None,
     remote_tcp_port: options.RemoteTcpPort = None,
 ) -> None:
-    """Check a robot's link, battery, motors, sonar, gripper and camera. Nothing moves without --move."""
+    """Check a robot's link, battery, motors and sensors. Nothing moves without --move."""
     address = options.choose_robot(robot, robot_port, remote_host, remote_tcp_port)
     if robot != options.SIMULATOR:
         _require_real(address)
+    elif laser and address == options.SIMULATOR:
+        raise InputError("--laser goes with a real --robot, not the simulator")
 
-    from robot_app.hardware.doctor import examine
-    from robot_app.hardware.exercise import exercise
-    from robot_app.hardware.workbench import open_workbench
+    from robot_app.hardware.examination import examine_robot
 
-    has_camera = address == options.SIMULATOR or camera not in (None, options.NO_CAMERA)
     failures = 0
-    with (
-        Attempt() as attempt,
-        open_workbench(mission, address, camera or options.NO_CAMERA, baud, uses_head=move) as bench,
-    ):
-        if move:
-            attempt.begin()
-        for finding in chain(examine(bench, has_camera), exercise(bench, has_camera) if move else ()):
+    findings = examine_robot(mission, address, camera, laser, baud, may_move=move)
+    with Attempt() as attempt, closing(findings):
+        for finding in findings:
+            if move:
+                attempt.begin()
             failures += finding.verdict == "FAIL"
             remedy = f"\n{'':17}-> {finding.remedy}" if finding.remedy else ""
             print(printable(f"{finding.verdict:5}{finding.part:12}{finding.detail}{remedy}"), flush=True)
@@ -82,12 +80,12 @@ def calibrate(
     if camera == options.NO_CAMERA:
         raise InputError(f"--camera {camera}: calibration needs the camera")
 
-    from robot_app.hardware.calibration import DISTANCES_M, guided_calibration
+    from robot_app.hardware.calibration import guided_calibration
     from robot_app.hardware.workbench import open_workbench
 
     with Attempt() as attempt, open_workbench(mission, address, camera, baud) as bench:
         fit = guided_calibration(bench, attempt.beginning_after(options.ask))
-    errors = zip(DISTANCES_M, fit.errors_px, strict=True)
+    errors = zip(fit.distances_m, fit.errors_px, strict=True)
     print(
         "\nError of the fit, in pixels:",
         ", ".join(f"{error:+.1f} at {metres:g} m" for metres, error in errors),
@@ -101,13 +99,22 @@ def calibrate(
 
 def _require_real(address: str) -> str:
     if address == options.SIMULATOR:
-        raise InputError("name the robot: --robot /dev/ttyUSB0, or --robot tcp://HOST:PORT")
+        raise InputError("name the robot: --robot /dev/ttyUSB0, --robot tcp://HOST:PORT or --robot ros2")
     return address
 
 
 @sim_app.command()
 def serve(
     mission: _Mission = None,
+    ros2: Annotated[
+        bool, typer.Option("--ros2", help="Be a TurtleBot-like ROS 2 robot, with a laser and a fixed camera.")
+    ] = False,
+    namespace: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The ROS 2 robot's namespace.")
+    ] = None,
+    laser: Annotated[
+        str | None, typer.Option(metavar="ros2:TOPIC", help="Give the Pioneer a laser that ROS 2 publishes.")
+    ] = None,
     port: Annotated[
         int | None,
         typer.Option(min=0, max=65535, metavar="P", help="The TCP port; 0 picks a free one. Default: 8101."),
@@ -138,7 +145,22 @@ def serve(
         Path | None, typer.Option(metavar="F.json", help="On exit, write the truth here.")
     ] = None,
 ) -> None:
-    """Serve the simulator as a P2OS robot on loopback, in real time, with its camera as an MJPEG stream."""
+    """Serve the simulator on loopback, in real time: as a Pioneer with an MJPEG camera, or in ROS 2."""
+    of_a_pioneer = {
+        "--port": port is not None,
+        "--pty": pty,
+        "--camera-port": camera_port,
+        "--baud": baud,
+        "--delay": delay,
+        "--corrupt": corrupt,
+        "--subtype": subtype,
+        "--no-rear-sonar": not rear_sonar,
+        "--laser": laser,
+    }
+    if ros2 and (stray := [name for name, is_given in of_a_pioneer.items() if is_given]):
+        raise InputError(f"{stray[0]} is for a Pioneer, and does not go with --ros2")
+    if namespace is not None and not ros2:
+        raise InputError("--namespace goes with --ros2")
     if pty and port is not None:
         raise InputError("choose one of --port and --pty")
     if not 0 <= delay <= 2:
@@ -147,6 +169,7 @@ def serve(
         raise InputError(f"--corrupt: {corrupt:g} is not from 0 to below 1; it is a share, so 1% is 0.01")
     if subtype is not None and not (subtype.isascii() and subtype.isprintable() and 0 < len(subtype) <= 20):
         raise InputError("--subtype: expected a name of up to 20 ASCII characters, such as p3dx-sh")
+    laser_topic = options.laser_topic(laser, "scan")
     with Attempt(report, [mission]) as attempt:
         from config.mission_file import load_mission
         from drivers.live.port import DEFAULT_TCP_PORT
@@ -155,18 +178,25 @@ def serve(
         from robot_app.hardware.serving import Endpoints, serve_simulator
         from robot_app.session.compiling import announce_compilation
 
-        def announce(robot: str, camera: str) -> None:
+        def announce(addresses: dict[str, str]) -> None:
             attempt.begin()
-            print(f"Robot: {robot}\nCamera: {camera}", flush=True)
+            print("\n".join(f"{name}: {address}" for name, address in addresses.items()), flush=True)
 
+        world, seconds = load_mission(mission), math.inf if seconds is None else seconds
         with announce_compilation():
-            truth = serve_simulator(
-                *load_mission(mission),
-                Endpoints(None if pty else DEFAULT_TCP_PORT if port is None else port, camera_port),
-                LinkQuality(baud, delay, corrupt, seed),
-                Variant(subtype, rear_sonar, baud=baud or Variant.baud),
-                math.inf if seconds is None else seconds,
-                announce,
-            )
+            if ros2:
+                from robot_app.hardware.ros2_serving import serve_ros2_robot  # it needs the extra
+
+                truth = serve_ros2_robot(*world, seed, namespace or "", seconds, announce)
+            else:
+                tcp_port = None if pty else DEFAULT_TCP_PORT if port is None else port
+                truth = serve_simulator(
+                    *world,
+                    Endpoints(tcp_port, camera_port, laser_topic),
+                    LinkQuality(baud, delay, corrupt, seed),
+                    Variant(subtype, rear_sonar, baud=baud or Variant.baud),
+                    seconds,
+                    announce,
+                )
         write_report(report, truth)
         print(", ".join(f"{key} {truth[key]}" for key in ("delivered", "misplaced", "missed", "collisions")))

@@ -6,4 +6,9 @@ from drivers.pioneer import PioneerBase
 
 
 def choose_base(mission: Mission) -> Base:
-    return PioneerBase(mission.robot)
+    if mission.base == "pioneer":
+        return PioneerBase(mission.robot)
+
+    from drivers.ros2.base import PioneerWithRos2Laser, Ros2Base  # ROS's message types are slow to load
+
+    return (Ros2Base if mission.base == "ros2" else PioneerWithRos2Laser)(mission.robot)

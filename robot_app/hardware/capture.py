@@ -10,7 +10,7 @@ from models.fitting.fit import Progress, Schedule
 from models.fitting.scenes import Example, Scene
 from models.library import Library
 from robot_app.hardware.spotting import Ask, Spotter
-from robot_app.hardware.workbench import Workbench
+from robot_app.hardware.workbench import Bench
 from robot_app.recognition.studio_capture import PAPER_VIEWS
 
 
@@ -19,7 +19,7 @@ class Captured(NamedTuple):
     empty_floor: list[Scene]
 
 
-def guided_capture(bench: Workbench, types: Sequence[str], ask: Ask) -> Captured:
+def guided_capture(bench: Bench, types: Sequence[str], ask: Ask) -> Captured:
     """Only the camera head moves: a person places each object."""
     spotter = Spotter(bench, ask, [math.radians(tilt_deg) for _, tilt_deg in PAPER_VIEWS])
     views = [scene for kind in types for scene in _five_views(spotter, kind, bench.settings.gripper.tip_m)]
@@ -35,7 +35,7 @@ def _five_views(spotter: Spotter, kind: str, tip_m: float) -> Iterator[Scene]:
     placed_m = None
     for distance_m, tilt_deg in PAPER_VIEWS:
         instruction = (
-            f"Stand the {kind} alone straight ahead, its centre {distance_m:g} m from the paddle tips."
+            f"Stand the {kind} alone straight ahead, its centre {distance_m:g} m from {spotter.datum}."
         )
         image, view, box = spotter.spot(
             None if distance_m == placed_m else instruction, math.radians(tilt_deg)

@@ -1,86 +1,78 @@
-"""Checks a robot that stands still, and says how to mend what fails."""
+"""Checks a Pioneer that stands still, and says how to mend what fails."""
 
 import math
 import statistics
-from collections import defaultdict
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
 
-from config.geometry import FRAME_HEIGHT, FRAME_WIDTH
-from drivers.jpeg import decode_jpeg
 from drivers.live.port import is_tcp
-from drivers.live.source import LiveRobot
 from drivers.p2os.status import SONARS_PER_ARRAY, STATUS_PERIOD_S
-from drivers.source import Frame
+from robot_app.hardware.findings import (
+    Finding,
+    Heard,
+    check_battery,
+    check_camera,
+    check_laser,
+    describe_fixed_head,
+    describe_no_gripper,
+    listen,
+)
 from robot_app.hardware.workbench import Workbench
 
-_LISTEN_S = 2.5
 _WORST_DAMAGE, _LEAST_STATUS_SHARE, _LONGEST_DELAY_S = 0.5, 0.5, 0.3
 _BLIND_RANGE_M = 0.12  # a transducer that rings reads about this, whatever is there
-_DARKEST, _BRIGHTEST, _LEAST_CONTRAST = 25, 235, 3
-
-
-class Finding(NamedTuple):
-    part: str
-    verdict: Literal["ok", "note", "FAIL"]
-    detail: str
-    remedy: str = ""
-
-
-class _Heard(NamedTuple):
-    statuses: int
-    damaged_share: float
-    ranges_m: dict[int, list[float | None]]
-    frames: list[Frame]
 
 
 def examine(bench: Workbench, has_camera: bool) -> Iterator[Finding]:
     """Nothing moves, though the motors are enabled."""
-    heard = _listen(bench)
-    yield _link(bench, heard)
+    received, discarded = bench.received_bytes, bench.client.decoder.discarded_bytes
+    heard = listen(bench)
+    discarded = bench.client.decoder.discarded_bytes - discarded
+    yield _link(bench, heard.status_hz, discarded / max(1, bench.received_bytes - received))
     yield _subtype(bench)
-    yield _battery(bench)
+    yield _watchdog(bench)
+    yield check_battery(bench)
     yield _motors(bench)
     yield from _sonars(bench, heard)
+    if bench.ros2_scans:
+        yield check_laser(bench, heard.scans, "check its driver and the network, and synchronise the clocks")
+    elif bench.settings.laser:
+        remedy = "a real Pioneer's link carries no laser, so publish it in ROS 2 and add `--laser ros2:TOPIC`"
+        yield check_laser(bench, heard.scans, remedy)
     yield _gripper(bench)
-    yield (
-        _camera(bench, heard.frames)
-        if has_camera
-        else Finding("camera", "note", "not checked", "add --camera")
-    )
+    if not has_camera:
+        yield Finding("camera", "note", "not checked", "add --camera")
+        return
+    camera = bench.live.camera if bench.live else None
+    yield check_camera(bench, heard.frames, camera.newest if camera else None)
+    if bench.settings.camera.is_fixed:
+        yield describe_fixed_head(bench)
+    elif not bench.uses_head:
+        yield Finding("head", "note", "not checked", "add --move, to see whether it obeys")
 
 
-def _listen(bench: Workbench) -> _Heard:
-    status_times_s, frames = set(), []
-    ranges_m = defaultdict(list)
-    received, discarded = bench.received_bytes, bench.client.decoder.discarded_bytes
-    for _ in bench.cycles(_LISTEN_S):
-        status_times_s.add(bench.state.status_time_s)
-        frames += [bench.frame] if bench.frame else []
-        for reading in bench.state.new_sonar:
-            ranges_m[reading.sonar].append(reading.range_m)
-    damaged_share = (bench.client.decoder.discarded_bytes - discarded) / max(
-        1, bench.received_bytes - received
-    )
-    return _Heard(len(status_times_s) - 1, damaged_share, ranges_m, frames)
-
-
-def _link(bench: Workbench, heard: _Heard) -> Finding:
-    rate_hz, delay_s = heard.statuses / _LISTEN_S, bench.state.link_delay_s
+def _link(bench: Workbench, rate_hz: float, damaged_share: float) -> Finding:
+    delay_s = bench.state.link_delay_s
     detail = (
         f"{rate_hz:.0f} status packets a second, {1000 * delay_s:.0f} ms old on arrival, "
-        f"{heard.damaged_share:.0%} lost to noise"
+        f"{damaged_share:.0%} lost to noise"
     )
-    if isinstance(bench.source, LiveRobot) and not is_tcp(bench.name):
-        detail = f"{bench.source.link.baud} baud, {detail}"
+    if bench.live and not is_tcp(bench.name):
+        detail = f"{bench.live.link.baud} baud, {detail}"
     remedy = "reseat or shorten the cable, or bring the radio closer; try another USB adapter"
-    if heard.damaged_share > _WORST_DAMAGE or rate_hz * STATUS_PERIOD_S < _LEAST_STATUS_SHARE:
+    if damaged_share > _WORST_DAMAGE or rate_hz * STATUS_PERIOD_S < _LEAST_STATUS_SHARE:
         return Finding("link", "FAIL", detail, remedy)
     if delay_s > _LONGEST_DELAY_S:
         return Finding(
             "link", "note", detail, "the robot will drive slowly; a cable or a higher baud rate helps"
         )
-    return Finding("link", "note", detail, remedy) if heard.damaged_share else Finding("link", "ok", detail)
+    return Finding("link", "note", detail, remedy) if damaged_share else Finding("link", "ok", detail)
+
+
+def _watchdog(bench: Workbench) -> Finding:
+    if (seconds := bench.client.watchdog_s) == math.inf:
+        remedy = "set WatchDog in the robot's firmware; until then, every move that is sent ends by itself"
+        return Finding("watchdog", "note", "switched off", remedy)
+    return Finding("watchdog", "ok", f"it halts {seconds:g} s after the last packet")
 
 
 def _subtype(bench: Workbench) -> Finding:
@@ -101,13 +93,6 @@ def _subtype(bench: Workbench) -> Finding:
     return Finding("subtype", "ok", detail)
 
 
-def _battery(bench: Workbench) -> Finding:
-    volts, low_v = bench.state.battery_v, bench.settings.low_battery_v
-    if volts <= low_v:
-        return Finding("battery", "FAIL", f"{volts:.1f} V", f"charge it: at {low_v:g} V a mission goes home")
-    return Finding("battery", "ok", f"{volts:.1f} V")
-
-
 def _motors(bench: Workbench) -> Finding:
     state = bench.state
     if state.emergency_button:
@@ -123,7 +108,7 @@ def _motors(bench: Workbench) -> Finding:
     return Finding("motors", "ok", "enabled")
 
 
-def _sonars(bench: Workbench, heard: _Heard) -> Iterator[Finding]:
+def _sonars(bench: Workbench, heard: Heard) -> Iterator[Finding]:
     mounts, configuration = bench.state.sonar_mounts, bench.client.handshake.configuration
     has_rear = max(heard.ranges_m, default=0) >= SONARS_PER_ARRAY or (
         configuration and configuration.rear_sonar
@@ -148,9 +133,12 @@ def _sonars(bench: Workbench, heard: _Heard) -> Iterator[Finding]:
 
 def _gripper(bench: Workbench) -> Finding:
     switches = bench.state.gripper
+    if not bench.settings.gripper.fitted:
+        return describe_no_gripper()
     if switches is None:
         remedy = (
-            "check its ribbon cable and the firmware's gripper setting; before P2OS 1.E, set `gripper.wiring`"
+            "if there is none, put `gripper: none` in the robot file; otherwise check its ribbon cable and "
+            "the firmware's gripper setting, and before P2OS 1.E set `gripper.wiring`"
         )
         return Finding("gripper", "FAIL", "none reported", remedy)
     if switches.outer_beam_blocked or switches.inner_beam_blocked:
@@ -160,32 +148,3 @@ def _gripper(bench: Workbench) -> Finding:
     return Finding(
         "gripper", "ok", f"beams clear, paddles {'open' if switches.fully_open else 'not fully open'}"
     )
-
-
-def _camera(bench: Workbench, frames: list[Frame]) -> Finding:
-    rate_hz = len(frames) / _LISTEN_S
-    camera = bench.source.camera if isinstance(bench.source, LiveRobot) else None
-    height, width = camera.newest.image.shape[:2] if camera and camera.newest else (FRAME_HEIGHT, FRAME_WIDTH)
-    detail = f"{width}x{height}, {rate_hz:.1f} frames a second used"
-    if rate_hz < 0.6 * min(bench.settings.camera.frame_rate_hz, 1 / STATUS_PERIOD_S) or not frames:
-        return Finding(
-            "camera", "FAIL", detail, "too few: lower its resolution, add light, or check its link"
-        )
-    image = decode_jpeg(frames[-1].jpeg)
-    if not _DARKEST < image.mean() < _BRIGHTEST or image.std(axis=(0, 1)).max() < _LEAST_CONTRAST:
-        remedy = "take off the lens cap; check the camera's power, the video cable and the light"
-        return Finding("camera", "FAIL", f"{detail}, but blank", remedy)
-    if camera and camera.newest and camera.newest.is_repeat:
-        return Finding(
-            "camera", "note", f"{detail}, all alike", "if the picture is frozen, restart the camera"
-        )
-    settings = bench.settings.camera
-    across, down = (
-        math.tan(math.radians(fov / 2)) for fov in (settings.horizontal_fov_deg, settings.vertical_fov_deg)
-    )
-    if not math.isclose(across / down, width / height, rel_tol=0.15):
-        remedy = (
-            "its shape does not match the fields of view in your settings: set both, or choose a 4:3 mode"
-        )
-        return Finding("camera", "note", detail, remedy)
-    return Finding("camera", "ok", detail)

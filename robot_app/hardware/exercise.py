@@ -1,4 +1,4 @@
-"""The doctor's checks that move the robot: gripper, camera head, and a small turn on the spot."""
+"""The doctor's checks that move a Pioneer: gripper, camera head, and a small turn on the spot."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -6,25 +6,25 @@ from collections.abc import Callable, Iterator
 import cv2
 import numpy as np
 
-from config.geometry import wrap_angle
 from drivers.state import GripperState
-from robot_app.hardware.doctor import Finding
+from robot_app.hardware.findings import Finding
+from robot_app.hardware.turning import check_turning
 from robot_app.hardware.workbench import Workbench
 
 _PADDLE_PATIENCE_S = 8.0
 _LIFT_S = 1.0
 _PAN_RAD = math.radians(10)
-_TURN_RAD, _TURN_RAD_S = math.radians(10), math.radians(15)
+_STILL_RAD = math.radians(1)
 
 
 def exercise(bench: Workbench, has_camera: bool) -> Iterator[Finding]:
-    if bench.state.gripper is not None:
+    if bench.settings.gripper.fitted and bench.state.gripper is not None:
         yield _paddles(bench)
         yield _lift(bench)
-    if has_camera:
-        yield _head(bench)
+    if not bench.settings.camera.is_fixed:
+        yield _head(bench) if has_camera else _unseen_head(bench)
     if bench.state.motors_enabled:
-        yield _wheels(bench)
+        yield from check_turning(bench)
 
 
 def _await_switches(bench: Workbench, test: Callable[[GripperState], bool], patience_s: float) -> bool:
@@ -59,6 +59,12 @@ def _lift(bench: Workbench) -> Finding:
     return Finding("lift", "FAIL", detail, "clear what jams it; check the gripper's power and limit switch")
 
 
+def _unseen_head(bench: Workbench) -> Finding:
+    if bench.state.head_answers:
+        return Finding("head", "ok", "it answers")
+    return Finding("head", "note", "no Sony head answers", "add --camera, to see whether it moves")
+
+
 def _head(bench: Workbench) -> Finding:
     (ahead, view), (left, _) = bench.photograph(0.0, 0.0), bench.photograph(_PAN_RAD, 0.0)
     bench.photograph(0.0, 0.0)
@@ -71,27 +77,12 @@ def _head(bench: Workbench) -> Finding:
     )
     if math.isclose(seen_rad, _PAN_RAD, rel_tol=0.2):
         return Finding("head", "ok", detail)
-    remedy = (
-        "face something with detail; check the VISCA cable to the AUX port, and `camera.horizontal_fov_deg`"
-    )
+    if abs(seen_rad) < _STILL_RAD:
+        remedy = (
+            "check the VISCA cable to the AUX port; for a webcam or another make of head, "
+            "put `camera: {head: fixed, fixed_tilt_deg: ...}` in the robot file"
+        )
+        answer = "answers but" if bench.state.head_answers else "gives no answer and"
+        return Finding("head", "FAIL", f"it {answer} does not obey: {detail}", remedy)
+    remedy = "face something with detail; check `camera.horizontal_fov_deg`, and that it is not zoomed in"
     return Finding("head", "FAIL", detail, remedy)
-
-
-def _wheels(bench: Workbench) -> Finding:
-    state, start_rad = bench.state, bench.state.odometry.heading_rad
-
-    def turn(direction: int, to_rad: float) -> bool:
-        for _ in bench.cycles(3 * _TURN_RAD / _TURN_RAD_S):
-            if direction * (wrap_angle(state.odometry.heading_rad - start_rad) - to_rad) >= 0:
-                return True
-            if state.stalled or state.front_bumped or state.rear_bumped or state.emergency_button:
-                break
-            bench.client.drive(0.0, direction * _TURN_RAD_S)
-        bench.client.drive(0.0, 0.0)
-        return False
-
-    if turn(1, _TURN_RAD) and turn(-1, 0.0):
-        return Finding("wheels", "ok", f"turned {math.degrees(_TURN_RAD):.0f} degrees left and back")
-    return Finding(
-        "wheels", "FAIL", "the robot did not turn", "clear the wheels; check the motor and encoder cables"
-    )

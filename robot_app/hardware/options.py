@@ -8,6 +8,7 @@ from config.errors import InputError
 
 SIMULATOR = "sim"
 NO_CAMERA = "none"
+ROS2 = "ros2"
 ROBOTS = "PORT|tcp://HOST:PORT|ros2[:NAMESPACE]"
 
 Camera = Annotated[
@@ -47,6 +48,18 @@ def ask(instruction: str) -> None:
         raise InputError("this command needs a person at the keyboard, but its input has ended") from None
 
 
+def ros2_name(option: str | None) -> str | None:
+    """What follows `ros2:`, which may be nothing; None if the option names something else."""
+    scheme, _, name = (option or "").partition(":")
+    return name if scheme.casefold() == ROS2 else None
+
+
+def laser_topic(laser: str | None, usual_topic: str) -> str | None:
+    if laser is not None and ros2_name(laser) is None:
+        raise InputError(f"--laser {laser}: expected a ROS 2 topic, as in `--laser {ROS2}:/scan`")
+    return laser and (ros2_name(laser) or usual_topic)
+
+
 def choose_robot(
     robot: str | None, robot_port: str | None, remote_host: str | None, remote_tcp_port: int | None
 ) -> str:
@@ -58,7 +71,7 @@ def choose_robot(
             f"tcp://{f'[{host}]' if ':' in host else host}{f':{remote_tcp_port}' if remote_tcp_port else ''}"
         )
     if "" in (robot, robot_port, remote_host):
-        raise InputError("the robot's name is empty: give a serial port, tcp://HOST:PORT or sim")
+        raise InputError("the robot's name is empty: give a serial port, tcp://HOST:PORT, ros2 or sim")
     named = [name for name in (robot, robot_port, remote) if name and name != SIMULATOR]
     if len(named) > 1:
         raise InputError(f"name one robot, not both {named[0]} and {named[1]}")

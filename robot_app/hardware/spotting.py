@@ -1,14 +1,16 @@
 """Finding the object that a person has put down, by comparing with a picture of the empty floor."""
 
+import math
 from collections.abc import Callable
 
 import cv2
 import numpy as np
 
-from config.geometry import CameraView
+from config.geometry import FRAME_HEIGHT, CameraView
+from config.robot import RobotSettings
 from models.boxes import Box
 from models.images import Image
-from robot_app.hardware.workbench import Workbench
+from robot_app.hardware.workbench import Bench
 
 Ask = Callable[[str], None]  # shows an instruction, and returns once the person has carried it out
 FRAMES_AVERAGED = 3
@@ -18,6 +20,14 @@ _BLACK_LEVEL, _NOISE_LEVELS = 16, 10
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _LEAST_PIXELS = 8
 _LARGEST_SHARE = 0.4  # of the picture: more is a person, or a robot that was moved
+_CAN_HEIGHT_M, _BORDER_PX = 0.13, 4
+
+
+def shows_a_can_at(settings: RobotSettings, distance_m: float) -> bool:
+    """Whether a fixed camera shows the whole of one that far ahead of the robot."""
+    view = CameraView(settings.camera, 0.0, math.radians(settings.camera.fixed_tilt_deg))
+    ends = [view.pixel(settings.gripper.tip_m + distance_m, 0.0, up_m) for up_m in (0.0, _CAN_HEIGHT_M)]
+    return all(end and _BORDER_PX < end[1] < FRAME_HEIGHT - _BORDER_PX for end in ends)
 
 
 def find_change(empty: Image, image: Image) -> Box | None:
@@ -50,8 +60,9 @@ def find_change(empty: Image, image: Image) -> Box | None:
 class Spotter:
     """Photographs the empty floor at each tilt first."""
 
-    def __init__(self, bench: Workbench, ask: Ask, tilts_rad: list[float]) -> None:
+    def __init__(self, bench: Bench, ask: Ask, tilts_rad: list[float]) -> None:
         self._bench, self._ask = bench, ask
+        self.datum = "the paddle tips" if bench.settings.gripper.fitted else "the robot's front"
         ask("Clear the floor for 2.5 m in front of the robot, and stand behind it.")
         self.empty = {tilt: bench.photograph(0.0, tilt, FRAMES_AVERAGED) for tilt in dict.fromkeys(tilts_rad)}
 

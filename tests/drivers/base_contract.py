@@ -2,8 +2,10 @@
 
 import math
 
+import numpy as np
 import pytest
 
+from config.robot import RobotSettings
 from drivers.base import Commands
 from drivers.jpeg import decode_jpeg
 from tests.drivers.sim.rooms import room
@@ -28,12 +30,15 @@ class Wiring:
             observations.append(self.observation)
         return observations
 
+    def exchange_nothing(self):
+        return self.source.exchange(b"")._replace(data=b"", messages=())
+
     def cut(self, seconds):
-        """Let no bytes pass, and return the step that the robot makes meanwhile."""
+        """Let nothing pass, and return the step that the robot makes meanwhile."""
         start = self.world.true_pose
         for _ in range(round(seconds / CYCLE_S)):
             self.base.command(Commands())
-            self.observation = self.base.observe(self.source.exchange(b"")._replace(data=b""))
+            self.observation = self.base.observe(self.exchange_nothing())
         return start.step_to(self.world.true_pose)
 
     def connect(self):
@@ -46,6 +51,10 @@ class Wiring:
 
 
 class BaseContract:
+    """The tests of sonar, a head, a gripper and bounded moves are skipped for a robot without them."""
+
+    has_sonar = has_head = has_gripper = True
+
     def wire(self, mission, watchdog_s):
         """A `Wiring`, whose robot stops by itself after this long without a command."""
         raise NotImplementedError
@@ -94,6 +103,8 @@ class BaseContract:
         assert robot.cut(2).x < 0.15
 
     def test_each_range_is_given_once_from_where_the_sensor_was(self, robot):
+        if not self.has_sonar:
+            pytest.skip("this base has no sonar")
         readings = [each for observation in robot.run(1, speed_m_s=0.3) for each in observation.ranges]
         assert len(set(readings)) == len(readings)
         sideways = [each for each in readings if abs(math.cos(each.fired_from.heading_rad)) < 0.1]
@@ -104,14 +115,28 @@ class BaseContract:
         ]
         assert {round(y, 1) for y in walls_y} == {0, 4}
 
+    def test_a_scan_ends_on_the_walls_though_the_robot_turns(self):
+        mission = room().model_copy(update={"robot": RobotSettings(laser={"at": (0.1, 0.05, 140)})})
+        robot = self.wire(mission, 2.0).connect()
+        scans = [each.scan for each in robot.run(2, speed_m_s=0.2, turn_rad_s=1.0) if each.scan]
+        assert len(scans) >= 15
+        for scan in scans:
+            x, y, heading_rad = mission.home.compose(scan.fired_from)
+            ends = complex(x, y) + scan.ranges_m * np.exp(1j * (heading_rad + scan.bearings_rad))
+            to_walls_m = np.abs([ends.real, ends.real - 8, ends.imag, ends.imag - 4]).min(axis=0)
+            assert np.median(to_walls_m) < 0.06
+
     def test_a_frame_comes_with_the_heads_angles_which_last(self, robot):
         robot.run(CYCLE_S, head_rad=(0.5, -0.2))
         exposure = [each.exposure for each in robot.run(1.5) if each.exposure][-1]
         moment = exposure.history.moment(exposure.time_s)
-        assert moment[1:] == (pytest.approx(0.5, abs=0.01), pytest.approx(-0.2, abs=0.01), True)
+        angles_rad = (0.5, -0.2) if self.has_head else (0, math.radians(room().robot.camera.fixed_tilt_deg))
+        assert (moment[1:3], moment.head_settled) == (pytest.approx(angles_rad, abs=0.01), True)
         assert decode_jpeg(exposure.jpeg).shape == (120, 160, 3)
 
     def test_the_paddles_go_on_with_their_last_order(self, robot):
+        if not self.has_gripper:
+            pytest.skip("this base has no gripper")
         robot.run(CYCLE_S, paddles="close")
         robot.run(3)
         switches = robot.observation.state.switches

@@ -9,7 +9,7 @@ from drivers.sim.firmware.server import Firmware
 from drivers.sim.serving.line import LineNoise, SlowLine
 from drivers.sim.serving.ports import RobotPort
 
-_LONGEST_CATCH_UP_S = 0.5
+LONGEST_CATCH_UP_S = 0.5
 
 
 class LinkQuality(NamedTuple):
@@ -22,6 +22,7 @@ class LinkQuality(NamedTuple):
 class Server:
     def __init__(self, firmware: Firmware, port: RobotPort, quality: LinkQuality) -> None:
         self._firmware, self._port = firmware, port
+        self.late_s = 0.0  # how far the last step was behind the clock
         self._noise = LineNoise(quality.damaged_share, quality.seed)
         self._uplink = SlowLine(quality.baud, quality.delay_s)
         self._downlink = SlowLine(quality.baud, quality.delay_s)
@@ -39,7 +40,8 @@ class Server:
             if is_step_due:
                 self._firmware.receive(uplink.arrivals(now_s))
                 downlink.send(step_s, self._noise(self._firmware.step()))
-                step_s = max(step_s, now_s - _LONGEST_CATCH_UP_S) + STEP_S
+                self.late_s = min(now_s - step_s, LONGEST_CATCH_UP_S)
+                step_s = now_s - self.late_s + STEP_S
             if data := downlink.arrivals(now_s):
                 self._port.write(data)
             if is_step_due and not after_step():

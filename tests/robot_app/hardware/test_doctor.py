@@ -27,7 +27,7 @@ class Patient(Rig):
 
 
 def complaints(source, check=examine, has_camera=False):
-    findings = check(Workbench(source, RobotSettings(), "robot", uses_head=False), has_camera)
+    findings = check(Workbench(source, RobotSettings(), "robot", uses_head=check is not examine), has_camera)
     return {each.part: each for each in findings if each.verdict != "ok" and each.detail != "not checked"}
 
 
