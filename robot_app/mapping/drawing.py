@@ -13,7 +13,7 @@ from config.occupancy import as_array
 from models.images import Image as Pixels
 from robot_app.mapping.reach import Reach
 
-LONGEST_PX, SHORTEST_PX = 1400, 700
+LONGEST_PX, SHORTEST_PX = 1400, 780
 MARGIN_PX, KEY_PX, TEXT_PX = 56, 30, 15
 FINENESS = 2  # it is drawn this much larger and then reduced, which smooths the lines
 COLOURS = {
@@ -24,12 +24,14 @@ COLOURS = {
     "room": (170, 120, 20),
     "place": (20, 90, 200),
 }
-_GRID, _AXIS = (228, 228, 228), (90, 90, 90)
+_GRID, _AXIS, _LITTER = (228, 228, 228), (90, 90, 90), (230, 110, 0)
 _TINT = 60  # of 255
 Colour = tuple[int, int, int]
 
 
-def draw_map(mission: Mission, reach: Reach, has_home: bool) -> Pixels:
+def draw_map(
+    mission: Mission, reach: Reach, has_home: bool, litter: Sequence[tuple[str, Point]] = ()
+) -> Pixels:
     """What cannot be reached is red. Returns BGR pixels."""
     floor_map, faulty = mission.floor_map, {problem.key for problem in reach.problems}
     sheet = _Sheet(floor_map.bounds())
@@ -62,7 +64,9 @@ def draw_map(mission: Mission, reach: Reach, has_home: bool) -> Pixels:
         if pose:
             sheet.arrow(pose, colour("place", name))
             sheet.mark(pose[:2], name, colour("place", name))
-    return sheet.finish()
+    for label, spot in litter:
+        sheet.mark(spot, label, _LITTER)
+    return sheet.finish(COLOURS | ({"litter": _LITTER} if litter else {}))
 
 
 def _tick_step_m(span_m: float) -> float:
@@ -123,9 +127,9 @@ class _Sheet:
     def arrow(self, pose: Pose, colour: Colour) -> None:
         self.lines([(*pose[:2], *pose.to_world(22 * FINENESS / self._px_per_m, 0))], colour, 3)
 
-    def finish(self) -> Pixels:
+    def finish(self, key: dict[str, Colour]) -> Pixels:
         left, top = FINENESS * MARGIN_PX, self._image.height - FINENESS * KEY_PX
-        for name, colour in COLOURS.items():
+        for name, colour in key.items():
             self._pen.circle((left, top), 5 * FINENESS, colour)
             self._pen.text((left + 9 * FINENESS, top), name, _AXIS, self._font, "lm")
             left += round(self._font.getlength(name)) + 32 * FINENESS

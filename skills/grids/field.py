@@ -77,7 +77,9 @@ def map_fields(floor_map: FloorMap, also_spanning: list[Point]) -> tuple[Field, 
     """The first field is to what is solid. The second adds forbidden places and the map's edge."""
     lines = np.array(floor_map.lines, float).reshape(-1, 4)
     points = np.array(floor_map.points, float).reshape(-1, 2)
-    corners = np.vstack([lines.reshape(-1, 2), points, also_spanning])
+    corners = np.vstack(
+        [lines.reshape(-1, 2), points, also_spanning, np.reshape(floor_map.uncharted or (), (-1, 2))]
+    )
     (west, south), (east, north) = corners.min(axis=0).tolist(), corners.max(axis=0).tolist()
     shape = [int((span_m + 2 * BORDER_M) / CELL_M) + 2 for span_m in (north - south, east - west)]
     whole = (0, shape[0], 0, shape[1])

@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from config.floor_map import FloorMap, sides
+from config.floor_map import FloorMap, Segment, sides
 from config.geometry import Point
 from config.mission import Mission
 from config.occupancy import Grid
@@ -26,6 +26,8 @@ class FloorPlan:
         self.from_home = costs_from(self.off_limits, mission.home[:2], body.passable_m)
         self.forbidden = _unguarded_edges(mission.floor_map, self.solid)
         self._body = body
+        # Of a map that is being made: its walls as lines, which are replaced whenever they change.
+        self.walls: list[Segment] = []
         self.places = {name: pose[:2] for name, pose in mission.floor_map.places.items()}
         self.places |= mission.places | {"home": mission.home[:2]}
         self.rooms, self.dock = mission.rooms, mission.dock
@@ -39,6 +41,14 @@ class FloorPlan:
     @cached_property
     def doorways(self) -> list[Point]:
         return find_doorways(self.solid, self._body.roomy_m)
+
+    def rooms_at(self, x: float, y: float) -> list[str]:
+        """Rooms may overlap, as a wing does its offices."""
+        return [
+            name
+            for name, (west, south, east, north) in self.rooms.items()
+            if west <= x <= east and south <= y <= north
+        ]
 
     def room_m(self, x: float, y: float) -> float:
         """The distance from a spot to the nearest thing on the map that the robot must keep off."""
