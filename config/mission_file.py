@@ -30,8 +30,8 @@ class MissionFile(Section):
     map_resolution: float | None = Field(None, ge=0.001, le=1)
     home: tuple[float, float, float] | None = None
     zones: dict[Name, Zone] = Field(default_factory=dict)
-    places: dict[Name, Point] = Field(default_factory=dict)
-    rooms: dict[Name, Area] = Field(default_factory=dict)
+    places: dict[Name, Point] = Field(default_factory=dict, max_length=1000)
+    rooms: dict[Name, Area] = Field(default_factory=dict, max_length=1000)
     forbidden: tuple[Area, ...] = Field((), max_length=1000)
     erase: tuple[Area, ...] = Field((), max_length=1000)  # what the map draws there is rubbed out
     dock: tuple[float, float, float] | None = None
@@ -70,7 +70,7 @@ def load_mission(
     if not (written.home or drawn.home):
         raise file.error(("home",), f"is missing, and {written.map} has no RobotHome")
     mission = build_mission(file, written, drawn, task)
-    for place, cause in find_problems(mission, written.simulation):
+    for place, cause in find_problems(mission, written.simulation, written.forbidden):
         raise file.error(place, cause)
     return mission, written.simulation
 

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from config.errors import suggest
 from config.geometry import Point, Pose
+from config.kinds import MOST_KINDS, Kind, KindName, Level
 from config.mission import Area
 from config.strict import MayBeBlank, Section
 
@@ -27,12 +28,12 @@ def _one_of(names: Sequence[str], what: str) -> AfterValidator:
 
 OrderKind = Literal["task", "fact", "forget"]
 Count = Annotated[int, Field(ge=0, le=500)]
-Level = Annotated[int, Field(ge=0, le=255)]
+TypeName = Annotated[str, AfterValidator(str.casefold)]  # checked against the kinds, with the whole mission
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Placed(Section):
-    type: Annotated[str, _one_of(LITTER_TYPES + DISTRACTOR_TYPES, "object")]
+    type: TypeName
     at: Point
     lying: bool = False
     rotation: float | None = None  # degrees; None: by the seed
@@ -94,7 +95,8 @@ class CameraError(Section):
 
 class Simulation(Section):
     seed: int = Field(1, ge=0, lt=2**32)  # unless --seed gives another
-    litter: dict[Annotated[str, _one_of(LITTER_TYPES, "litter")], Count] = Field(default_factory=dict)
+    kinds: dict[KindName, Kind] = Field(default_factory=dict, max_length=MOST_KINDS)
+    litter: dict[TypeName, Count] = Field(default_factory=dict)
     placed: tuple[Placed, ...] = Field((), max_length=1000)
     obstacles: tuple[Area, ...] = Field((), max_length=1000)
     distractors: Count = 0

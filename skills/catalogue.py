@@ -1,19 +1,27 @@
+from skills.docking import Charge, Dock, WatchBattery
 from skills.framework.contract import Skill
 from skills.knowledge import KNOWLEDGE_SKILLS
 from skills.litter.grasping import Approach, Pickup
 from skills.litter.placing import OpenGripper, PutDown
 from skills.moving import MOVING_SKILLS
 from skills.perception.detectors import DETECTOR_SKILLS
-from skills.talking import Ask, FollowKeys
+from skills.perception.people import WatchPeople
+from skills.talking import Ask, FollowKeys, Identify, StandStill
 
 SHIPPED_SKILLS: tuple[type[Skill], ...] = (
     *KNOWLEDGE_SKILLS,
+    WatchBattery,
     *MOVING_SKILLS,
     Approach,
     Pickup,
     PutDown,
     OpenGripper,
     *DETECTOR_SKILLS,
+    WatchPeople,
+    Dock,
+    Charge,
     Ask,
+    Identify,
+    StandStill,
     FollowKeys,
 )

@@ -7,15 +7,19 @@ from skills.routine import PioneerSkill
 
 AT_M = 0.5
 UNSURE_M = 0.3  # one standard deviation
-RECHARGED_V = 0.6  # above the low mark, since voltage recovers a little at rest
-SAG_S = 3.0
 
 
 class ReadMap(PioneerSkill):
-    """Named places, zones, and what each zone takes."""
+    """Named places, the dock, the middles of rooms and zones, and what each zone takes."""
 
     always_on = True
-    predicates = ("(location ?name ?x ?y)", "(zone ?zone ?x ?y)", "(zone-takes ?zone ?type)")
+    predicates = (
+        "(location ?name ?x ?y)",
+        "(dock-at ?x ?y)",
+        "(room ?room ?x ?y)",
+        "(zone ?zone ?x ?y)",
+        "(zone-takes ?zone ?type)",
+    )
     _places = 0
 
     def step(self) -> None:
@@ -25,6 +29,10 @@ class ReadMap(PioneerSkill):
         self._places = len(robot.world.plan.places)
         for name, spot in robot.world.plan.places.items():
             self.assert_fact("location", name, *spot)
+        if dock := robot.world.plan.dock:
+            self.assert_fact("dock-at", *dock[:2])
+        for name, (west, south, east, north) in robot.world.plan.rooms.items():
+            self.assert_fact("room", name, (west + east) / 2, (south + north) / 2)
         for name, zone in robot.world.zones.by_name.items():
             self.assert_fact("zone", name, *robot.world.zones.centre(name))
             for litter_type in zone.takes:
@@ -33,10 +41,10 @@ class ReadMap(PioneerSkill):
 
 
 class Localise(PioneerSkill):
-    """Where the robot is, to the nearest half metre, and which places are within half a metre."""
+    """Where the robot is, to the nearest half metre; the places within half a metre; and its room."""
 
     always_on = True
-    predicates = ("(position ?x ?y)", "(at ?name)", "(lost)", "(unsure-of-position)")
+    predicates = ("(position ?x ?y)", "(at ?name)", "(in-room ?room)", "(lost)", "(unsure-of-position)")
 
     def step(self) -> None:
         robot = self.robot
@@ -49,6 +57,8 @@ class Localise(PioneerSkill):
         for name, spot in robot.world.plan.places.items():
             if math.dist(here, spot) <= AT_M:
                 self.assert_fact("at", name)
+        for room in robot.world.plan.rooms_at(*here):
+            self.assert_fact("in-room", room)
         return None
 
 
@@ -83,6 +93,27 @@ class TrackLitter(PioneerSkill):
         for _, blocker in self.memory.facts("in-the-way"):
             if blocker not in self.robot.world.litter.items:
                 self.forget("in-the-way", blocker)
+        return None
+
+
+class DescribeLitter(PioneerSkill):
+    """Each item's room, and how sure the robot is of its type: from 0 to 1, and 0 until it has been near."""
+
+    always_on = True
+    predicates = ("(item-in ?id ?room)", "(confidence ?id ?score)")
+    _known: object = None
+
+    def step(self) -> None:
+        world = self.robot.world
+        items = [item for item in world.litter.items.values() if item.confirmed]
+        known = [(item.id, item.marked_at, item.named, *item.close_looks) for item in items]
+        if known == self._known:
+            return self.keep_facts()
+        self._known = known
+        for item in items:
+            self.assert_fact("confidence", item.id, round(item.confidence, 2))
+            for room in world.plan.rooms_at(*item.marked_at):
+                self.assert_fact("item-in", item.id, room)
         return None
 
 
@@ -156,30 +187,24 @@ class ListEquipment(PioneerSkill):
                 self.assert_fact("lacks", part)
 
 
-class WatchBattery(PioneerSkill):
-    """Low means under the robot's `low_battery_v` for three seconds."""
+class ReadClock(PioneerSkill):
+    """Mission time, in whole seconds. It stands still while the robot is held."""
 
     always_on = True
-    predicates = ("(battery-low)",)
-    _healthy_s = 0.0
-    _low = False
+    predicates = ("(clock ?seconds)",)
 
     def step(self) -> None:
-        robot = self.robot
-        if robot.state.battery_v >= robot.world.settings.low_battery_v + RECHARGED_V * self._low:
-            self._healthy_s = self.now_s
-        self._low = self.now_s - self._healthy_s > SAG_S
-        if self._low:
-            self.assert_fact("battery-low")
+        self.assert_fact("clock", math.floor(self.now_s + 1e-6))
 
 
 KNOWLEDGE_SKILLS = (
     ReadMap,
     Localise,
     TrackLitter,
+    DescribeLitter,
     RecordSearch,
     WatchGripper,
     WatchSenses,
     ListEquipment,
-    WatchBattery,
+    ReadClock,
 )

@@ -2,14 +2,17 @@
 
 from typing import Any
 
+import numpy as np
+
 from config.geometry import Point
 from config.mission import Mission
-from memory import Memory
+from memory import ANY, Memory
 from robot_app.control.calibration_account import calibration_account
 from robot_app.control.incidents import Incidents
 from robot_app.control.messages import Messages
 from robot_app.control.search_account import SearchAccount
 from skills.estimation.localiser import Localiser
+from skills.world.litter import Item
 from skills.world.world import World
 
 Entry = dict[str, Any]
@@ -18,7 +21,10 @@ Entry = dict[str, Any]
 class Account:
     def __init__(self, mission: Mission, world: World, memory: Memory, localiser: Localiser) -> None:
         self._world, self._memory, self._localiser = world, memory, localiser
-        self.incidents, self.search = Incidents(world, mission.start or mission.home), SearchAccount(world)
+        self.incidents, self.search = (
+            Incidents(world, mission.start or mission.home),
+            SearchAccount(world, memory),
+        )
         self.messages = Messages()
 
     def report(self) -> dict[str, Any]:
@@ -51,26 +57,40 @@ class Account:
         ]
 
     def uncollected(self) -> list[Entry]:
-        world, memory = self._world, self._memory
-        noted = {fact[1]: fact[-1] for fact in (*memory.facts("set-aside"), *memory.facts("gave-up"))}
-        full = {zone for _, zone in memory.facts("zone-full")}
-        left = []
-        for item in world.litter.items.values():
-            if world.zones.is_loose(item):
-                zones = set(world.zones.taking(item.type))
-                otherwise = "no-zone" if not zones else "zone-full" if zones <= full else "not-attempted"
-                left.append(
-                    {
-                        "id": item.id,
-                        "type": item.type,
-                        "at": list(item.marked_at),
-                        "why": noted.get(item.id, otherwise),
-                    }
-                )
+        world = self._world
+        left = [
+            self._entry(item, item.marked_at, self._why_left(item))
+            for item in world.litter.items.values()
+            if world.zones.is_loose(item)
+        ]
         if load := world.litter.load:
-            here = [round(world.pose.x, 2), round(world.pose.y, 2)]
-            left.append({"id": load.id, "type": load.type, "at": here, "why": "still-held"})
+            left.append(self._entry(load, (round(world.pose.x, 2), round(world.pose.y, 2)), "still-held"))
         return left
+
+    def _entry(self, item: Item, spot: Point, why: str) -> Entry:
+        room = next(iter(self._world.plan.rooms_at(*spot)), None)
+        confidence = round(item.confidence, 2)
+        return {
+            "id": item.id,
+            "type": item.type,
+            "at": list(spot),
+            "why": why,
+            "room": room,
+            "confidence": confidence,
+        }
+
+    def _why_left(self, item: Item) -> str:
+        memory, zones = self._memory, self._world.zones.taking(item.type)
+        for note in ("gave-up", "set-aside"):
+            if reasons := memory.match((note, item.id, ANY)):
+                return str(reasons[-1][-1])
+        if ("surveying",) in memory:
+            return "surveyed"
+        if not zones:
+            return "no-zone"
+        if all(("zone-full", zone) in memory for zone in zones):
+            return "zone-full"
+        return "left-out" if self.search.is_left_out(np.array([item.marked_at]))[0] else "not-attempted"
 
     @property
     def _is_search_finished(self) -> bool:

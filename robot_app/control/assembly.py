@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from config.errors import InputError
@@ -17,9 +18,9 @@ from raps.language.checker import load_task
 from raps.program import skills_reached
 from robot_app.control.bases import choose_base
 from robot_app.control.catalogue import shipped_skills
-from robot_app.control.checks import check_goal, check_zones, load_checked
+from robot_app.control.checks import check_zones, load_checked
 from robot_app.control.cycle import Setup
-from robot_app.control.equipment_check import calls_reached, check_equipment
+from robot_app.control.equipment_check import calls_reached
 from skills.estimation.localiser import Localiser
 from skills.framework.contract import Skill
 from skills.framework.declaration import declare
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from skills.robot import Equipment
 
 ROOT_TASK = "(around-every-task)"
+DOCKING_M = 0.25  # how near to its dock the robot must be able to get
 
 Part = TypeVar("Part")
 
@@ -54,14 +56,14 @@ def assemble(setup: Setup) -> Parts:
     types = (own_detector and own_detector.types) or setup.library.types
     program, task = load_checked(mission, setup.rap_sources, declarations, types)
     root = load_task(ROOT_TASK, "the root RAP", program)
-    check_equipment(mission, task, f"{mission.source}: task")
-    check_goal(mission, task)
 
     from robot_app.control.account import Account  # as in `_equip`
 
     memory = Memory()
     equipment = _equip(setup, memory)
     check_zones(mission, [name for name, slots in equipment.world.zones.slots.items() if not slots])
+    if mission.dock and equipment.world.plan.from_home.near(*mission.dock[:2], DOCKING_M) == math.inf:
+        raise InputError(f"{mission.source}: dock: the map shows no way to it from home that is wide enough")
     runner = SkillRunner(skills, equipment, memory)
     # An errand may call any shipped skill. A user's is prepared when an errand that reaches it is given.
     shipped = {declare(each).name for each in shipped_skills()} - {declare(each).name for each in own_skills}

@@ -24,6 +24,7 @@ class Controller:
         self._verdict: tuple[Ending, str] | None = None
         self._verdict_s = 0.0
         self._shown_route: list[Point] = []
+        self._shown_walls = self.world.plan.walls
 
     @property
     def program(self) -> Program:
@@ -98,6 +99,8 @@ class Controller:
         if base.route != self._shown_route:
             self._shown_route = base.route
             path = base.route[::3] + base.route[-1:]
+        walls = None if world.plan.walls is self._shown_walls else world.plan.walls
+        self._shown_walls = world.plan.walls
         picture = world.camera.picture if world.camera.is_new else None
         return Telemetry(
             pose=world.pose,
@@ -114,4 +117,5 @@ class Controller:
             head_rad=world.camera.head_rad,
             odometry=world.state.odometry,
             scan=world.observation.scan,
+            walls=walls,
         )

@@ -91,7 +91,7 @@ class Telemetry(NamedTuple):
     detections: list[Detection] | None  # None: no frame was examined in this cycle
     head_rad: tuple[float, float]  # pan and tilt
     odometry: Pose | None = None  # in its own frame
-    scan: Scan | None = None  # in the robot's frame; None: no new one
+    scan: Scan | None = None  # in the odometry's frame; None: no new one
     walls: list[Segment] | None = None  # of a map that is being made; None: as before
 
 

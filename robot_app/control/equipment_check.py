@@ -7,7 +7,14 @@ from config.errors import InputError
 from config.mission import Mission
 from raps.program import Call, Rap
 
-_SEEING_SKILLS = {"plan-next", "look-around", "ehd-detect-obj", "ehd-detect-top", "colour-detect-obj"}
+_SEEING_SKILLS = {
+    "plan-next",
+    "look-around",
+    "ehd-detect-obj",
+    "ehd-detect-top",
+    "colour-detect-obj",
+    "watch-people",
+}
 _WAYS_OUT = {
     "camera": "`--camera none` suits only a task that drives",
     "gripper": "the robot has none, but (survey) finds litter without one",

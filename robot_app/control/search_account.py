@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from config.geometry import COVERAGE_CELL_M, Point
+from config.kernels import Floats
+from memory import Memory
+from robot_app.planner.scope import Scope
 from skills.grids.cells import CELL_M, cell_at
 from skills.world.interior import find_interior
 from skills.world.world import World
@@ -17,8 +20,13 @@ Cells = NDArray[np.bool_]
 
 
 class SearchAccount:
-    def __init__(self, world: World) -> None:
-        self._world = world
+    def __init__(self, world: World, memory: Memory) -> None:
+        self._world, self._memory = world, memory
+
+    def is_left_out(self, spots: Floats) -> Cells:
+        """Whether each spot lies outside the rooms that the latest search was to cover."""
+        _, covered, avoided = next(iter(self._memory.facts("search-scope")), (None, ("any",), ()))
+        return ~Scope.of(self._world.plan.rooms, covered, avoided).wants(spots)
 
     @property
     def share(self) -> float:
@@ -52,9 +60,13 @@ class SearchAccount:
         """A search that ran to its end left only what it could not get a view of."""
         world, unsearched = self._world, self._world.coverage.unsearched
         cut_short_by = world.camera.blindness or ("not-visited" if world.camera.is_fitted else "no-camera")
+        left_out = self.is_left_out(world.coverage.centres(np.arange(unsearched.size))).reshape(
+            unsearched.shape
+        )
         return {
             "unreachable": self._unreachable,
-            "hidden-or-blocked" if is_finished else cut_short_by: unsearched,
+            "left-out": unsearched & left_out,
+            "hidden-or-blocked" if is_finished else cut_short_by: unsearched & ~left_out,
         }
 
     def _patches(self, cells: Cells, why: str) -> list[dict[str, Any]]:

@@ -11,6 +11,7 @@ from config.geometry import Point
 from config.kernels import Floats
 from robot_app.planner.places import Places
 from robot_app.planner.roadmap import Roadmap, is_roomy
+from robot_app.planner.scope import Scope
 from robot_app.planner.sightlines import Sightlines
 from robot_app.planner.tour import LOOK, PICK_UP, Errand, Tour
 from robot_app.planner.work import Job, Work
@@ -22,10 +23,10 @@ STANDING_S, MOVING_S = 2.0, 6.0  # between checks of what is cut off
 
 
 class District:
-    def __init__(self, world: World, roadmap: Roadmap, viewpoints: Floats) -> None:
+    def __init__(self, world: World, roadmap: Roadmap, viewpoints: Floats, scope: Scope) -> None:
         self._world, self._viewpoints = world, viewpoints
         self.places = Places(roadmap, viewpoints)
-        self.sightlines = Sightlines(world.coverage, viewpoints)
+        self.sightlines = Sightlines(world.coverage, viewpoints, scope)
         self.errands: dict[str, Errand] = {}
         self.later_viewpoints: tuple[Point, ...] = ()
         self._open_floor: CostField | None = None  # None while nothing is cut off

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 import math
 from collections.abc import Generator, Iterator
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from config.geometry import Point
+from config.geometry import COVERAGE_CELL_M, Point
 from robot_app.planner.district import MOST_ERRANDS, District
 from robot_app.planner.roadmap import Roadmap, build_roadmap, is_roomy
+from robot_app.planner.scope import Scope
 from robot_app.planner.tour import LOOK, PICK_UP
-from robot_app.planner.work import Work
+from robot_app.planner.work import Job, Work
 from skills.world.world import World
 
 MOST_VIEWPOINTS = 600  # in one district: about 150 square metres
 STANDING_SLICES = 3  # of a survey in one cycle, while the robot only waits for it
 SEARCHING_S, FETCHING_S = 0.3, 0.9  # between updates of the tour
+OUTSIDE_M = 0.5  # how far from a room that it is to stay out of the robot may stop
+WORTH_WAITING_M2 = 0.5  # of unsearched floor, in a room that is busy
 HURRIED_CYCLES, HURRIED_TRIES = 10, 5  # just after the work has changed; else one try every other cycle
 
 
@@ -30,13 +34,23 @@ class Plan(NamedTuple):
 
 
 class Planner:
-    """Set `work`, and `retire` viewpoints, between the steps of `plans`."""
+    """Call `brief` and `retire` between the steps of `plans`."""
 
     def __init__(self, world: World) -> None:
         self.work = Work()
         self._world = world
+        self._scope = Scope()
+        self._all_jobs: tuple[Job, ...] = ()
+        self._way_out: Point | None = None
         self._reopenings = 0
         self._retired: list[Point] = []
+
+    def brief(self, work: Work, scope: Scope) -> None:
+        def within(jobs: tuple[Job, ...]) -> tuple[Job, ...]:
+            return tuple(compress(jobs, scope.wants_now(_spots_of(jobs))))
+
+        self.work = work._replace(jobs=within(work.jobs), last_resorts=within(work.last_resorts))
+        self._scope, self._all_jobs = scope, (*work.jobs, *work.last_resorts)
 
     def retire(self, viewpoint: Point) -> None:
         """Never offer it again."""
@@ -47,15 +61,18 @@ class Planner:
         world = self._world
         roadmap = yield from build_roadmap(world.plan.from_home)
         # The unsearched area round each spot, when it was found to show none of it.
-        useless_at_m2 = np.zeros(len(roadmap.spots))
+        useless_at_m2, scope = np.zeros(len(roadmap.spots)), self._scope
         while True:
+            if scope != self._scope:
+                useless_at_m2[:], scope = 0, self._scope
             self._reopenings = world.coverage.reopenings
             owed_m2 = world.coverage.owed_area_m2(roadmap.spots)
             promising = (owed_m2 > 0) & (owed_m2 != useless_at_m2) & self._usable(roadmap)
+            promising &= scope.is_near(roadmap.spots, world.coverage.search_m)
             sights = [*map(world.zones.centre, world.zones.by_name), world.plan.home[:2]]
             sights += [job.at for job in self.work.jobs[: 10 * MOST_ERRANDS]]
             chosen, local = roadmap.round_about(world.pose[:2], promising, MOST_VIEWPOINTS, sights)
-            district = District(world, local, roadmap.spots[chosen])
+            district = District(world, local, roadmap.spots[chosen], scope)
             for count, _ in enumerate(district.survey(), 1):
                 if count % STANDING_SLICES == 0 or not world.state.is_still:
                     yield None
@@ -66,10 +83,33 @@ class Planner:
             is_whole = len(chosen) == np.count_nonzero(promising)
             if unseen or is_whole:
                 # Half done, a district makes way for the next, so that its edges do not shape the tour.
-                yield from self._follow(district, unseen.bit_count() // 2 * (not is_whole), not unseen)
+                for plan in self._follow(district, unseen.bit_count() // 2 * (not is_whole), not unseen):
+                    if scope != self._scope:
+                        break
+                    yield self._heeding_rooms(plan, roadmap) if scope.avoided or scope.busy else plan
+
+    def _heeding_rooms(self, plan: Plan, roadmap: Roadmap) -> Plan:
+        """With nothing else to do, the robot leaves a room that is barred, and waits for one that is busy."""
+        if plan.item or plan.viewpoint or self.work.load:
+            self._way_out = None
+            return plan
+        world, scope = self._world, self._scope
+        if self._way_out is None or self._way_out in self._retired:
+            self._way_out = None
+            if scope.bars(np.array([world.pose[:2]]), 0.0)[0]:
+                nearest = roadmap.round_about(world.pose[:2], self._usable(roadmap), 1, [])[0]
+                self._way_out = next(
+                    ((round(x, 2), round(y, 2)) for x, y in roadmap.spots[nearest].tolist()), None
+                )
+        owed = world.coverage.centres(np.flatnonzero(world.coverage.owed > 0))
+        is_waiting = (
+            np.count_nonzero(scope.wants_later(owed)) * COVERAGE_CELL_M**2 > WORTH_WAITING_M2
+            or scope.wants_later(_spots_of(self._all_jobs)).any()
+        )
+        return Plan(viewpoint=self._way_out) if is_waiting else plan
 
     def _usable(self, roadmap: Roadmap) -> NDArray[np.bool_]:
-        usable = is_roomy(self._world, roadmap.spots)
+        usable = is_roomy(self._world, roadmap.spots) & ~self._scope.bars(roadmap.spots, OUTSIDE_M)
         for viewpoint in self._retired:
             usable &= np.hypot(*(roadmap.spots - viewpoint).T) > 0.05
         return usable
@@ -89,7 +129,7 @@ class Planner:
             if due_s < 0 or (world.clock_s > due_s and (world.camera.is_new or not world.camera.can_see)):
                 if not district.places.has_room:
                     return
-                district.update(self.work)
+                district.update(self.work.due(is_covered))
                 if is_covered:
                     if world.coverage.reopenings > self._reopenings:
                         return
@@ -112,3 +152,7 @@ class Planner:
         if job == LOOK:
             return Plan(viewpoint=district.places.point(place))
         return Plan(item_id if job == PICK_UP else None, floor_covered=is_covered)
+
+
+def _spots_of(jobs: tuple[Job, ...]) -> NDArray[np.float64]:
+    return np.array([job.at for job in jobs], float).reshape(-1, 2)

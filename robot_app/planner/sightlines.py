@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from config.kernels import Floats
+from robot_app.planner.scope import Scope
 from skills.grids.cells import Indices
 from skills.grids.cost_field import CostField
 from skills.world.coverage import CLOSE_LOOK_M, Coverage
@@ -23,9 +24,9 @@ def _as_set(flags: NDArray[np.bool_]) -> int:
 class Sightlines:
     """Viewpoints are numbered from 1, as `Places` numbers them."""
 
-    def __init__(self, coverage: Coverage, viewpoints: Floats) -> None:
+    def __init__(self, coverage: Coverage, viewpoints: Floats, scope: Scope) -> None:
         self.shows: defaultdict[int, int] = defaultdict(int)
-        self._coverage, self._viewpoints = coverage, viewpoints
+        self._coverage, self._viewpoints, self._scope = coverage, viewpoints, scope
         self._open_floor: CostField | None = None
         self._is_open = np.ones(1 + len(viewpoints), bool)
 
@@ -44,12 +45,13 @@ class Sightlines:
         for place, cells in enumerate(shown):
             self._sees[place, self._bit_of_cell[cells]] = True
             self.shows[place] = _as_set(self._sees[place])
+        self._is_wanted = self._scope.wants_now(self._coverage.centres(self._cells))
         self._seeable, self._seeable_now = np.ones((2, len(self._cells)), bool)
 
     def unseen(self, *, cut_off_too: bool = False) -> int:
         """The unsearched cells that show from any viewpoint."""
         seeable = self._seeable if cut_off_too else self._seeable_now
-        return _as_set((self._coverage.owed.take(self._cells) > 0) & seeable)
+        return _as_set((self._coverage.owed.take(self._cells) > 0) & seeable & self._is_wanted)
 
     def viewpoints_of(self, bit: int) -> Indices:
         return (self._sees[:, bit] & self._is_open).nonzero()[0]

@@ -5,11 +5,14 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from memory import ANY
 from robot_app.planner.work import PREDICATES, read_work
 from skills.routine import PioneerSkill
 
 if TYPE_CHECKING:
     from robot_app.planner.planning import Plan
+
+_ROOM_NOTES = ("avoid-room", "room-busy")
 
 
 class PlanNext(PioneerSkill):
@@ -17,6 +20,9 @@ class PlanNext(PioneerSkill):
 
     It skips litter noted as `(gave-up ?id ?why)`, leaves `(set-aside ?id ?why)` until last, and moves on from
     a viewpoint noted as `(searched-from ?x ?y)` or `(unreached ?x ?y)`. It says nothing while it thinks.
+
+    It fetches the types in `first` before all others, in their order. It covers only `rooms`, and stays out
+    of those in `avoid` or noted as `(avoid-room ?room)`. It waits for one noted as `(room-busy ?room)`.
     """
 
     fails_with = ()
@@ -26,8 +32,12 @@ class PlanNext(PioneerSkill):
         "(detour ?x ?y)",
         "(floor-covered)",
         "(later-viewpoints ?spots)",
+        "(search-scope ?covered ?avoided)",  # a note, for the report
     )
     types: tuple[str, ...] = ("any",)
+    first: tuple[str, ...] = ()
+    rooms: tuple[str, ...] = ("any",)
+    avoid: tuple[str, ...] = ()
 
     @classmethod
     def prepare(cls) -> None:
@@ -42,9 +52,9 @@ class PlanNext(PioneerSkill):
         self._facts: object = None
 
     def step(self) -> None:
-        if (facts := [self.memory.facts(name) for name in PREDICATES]) != self._facts:
+        if (facts := [self.memory.facts(name) for name in (*PREDICATES, *_ROOM_NOTES)]) != self._facts:
             self._facts = facts
-            self._planner.work = read_work(self.memory, self.types, self.robot.pose[:2])
+            self._brief()
         if self._plan and (viewpoint := self._plan.viewpoint):
             for note in ("searched-from", "unreached"):
                 if (note, *viewpoint) in self.memory:
@@ -52,6 +62,17 @@ class PlanNext(PioneerSkill):
         self._plan = next(self._plans)
         if self._plan:
             self._announce(self._plan, is_loaded=self._planner.work.load is not None)
+
+    def _brief(self) -> None:
+        from robot_app.planner.scope import Scope
+
+        avoided, busy = (tuple(fact[1] for fact in self.memory.facts(name)) for name in _ROOM_NOTES)
+        avoided += self.avoid
+        if (note := ("search-scope", self.rooms, avoided)) not in self.memory:
+            self.forget("search-scope", ANY, ANY)
+            self.remember(*note)
+        work = read_work(self.memory, self.types, self.first, self.robot.pose[:2])
+        self._planner.brief(work, Scope.of(self.robot.world.plan.rooms, self.rooms, avoided, busy))
 
     def _announce(self, plan: Plan, is_loaded: bool) -> None:
         if plan.viewpoint:

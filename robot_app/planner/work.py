@@ -1,7 +1,7 @@
 """What there is to do, as the blackboard says."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from config.geometry import Point
@@ -26,6 +26,7 @@ class Job(NamedTuple):
     at: Point
     zones: tuple[Point, ...]  # the middles of those that take it and have room
     is_blocker: bool = False
+    rank: int = 0  # the lower is fetched first
 
     @property
     def destination(self) -> Point:
@@ -42,13 +43,18 @@ class Work(NamedTuple):
     def summary(self) -> object:
         """What changes when there is other work, and not when an item's position is only refined."""
         return (
-            [(job.id, job.zones) for job in self.jobs],
+            [(job.id, job.zones, job.rank) for job in self.jobs],
             [job.id for job in self.last_resorts],
             self.load and self.load.id,
         )
 
+    def due(self, is_covered: bool) -> "Work":
+        """An item waits while one of a lower rank is known, or may yet be found."""
+        lowest = min((job.rank for job in self.jobs), default=0) if is_covered else 0
+        return self._replace(jobs=tuple(job for job in self.jobs if job.rank == lowest or job.is_blocker))
 
-def read_work(memory: Memory, types: Collection[str], here: Point) -> Work:
+
+def read_work(memory: Memory, types: Collection[str], first: Sequence[str], here: Point) -> Work:
     def ids(predicate: str) -> set[str]:
         return {fact[1] for fact in memory.facts(predicate)}
 
@@ -59,7 +65,7 @@ def read_work(memory: Memory, types: Collection[str], here: Point) -> Work:
             zones[kind] = (*zones.get(kind, ()), middles[name])
     finished, set_aside, blockers = ids("gave-up") | ids("in-zone"), ids("set-aside"), ids("in-the-way")
     jobs = [
-        Job(name, (x, y), zones[kind], name in blockers)
+        Job(name, (x, y), zones[kind], name in blockers, first.index(kind) if kind in first else len(first))
         for _, name, kind, x, y in memory.facts("litter")
         if name not in finished and kind in zones and ("any" in types or kind in types)
     ]

@@ -31,7 +31,7 @@ def take_in(
 
     def should_show(item: Item) -> bool:
         """What was seen well may be hard to tell from here, and is not gone while something stands there."""
-        if item.votes[item.type] > WELL_SEEN_VOTES and floor.has_thing_at(*item.position):
+        if item.votes[item.looks_like] > WELL_SEEN_VOTES and floor.has_thing_at(*item.position):
             return False
         return floor.shows(*item.position, inset_px=14) and in_sight(solid, *lens, *item.position)
 

@@ -34,16 +34,23 @@ class Item:
     taken_from: Point | None = None  # where it was first picked up
     was_sought: bool = False  # once, after it went missing
     delivered_to: str | None = None  # by this robot, which then needs no camera to know of it
+    named: str | None = None  # its type, if someone has said what it is
     # This follows `position` in steps, so that jitter wakes no reader.
     marked_at: Point = (math.inf, math.inf)
 
     @property
     def type(self) -> str:
+        return self.named or self.looks_like
+
+    @property
+    def looks_like(self) -> str:
         return max(self.votes, key=self.votes.__getitem__)
 
     @property
     def confidence(self) -> float:
         """The mean score of its type in the latest looks from close by; 0 until there have been two."""
+        if self.named:
+            return 1.0
         scores = [score * (kind == self.type) for kind, score in self.close_looks]
         return sum(scores) / len(scores) if len(scores) > 1 else 0.0
 

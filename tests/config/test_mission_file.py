@@ -72,6 +72,10 @@ def test_files_as_people_save_them_give_the_clean_result(load, text):
     assert (mission.model_copy(update={"spellings": {}}), simulation) == load(CLEAN)
 
 
+def test_rooms_and_forbidden_areas_may_reach_past_the_map(load):
+    assert load(CLEAN + "rooms: {east: [10, -5, 30, 20]}\nforbidden: [[14, -1, 16, 1]]\n")[0].rooms
+
+
 def test_names_keep_the_spelling_that_was_typed(load):
     assert load(CLEAN.replace("cans:", "Stra\xdfe:"))[0].spellings == {"strasse": "Stra\xdfe"}
 
@@ -125,6 +129,17 @@ def test_names_stay_text(load, name):
         ("600", "10:00", r":5: time_limit: must be a number, not '10:00'"),
         ("600", "nan", r":5: time_limit: must be a finite number"),
         ("600", "!!python/name:os.getcwd", r":5: time_limit: YAML tags"),
+        (
+            "time_limit: 600",
+            "places: {desk: [3300, 1200]}",
+            r":5: places.desk: .*outside the map.*millimetres",
+        ),
+        ("time_limit: 600", "places: {Home: [2, 2]}", r"places.home: that name belongs to the mission's"),
+        ("time_limit: 600", "rooms: {lab: [16, 0, 20, 4]}", r":5: rooms.lab: .*outside the map"),
+        ("time_limit: 600", "rooms: {any: [0, 0, 4, 4]}", r":5: rooms.any: that word"),
+        ("time_limit: 600", "forbidden: [[2000, 2000, 3000, 3000]]", r":5: forbidden\[1\]: .*millimetres"),
+        ("time_limit: 600", "dock: [10.05, 1, 90]", r":5: dock: .*in a wall"),
+        ("lighting: 0.5", "operator: [{at: 3}]", r":8: simulation.operator\[1\]: needs `at` and one of"),
         ("office.map", "lost.map", r":1: map: there is no file .*lost.map"),
         ("  lighting", "\tlighting", r":8: not valid YAML: indent with spaces"),
         ("home: ", "home:\xa0", r":2: not valid YAML: it has a no-break space"),

@@ -86,7 +86,7 @@ def test_a_delivery_that_fills_an_aisle_waits_until_nothing_beyond_it_is_needed(
         home=home,
         zones={"cans": Zone(area=(4.0, 0.15, 4.8, 0.75), takes=("pepsican",))},
     )
-    report = Rig(mission, placed=[{"type": "pepsican", "at": (2.5, 0.45)}]).run().report()
+    report = Rig(mission, seed=2, placed=[{"type": "pepsican", "at": (2.5, 0.45)}]).run().report()
     assert [each["why"] for each in report["uncollected"]] == left
     assert (report["delivered"], report["ended_at_home"]) == (1 - len(left), True)
     assert report["searched_share"] > 0.95

@@ -9,6 +9,7 @@ import pytest
 
 from robot_app.planner.places import Places
 from robot_app.planner.roadmap import build_roadmap
+from robot_app.planner.scope import Scope
 from robot_app.planner.sightlines import Sightlines
 from robot_app.planner.tour import LOOK, PICK_UP, PUT_DOWN, Errand, Tour
 from skills.estimation.floor_search import FloorSearch
@@ -22,7 +23,7 @@ def office():
     """Two rooms, joined by a door at (5, 2)."""
     robot = World(room(partition(0.9)))
     roadmap = finish(build_roadmap(robot.plan.from_home))
-    places, sightlines = Places(roadmap, roadmap.spots), Sightlines(robot.coverage, roadmap.spots)
+    places, sightlines = Places(roadmap, roadmap.spots), Sightlines(robot.coverage, roadmap.spots, Scope())
     finish(places.measure())
     finish(sightlines.trace())
     places.start_from(robot.pose)
