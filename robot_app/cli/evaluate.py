@@ -99,5 +99,7 @@ def _tally_logs(logs: list[Path], export: Path | None) -> dict[str, Any]:
             raise InputError(f"{log}: it holds no verdicts, so that session was not judged")
         verdicts += found
     if export:
-        print(printable(f"{export_coco(verdicts, export)} confirmed frames: {export / COCO_FILE}"))
+        frames = export_coco(verdicts, export)
+        nothing = "No judged frame has a box that covers an object, so nothing was exported."
+        print(printable(f"{frames} confirmed frames: {export / COCO_FILE}" if frames else nothing))
     return evaluate_verdicts(verdicts)

@@ -1,64 +1,63 @@
 """The console's web server. It runs in a process of its own, and learns of the session from its log."""
 
 import asyncio
-import ipaddress
 import math
-import socket
-import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
-import msgspec
 from aiohttp import web
-from aiohttp.typedefs import Handler
 
 from config.errors import InputError
-from robot_app.console.commands import Command, SetSpeed
+from raps.errors import RapError
+from robot_app.console.commands import Command, ForkFrom, TryQuery
+from robot_app.console.forks import ForkRun
+from robot_app.console.guarding import guarded_application, json_response, may_command, read_command
+from robot_app.console.listening import Listener
 from robot_app.console.page import render_page
 from robot_app.console.recording import Recording
+from robot_app.console.report import describe_report
 from robot_app.console.scene import Json
-from robot_app.session.log.format import encode
 from robot_app.session.log.reader import LogReader
 
-SESSION_HEADER = "Console-Session"
-_HEADERS = {
-    "Cache-Control": "no-store",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "X-Frame-Options": "DENY",
-}
 
-
-def serve(listener: socket.socket, host: str, session: Connection) -> None:
+def serve(listener: Listener, session_id: str, session: Connection) -> None:
     """Serves until the other end of `session` closes. That end sends notes, and receives commands."""
-    asyncio.run(_Server(host, session).run(listener))
+    asyncio.run(_Server(session_id, session).run(listener))
 
 
 class _Server:
-    def __init__(self, host: str, session: Connection) -> None:
-        self._host, self._session = host, session
-        self._session_id = uuid.uuid4().hex  # a port is used again, and a tab may outlive its session
+    def __init__(self, session_id: str, session: Connection) -> None:
+        self._session_id, self._session = session_id, session
         self._notes: Json = {}
         self._recording: asyncio.Future[Recording] | None = None
+        self._fork: ForkRun | None = None
         # The log is read on one thread, so that an emergency stop never waits behind a seek.
         self._log_thread = ThreadPoolExecutor(1)
 
-    async def run(self, listener: socket.socket) -> None:
-        app = web.Application(middlewares=[self._guard, self._refuse_other_sessions], client_max_size=4096)
+    async def run(self, listener: Listener) -> None:
+        app = guarded_application(listener.host, self._session_id)
         app.router.add_get("/", self._page)
         app.router.add_get("/api/session", self._describe)
         app.router.add_get("/api/overview", self._overview)
         app.router.add_get(r"/api/segment/{index:\d{1,9}}", self._segment)
+        app.router.add_get("/api/fork", self._follow_fork)
+        app.router.add_post("/api/fork", self._start_fork)
+        app.router.add_post("/api/query", self._query)
         app.router.add_post("/api/command", self._command)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.2)
         await runner.setup()
-        await web.SockSite(runner, listener).start()
+        # A server that was started again must know the session before it takes the requests that waited.
         with suppress(EOFError, OSError):
+            while self._session.poll():
+                self._take(self._session.recv())
+            await web.SockSite(runner, listener.socket).start()
             while True:
                 self._take(await asyncio.to_thread(self._session.recv))
+        if self._fork:
+            self._fork.stop()
         await runner.cleanup()
 
     def _take(self, notes: Json) -> None:
@@ -67,34 +66,8 @@ class _Server:
             self._recording = asyncio.wrap_future(opening)
         self._notes |= notes
 
-    @web.middleware
-    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        """A name that is not ours may be another site's, pointed at this machine to get round the browser."""
-        try:
-            name = request.url.host or ""
-        except ValueError:
-            name = ""
-        local = _is_loopback(self._host)
-        if not (name == self._host or _is_loopback(name) or (not local and _address(name))):
-            raise web.HTTPForbidden(text="The console does not answer to this host name.")
-        own_origin = f"http://{request.host}"
-        if request.headers.get("Origin", own_origin) != own_origin:
-            raise web.HTTPForbidden(text="The console does not answer pages from other origins.")
-        response = await handler(request)
-        response.headers.update(_HEADERS)
-        return response
-
-    @web.middleware
-    async def _refuse_other_sessions(self, request: web.Request, handler: Handler) -> web.StreamResponse:
-        """A page that commands must name the session that it shows. A script shows none, and need not."""
-        is_command_from_page = request.method == "POST" and "Origin" in request.headers
-        named = request.headers.get(SESSION_HEADER, None if is_command_from_page else self._session_id)
-        if named != self._session_id:
-            raise web.HTTPPreconditionFailed(text="This page shows another session. Reload it.")
-        return await handler(request)
-
     async def _page(self, _: web.Request) -> web.Response:
-        return web.Response(text=render_page(), content_type="text/html")
+        return web.Response(text=render_page("console"), content_type="text/html")
 
     async def _describe(self, _: web.Request) -> web.Response:
         return await self._from_log(lambda recording: recording.session() | {"id": self._session_id})
@@ -108,7 +81,10 @@ class _Server:
         def read(recording: Recording) -> Json:
             notes = dict(self._notes)  # first, so that a session said to be over has been read to its end
             recording.catch_up()
-            return recording.overview(after_s) | notes
+            overview, told = recording.overview(after_s), notes.pop("report", None)
+            if told and not overview["report"]:
+                overview["report"] = describe_report(told)
+            return overview | notes | {"mayCommand": may_command(request)}
 
         return await self._from_log(read)
 
@@ -117,39 +93,39 @@ class _Server:
         return await self._from_log(lambda recording: recording.segment(index))
 
     async def _command(self, request: web.Request) -> web.Response:
-        if not _is_loopback(request.remote or ""):
-            raise web.HTTPForbidden(text="Other machines may watch, but only this one may command.")
-        if request.content_type != "application/json":  # which no other site's form can send
-            raise web.HTTPUnsupportedMediaType(text="Commands are JSON.")
-        try:
-            command = msgspec.json.decode(await request.read(), type=Command)
-        except (msgspec.DecodeError, UnicodeError) as error:
-            raise web.HTTPBadRequest(text=str(error)) from None
+        command = await read_command(request, Command)
         if not self._notes.get("live"):
             raise web.HTTPConflict(text="No session is running.")
         self._session.send(command)
-        if isinstance(command, SetSpeed):
-            self._notes["speed"] = command.speed
         return web.Response(status=204)
+
+    async def _query(self, request: web.Request) -> web.Response:
+        query: TryQuery = await read_command(request, TryQuery)
+        return await self._from_log(lambda recording: recording.solve(query.text, query.seconds))
+
+    async def _start_fork(self, request: web.Request) -> web.Response:
+        order: ForkFrom = await read_command(request, ForkFrom)
+        if self._notes.get("live") or "fork" not in self._notes:
+            raise web.HTTPConflict(text="A session can be forked once it has ended.")
+
+        def start(recording: Recording) -> Json:
+            if self._fork:
+                self._fork.stop()
+            self._fork = ForkRun(recording.path, order.seconds, self._notes["fork"])
+            return self._fork.describe()
+
+        return await self._from_log(start)
+
+    async def _follow_fork(self, _: web.Request) -> web.Response:
+        return await self._from_log(lambda _: self._fork and self._fork.describe())
 
     async def _from_log(self, read: Callable[[Recording], object]) -> web.Response:
         if self._recording is None:
             raise web.HTTPServiceUnavailable(text="The session is starting.")
         try:
             recording = await asyncio.shield(self._recording)
-            body = await asyncio.wrap_future(self._log_thread.submit(lambda: encode(read(recording))))
+            return await asyncio.wrap_future(self._log_thread.submit(lambda: json_response(read(recording))))
+        except RapError as error:
+            raise web.HTTPBadRequest(text=str(error)) from None
         except (InputError, OSError) as error:
             raise web.HTTPInternalServerError(text=str(error)) from None
-        return web.Response(body=body, content_type="application/json")
-
-
-def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(name)
-    except ValueError:
-        return None
-
-
-def _is_loopback(name: str) -> bool:
-    address = _address(name)
-    return address.is_loopback if address else name == "localhost"

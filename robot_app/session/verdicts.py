@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 from config.errors import InputError
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH
 from models.boxes import Box, clipped
-from robot_app.session.log.reader import LogReader
+from robot_app.session.log.reader import Cycle, LogReader
 
 DISTANCE_TOLERANCE_M = 0.2  # the paper's rule
 COCO_FILE = "judged.json"
@@ -67,29 +67,33 @@ class Verdict(NamedTuple):
 
 
 def read_verdicts(log: Path) -> list[Verdict]:
-    """The verdicts of a log, in the order given. Empty if the session was not judged."""
-    verdicts = []
+    """The verdicts of a log as last corrected, in the order given. Empty if the session was not judged."""
+    verdicts: dict[int, Verdict] = {}
     with LogReader(Path(log)) as reader:
-        newest = asked = None  # cycles with frames: a question is about the newest when it is asked
+        newest = None  # the cycle with the frame that a question is about, when it is asked
+        asked: dict[int, Cycle] = {}
         for cycle in reader.cycles():
             for kind, details in cycle.input.events:
-                if kind == "pause" and details and "question" in details:
-                    asked = newest
+                if kind == "pause" and details and "question" in details and newest:
+                    asked[newest.number] = newest
                 elif kind == "verdict":
                     ruling = reader.convert(details, Ruling)
-                    if asked is None or asked.number != ruling.question.cycle:
+                    if not (frame := asked.get(ruling.question.cycle)):
                         raise InputError(f"{log}: the verdict at {cycle.input.time_s:.1f} s has no frame")
-                    verdicts.append(_verdict(ruling, asked.input.time_s, reader.jpeg(asked) or b""))
+                    verdicts[frame.number] = _verdict(ruling, frame.input.time_s, reader.jpeg(frame) or b"")
             if cycle.raw_image is not None:
                 newest = cycle
-    return verdicts
+    return list(verdicts.values())
 
 
 def export_coco(verdicts: Sequence[Verdict], folder: Path) -> int:
-    """Writes the frames whose box the judge confirmed, under the judge's type. Returns how many."""
+    """Writes the frames whose box the judge confirmed, under the judge's type. Returns how many.
+
+    With none, it writes nothing.
+    """
     confirmed = [verdict for verdict in verdicts if verdict.actual_type and verdict.covers_half]
     if not confirmed:
-        raise InputError("no judged frame has a box that covers an object, so there is nothing to export")
+        return 0
     if folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder}: not empty; choose a new folder")
     types = sorted({str(verdict.actual_type) for verdict in confirmed})

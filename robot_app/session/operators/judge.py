@@ -38,20 +38,23 @@ class Judge(Operator):
     def __init__(self) -> None:
         self._asked: deque[_View] = deque(maxlen=REMEMBERED_VIEWS)
         self._question: Question | None = None
+        self._ruling: Ruling | None = None
         self._pending: list[OperatorEvent] = []
         self._holds = Holds()
         self._cycle = self._frame_cycle = -1
         self._pose = Pose(0.0, 0.0, 0.0)
 
     def answer(self, answer: Answer) -> None:
-        """Logs the verdict and ends the judge's pause. An answer to any but the open question is ignored."""
-        if self._question is None or answer.cycle != self._question.cycle:
+        """Logs a verdict and ends the judge's pause, or corrects the last verdict. Any other is ignored."""
+        if self._question and answer.cycle == self._question.cycle:
+            view = self._asked[-1]
+            braking_m = math.dist(view.robot, view.target) - math.dist(self._pose[:2], view.target)
+            self._ruling, self._question = Ruling(self._question, answer, round(braking_m, 3)), None
+        elif self._ruling and answer.cycle == self._ruling.question.cycle:
+            self._ruling.answer = answer
+        else:
             return
-        view = self._asked[-1]
-        braking_m = math.dist(view.robot, view.target) - math.dist(self._pose[:2], view.target)
-        ruling = Ruling(self._question, answer, round(braking_m, 3))
-        self._question = None
-        self._pending.append(OperatorEvent("verdict", msgspec.to_builtins(ruling)))
+        self._pending.append(OperatorEvent("verdict", msgspec.to_builtins(self._ruling)))
 
     def skip(self, cycle: int) -> None:
         """Ends the judge's pause with no verdict, if the open question is about the frame of `cycle`."""

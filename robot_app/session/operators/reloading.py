@@ -1,4 +1,4 @@
-"""Turns the saving of a RAP file into a logged `reload`."""
+"""Turns the saving of a RAP file into a logged `reload`, or a `reload-refused` if it cannot be read."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -43,7 +43,8 @@ class RapWatcher(Operator):
             sources = read_sources(self._paths)
         except RapError as error:
             self._warn(f"reload refused: {error}")
-            return ()
+            self._sources = ()  # so that the same text, once it is back, is said to run again
+            return (OperatorEvent("reload-refused", {"message": str(error)}),)
         if sources == self._sources:
             return ()
         self._sources = sources

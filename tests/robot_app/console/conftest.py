@@ -30,7 +30,7 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A page that must raise no error, and ask nothing of any other server."""
-    page, errors, urls = browser.new_page(viewport={"width": 1280, "height": 800}), [], []
+    page, errors, urls = browser.new_page(viewport={"width": 1280, "height": 800}, has_touch=True), [], []
     page.on("pageerror", lambda error: errors.append(error))
     page.on("request", lambda request: urls.append(request.url))
     yield page
@@ -50,11 +50,17 @@ class LiveSession(Operator):
         operators = [self, ConsoleOperator(self.console, self.pacer, judge), judge, self.pacer]
         script = {"cycles": 10**6, "sees": sees}
         self._thread = threading.Thread(target=record, args=(path, operators, self.source), kwargs=script)
-        self._over = False
+        self._over, self._events = False, []
 
     def events(self):
         self.running.wait()
         return (OperatorEvent("stop"),) if self._over else ()
+
+    def observe(self, inputs, output):
+        self._events += inputs.events
+
+    def heard(self, kind):
+        return [event.details for event in self._events if event.kind == kind]
 
     def __enter__(self):
         self._thread.start()

@@ -1,9 +1,7 @@
 import pytest
 
-from robot_app.console.page import write_shareable_page
-from robot_app.console.recording import Recording
-from robot_app.session.log.reader import LogReader
 from robot_app.session.verdicts import read_verdicts
+from tests.robot_app.console.pages import exported, wait_for_status, wait_for_text
 from tests.robot_app.session.scripted import CAN, record
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -15,10 +13,9 @@ MARKUP = "</script><b>bold</b>"
 def shared_page(tmp_path_factory):
     folder = tmp_path_factory.mktemp("page é")
     record(folder / "a.mcap", name=MARKUP, sees=[CAN], preamble={"types": (MARKUP, "pepsican")})
-    with LogReader(folder / "a.mcap") as reader:
-        write_shareable_page(Recording(reader), {}, folder / "a.html")
+    address = exported(folder / "a.mcap")
     (folder / "a.mcap").unlink()
-    return (folder / "a.html").as_uri()
+    return address
 
 
 def seek(page, seconds, clock):
@@ -37,6 +34,8 @@ def test_a_shared_page_scrubs_steps_plays_and_searches_with_no_server(page, shar
     expect(page.locator("#clock")).to_have_text("0:00.1 / 0:10.0")
     expect(page.locator("#controls")).to_be_hidden()
     seek(page, 4.9, "0:04.9")
+    page.get_by_label("Why these methods").click()
+    page.get_by_role("tab", name="Memory").click()
     expect(page.locator("#tasks")).to_contain_text("not held: (holding ?type) does not hold")
     expect(page.locator("#facts")).to_contain_text("(brightness 108)")
     assert pixel(page, "#camera", 20, 100) == [108] * 3
@@ -54,7 +53,10 @@ def test_a_shared_page_scrubs_steps_plays_and_searches_with_no_server(page, shar
 
 def test_names_are_shown_as_text(page, shared_page):
     page.goto(shared_page)
-    for panel in ("#tasks", "#facts", "#story", "#legend"):
+    for tab in ("Items", "Events", "Memory"):
+        page.get_by_role("tab", name=tab).click()
+        expect(page.get_by_role("tabpanel")).to_contain_text(MARKUP)
+    for panel in ("#doing", "#tasks", "#legend"):
         expect(page.locator(panel)).to_contain_text(MARKUP)
     expect(page.locator("b")).to_have_count(0)
 
@@ -62,14 +64,22 @@ def test_names_are_shown_as_text(page, shared_page):
 def test_a_person_judges_pauses_and_stops_a_live_session(page, live_session, tmp_path):
     sees = [CAN]
     with live_session(tmp_path / "a.mcap", sees) as live:
+        page.set_viewport_size({"width": 1366, "height": 657})
         page.goto(live.console.url)
         expect(page.locator("#claim")).to_contain_text("pepsican, by model m3")
         assert pixel(page, "#judged", 76, 60)[0] > 160 > pixel(page, "#judged", 20, 100)[0]
+        assert pixel(page, "#close-up", 66, 60)[2] > 160 > pixel(page, "#close-up", 20, 60)[2]
         sees.clear()
-        page.get_by_label("Gripper to object").fill("1.4")
-        page.get_by_role("button", name="Record verdict").click()
-        expect(page.locator("#status")).to_have_text("Live")
-        expect(page.locator("#judge")).to_be_hidden()
+        submit = page.get_by_role("button", name="Record verdict")
+        expect(submit).to_be_in_viewport(ratio=1)
+        for typed, shown in (("14", "at 14 m"), ("1,4", "at 1.4 m")):
+            if shown == "at 1.4 m":
+                page.get_by_role("button", name="Correct").click()
+            page.get_by_label("Gripper to object").fill(typed)
+            submit.click()
+            wait_for_text(page, "#recorded", shown)
+            expect(page.locator("#judge")).to_be_hidden()
+        wait_for_status(page, "Live")
 
         page.locator("#pace").select_option("2")
         page.get_by_role("button", name="Pause", exact=True).click()

@@ -45,8 +45,9 @@ def test_frames_can_be_thinned_and_take_their_matches_with_them(reader):
 
 def test_the_overview_marks_what_was_carried_and_can_be_had_in_parts(reader):
     recording = Recording(reader)
-    assert recording.overview()["marks"][:2] == [(3.1, "grasp", "pepsican"), (7.1, "release", "pepsican")]
-    assert [mark[1] for mark in recording.overview(after_s=3.1)["marks"]] == ["release", "ending"]
+    assert recording.overview()["carries"] == [(3.1, "pepsican"), (7.1, None)]
+    later = recording.overview(after_s=3.1)
+    assert (later["carries"], [event[1] for event in later["events"]]) == ([(7.1, None)], ["ending"])
 
 
 def test_it_follows_a_log_that_is_still_being_written(tmp_path):
@@ -58,7 +59,7 @@ def test_it_follows_a_log_that_is_still_being_written(tmp_path):
 
     record(path, [At({0: lambda: opened.append(Recording(LogReader(path))), 1: look, 15: look, 45: look})])
     look()
-    assert ends == [None, 1.0, 4.0, 10.0] and opened[0].overview()["report"]["outcome"] == "completed"
+    assert ends == [None, 1.0, 4.0, 10.0] and opened[0].overview()["report"]["lines"] == ["Completed."]
 
 
 def test_a_frame_that_the_controller_skipped_is_left_out_unless_the_last_was_too(reader, monkeypatch):

@@ -10,7 +10,7 @@ from aiohttp import web
 from aiohttp.test_utils import make_mocked_request
 
 from config.errors import InputError
-from robot_app.console import server
+from robot_app.console import guarding
 from robot_app.console.process import Console
 
 PAUSE = json.dumps({"type": "order", "kind": "pause"})
@@ -62,6 +62,7 @@ def test_it_listens_on_loopback(live):
         (JSON | {"Host": "localhost", "Origin": "http://localhost"}, PAUSE, 412),
         (JSON, json.dumps({"type": "order", "kind": "reload"}), 400),
         (JSON, json.dumps({"type": "speed", "speed": 0}), 400),
+        (JSON, json.dumps({"type": "tell", "kind": "task", "text": "x" * 2001}), 400),
         (JSON, "{", 400),
     ],
 )
@@ -86,6 +87,19 @@ def test_a_browser_that_stops_reading_holds_up_neither_the_loop_nor_commands(liv
     assert is_moving(live)
 
 
+def test_a_key_that_was_held_up_on_its_way_drives_nothing(live):
+    wait_until(lambda: len(live.source.sent) > 20)
+    for seen_s in (0, 10**6):
+        drive = {"type": "drive", "speed_m_s": 0.3, "turn_deg_s": 20, "seen_s": seen_s}
+        assert ask(live.console.url, "POST", "/api/command", json.dumps(drive))[0] == 204
+    wait_until(lambda: len(live.heard("drive")) == 2)
+    assert live.heard("drive") == [{"speed": 0, "turn": 0}, {"speed": 0.3, "turn": 20}]
+
+
+def test_a_live_session_cannot_be_forked(live):
+    assert ask(live.console.url, "POST", "/api/fork", json.dumps({"seconds": 1}))[0] == 409
+
+
 def test_a_bad_or_busy_address_is_refused(live):
     with pytest.raises(InputError, match="expected PORT"):
         Console("eighty")
@@ -96,4 +110,4 @@ def test_a_bad_or_busy_address_is_refused(live):
 def test_another_machine_may_not_command():
     request = make_mocked_request("POST", "/api/command", JSON).clone(remote="192.0.2.7")
     with pytest.raises(web.HTTPForbidden):
-        asyncio.run(server._Server("0.0.0.0", session=None)._command(request))
+        asyncio.run(guarding.read_command(request, dict))

@@ -4,10 +4,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from robot_app.console.page import write_shareable_page
-from robot_app.console.recording import Recording
 from robot_app.session.log.reader import LogReader
-from tests.robot_app.session.scripted import CAN, record
+from tests.robot_app.console.pages import wait_for_status
+from tests.robot_app.session.scripted import CAN
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -15,17 +14,6 @@ expect = pytest.importorskip("playwright.sync_api").expect
 def orders(path):
     with LogReader(path) as reader:
         return [kind for cycle in reader.cycles() for kind, _ in cycle.input.events]
-
-
-def wait_for_status(page, text):
-    """`expect` backs off to one look a second."""
-    page.locator("#status").evaluate(
-        """(status, text) => new Promise((resolve, reject) => {
-            setInterval(() => status.textContent === text && resolve(), 20);
-            setTimeout(() => reject(new Error(status.textContent)), 30000);
-        })""",
-        text,
-    )
 
 
 def test_nothing_but_resume_lifts_a_stop(page, live_session, tmp_path):
@@ -92,48 +80,19 @@ def test_the_page_tells_the_present_from_the_past_and_one_session_from_the_next(
     assert orders(second.path) == ["stop"]
 
 
-LEFT = {"type": "<b>cup</b>", "result": "missed", "end": [3.04, 1.5], "why": "out of reach"}
-DELIVERED = {"type": "paper", "result": "delivered", "end": [5, 3]}
-LONG_REASON = "the task failed: " + "a long cause " * 40 + "and its end"
-
-
-@pytest.mark.parametrize(
-    ("report", "tone", "lines"),
-    [
-        ({"items": [DELIVERED]}, "good", ["Completed.", "Delivered 1 of 1: 1 paper."]),
-        (
-            {"items": [DELIVERED, LEFT], "scored_by": "robot", "mission_seconds": 119.7},
-            "warn",
-            [
-                "Completed after 2 min 0 s.",
-                "Delivered 1 of 2, by the robot's own account: 1 paper.",
-                "Left: <b>cup</b> at (3.0, 1.5): out of reach",
-            ],
-        ),
-        (
-            {
-                "items": [DELIVERED],
-                "outcome": "fault",
-                "reason": LONG_REASON,
-                "searched_share": 0.58,
-                "unsearched": [{"area_m2": 4.21, "around": [8, 2], "why": "no way in"}],
-                "incidents": [{"seconds": 61.0, "kind": "link-lost", "detail": "for 3 s"}],
-            },
-            "bad",
-            [
-                f"Fault: {LONG_REASON}.",
-                "Delivered 1 of 1: 1 paper.",
-                "Searched 58% of the floor.",
-                "Not searched: 4.2 m² around (8.0, 2.0): no way in",
-                "Incident at 1:01.0: link-lost: for 3 s",
-            ],
-        ),
-    ],
-)
-def test_at_the_end_the_page_gives_the_reports_account(page, tmp_path, report, tone, lines):
-    record(tmp_path / "a.mcap", cycles=3, report={"delivered": 1} | report)
-    with LogReader(tmp_path / "a.mcap") as reader:
-        write_shareable_page(Recording(reader), {}, tmp_path / "a.html")
-    page.goto((tmp_path / "a.html").as_uri())
-    expect(page.locator("#report li")).to_have_text(lines)
-    expect(page.locator("#status")).to_have_class(f"chip {tone}")
+def test_a_server_that_ends_is_started_again_so_that_a_pause_can_be_lifted(
+    page, live_session, tmp_path, capsys
+):
+    with live_session(tmp_path / "a.mcap") as live:
+        page.goto(live.console.url)
+        wait_for_status(page, "Live")
+        page.locator("#pace").select_option("2")
+        page.locator("#pause").click()
+        wait_for_status(page, "Paused")
+        live.console._process.kill()
+        wait_for_status(page, "No news")
+        wait_for_status(page, "Paused")
+        expect(page.locator("#pace")).to_have_value("2")
+        page.locator("#resume").click()
+        wait_for_status(page, "Live")
+    assert f"is started again: {live.console.url}" in capsys.readouterr().err

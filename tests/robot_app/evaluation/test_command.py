@@ -92,3 +92,6 @@ def test_judged_logs_are_tallied_and_exported(evaluate, tmp_path):
     judged = json.loads((tmp_path / "r.json").read_text())["judged"]
     assert (status, judged["verdicts"], judged["correct"], judged["no_object"]) == (0, 2, 1, 1)
     assert "1 confirmed" in out
+    status, out, _ = evaluate("--judged", "b.mcap", "--export", "none", "--report", "r.json")
+    assert status == 0 and "nothing was exported" in out and not (tmp_path / "none").exists()
+    assert json.loads((tmp_path / "r.json").read_text())["judged"]["no_object"] == 1

@@ -31,6 +31,14 @@ def test_the_robot_pauses_on_a_recognition_until_the_verdict_is_logged(tmp_path)
     assert verdict.correct and verdict.distance_m == pytest.approx(1.45)
 
 
+def test_the_last_verdict_can_be_corrected_while_the_next_question_waits(tmp_path):
+    plan = {3: Answer(0, "pepsican", True, 15), 35: Answer(0, "pepsican", True, 1.5)}
+    events = judged(tmp_path / "a.mcap", plan, cycles=40)
+    assert [kind for _, kind in events] == ["pause", "verdict", "resume", "pause", "verdict"]
+    (verdict,) = read_verdicts(tmp_path / "a.mcap")
+    assert verdict.distance_m == pytest.approx(1.5)
+
+
 def test_it_asks_again_only_from_another_place(tmp_path):
     events = judged(tmp_path / "a.mcap", {4: OperatorEvent("resume")}, cycles=40)
     assert events == [(1, "pause"), (4, "resume"), (21, "pause")]
