@@ -1,0 +1,1 @@
+"""`map edit`: lays a mission out on its map, in a browser."""
