@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from config.geometry import Pose
-from config.robot import MotionSettings, RobotSettings
+from config.robot import MotionSettings, RobotSettings, SonarMount
 from drivers.base import LiftOrder, PaddleOrder, Scan
 from drivers.p2os import status as packets
 from drivers.p2os.commands import GripperAction
@@ -33,6 +33,10 @@ _PADDLE_ACTIONS = {
 _LIFT_ACTIONS = {"lower": GripperAction.LIFT_DOWN, "stop": GripperAction.STOP_LIFT}
 
 
+def _mount_pose(mount: SonarMount) -> Pose:
+    return Pose(*mount[:2], math.radians(mount[2]))
+
+
 class PioneerClient:
     """Each cycle: `receive`, read `state`, give commands, then `transmit`.
 
@@ -41,11 +45,10 @@ class PioneerClient:
     """
 
     def __init__(self, settings: RobotSettings, *, uses_head: bool = True) -> None:
-        self.state = RobotState(
-            sonar_mounts=tuple(
-                Pose(x, y, math.radians(heading_deg)) for x, y, heading_deg in settings.sonar_ring
-            )
-        )
+        # ARIA's files put a socket that has no transducer at the robot's very centre.
+        fitted = {number: mount for number, mount in enumerate(settings.sonar_ring) if any(mount[:2])}
+        self._sonar_by_socket = {number: sonar for sonar, number in enumerate(fitted)}
+        self.state = RobotState(sonar_mounts=tuple(map(_mount_pose, fitted.values())))
         self.handshake = Handshake(settings)
         self.decoder = PacketDecoder()
         self.scan: Scan | None = None  # the newest of those that arrived in this cycle
@@ -193,8 +196,7 @@ class PioneerClient:
         laser, settings = self._laser, self._settings.laser
         if time_s is None or laser is None or settings is None:
             return None
-        x, y, heading_deg = settings.at
-        fired_from = self._odometer.pose_at(time_s).compose(Pose(x, y, math.radians(heading_deg)))
+        fired_from = self._odometer.pose_at(time_s).compose(_mount_pose(settings.at))
         return Scan(fired_from, laser.bearings_rad, ranges_m, laser.reach_m)
 
     def _follow_handshake(self) -> None:
@@ -236,8 +238,10 @@ class PioneerClient:
         self._motors.on_status(state.motors_enabled, state.emergency_button)
         self._gripper.on_status(status.ports)
         mounts = state.sonar_mounts
-        for (sonar, counts), age_s in zip(status.sonar, self._timing.sonar_ages_s(status.sonar), strict=True):
-            if sonar < len(mounts):
+        for (socket, counts), age_s in zip(
+            status.sonar, self._timing.sonar_ages_s(status.sonar), strict=True
+        ):
+            if (sonar := self._sonar_by_socket.get(socket)) is not None:
                 range_mm = counts * units.range_mm
                 range_m = range_mm / 1000 if range_mm < packets.NO_ECHO_MM - 1 else None
                 state.sonar[sonar] = reading = SonarReading(sonar, mounts[sonar], range_m, made_s - age_s)

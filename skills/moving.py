@@ -5,8 +5,8 @@ import math
 from config.geometry import wrap_angle
 from skills.routine import PioneerSkill, Routine, Steps
 
-SWEEP_S = 2.6
-LOOK_AROUND_S = 12.0
+LOOK_AROUND_S, FULL_SWEEP_S = 12.0, 20.0
+SWEEP_RAD_S = 0.55  # any faster, and the picture may blur
 EASY_PAN_RAD = math.radians(80)
 LISTEN_S, TURN_S, WIDEST_SEARCH_M = 2.5, 24.0, 8.0
 JUST_NOW_S = 2.0
@@ -104,25 +104,57 @@ class LookAround(Routine):
 
     def run(self) -> Steps:
         robot = self.robot
-        deadline_s, side = self.now_s + LOOK_AROUND_S, 0.0
-        easy_rad = math.radians(15) if robot.world.settings.camera.is_fixed else EASY_PAN_RAD
         robot.estimation.search.look_afresh(robot.pose[:2])
+        yield from self._turn_the_body() if robot.world.settings.camera.is_fixed else self._help_the_head()
+        return None if robot.world.camera.can_see else "camera-frozen"
+
+    @property
+    def _has_no_room(self) -> bool:
+        allowed = self.robot.base.allowed
+        return allowed.held_by == "obstacle" and not allowed.turn_rad_s
+
+    def _turn_the_body(self) -> Steps:
+        """Sweep one way, slowly while unsearched floor is in view, and back only if there is no room."""
+        robot, world = self.robot, self.robot.world
+        half_rad = math.radians(world.settings.camera.horizontal_fov_deg / 2)
+        deadline_s, side, has_turned_back = self.now_s + FULL_SWEEP_S, 0, False
+        while self.now_s < deadline_s:
+            offsets_rad = robot.head.gaze.unseen_bearings() - world.pose_soon.heading_rad
+            if not len(offsets_rad):
+                break
+            # Each way round, how far it is until each bearing has passed the middle of the frame.
+            turns_rad = {way: (way * offsets_rad + half_rad / 2) % math.tau for way in (1, -1)}
+            if side and self._has_no_room:
+                if has_turned_back:
+                    break
+                side, has_turned_back = -side, True
+            side = side or min(turns_rad, key=lambda way: turns_rad[way].max())
+            nearest_rad = turns_rad[side].min()
+            if nearest_rad > math.tau - 2 * half_rad and not has_turned_back:
+                break  # it has just been passed, and did not show
+            robot.drive(0.0, side * min(SWEEP_RAD_S + 3 * max(nearest_rad - 1.5 * half_rad, 0.0), 1.5))
+            yield
+        return None
+
+    def _help_the_head(self) -> Steps:
+        robot = self.robot
+        deadline_s, side = self.now_s + LOOK_AROUND_S, 0.0
         while self.now_s < deadline_s:
             bearing_rad = robot.head.gaze.unseen_bearing()
             if bearing_rad is None:
                 break
             angle_rad = wrap_angle(bearing_rad - robot.world.pose_soon.heading_rad)
-            if robot.base.allowed.held_by == "obstacle" and not robot.base.allowed.turn_rad_s:
-                # No room to turn: see what the camera alone can, and leave the rest to another viewpoint.
+            if self._has_no_room:
+                # See what the camera alone can, and leave the rest to another viewpoint.
                 yield from self.wait_until(lambda: robot.head.gaze.best_search_pan() is None, 2.0)
                 break
-            if abs(angle_rad) > easy_rad:
+            if abs(angle_rad) > EASY_PAN_RAD:
                 # To what is right behind, it keeps turning one way, rather than swing between two patches.
                 if not side or abs(angle_rad) < math.radians(110):
                     side = math.copysign(1, angle_rad)
-                robot.drive(0.0, side * min(0.4 + 3 * (abs(angle_rad) - easy_rad), 1.5))
+                robot.drive(0.0, side * min(0.4 + 3 * (abs(angle_rad) - EASY_PAN_RAD), 1.5))
             yield
-        return None if robot.world.camera.can_see else "camera-frozen"
+        return None
 
 
 class AimCamera(PioneerSkill):
@@ -144,8 +176,9 @@ class SweepCamera(PioneerSkill):
     resources = ("head",)
 
     def step(self) -> None:
-        side = 1 if self.now_s // SWEEP_S % 2 else -1
-        self.robot.aim_head(side * math.radians(100), math.radians(-16))
+        from skills.actuation.aiming import sweep_rad
+
+        self.robot.aim_head(sweep_rad(self.now_s), math.radians(-16))
 
 
 class ForgetObstacles(Routine):

@@ -5,7 +5,7 @@ body:
   front_m: 0.210
   rear_m: 0.301
   width_m: 0.425
-gripper:                      # estimates: measure yours
+gripper:                      # estimates: measure yours; or `gripper: none`
   tip_m: 0.32
   outer_beam_m: 0.30
   inner_beam_m: 0.25
@@ -16,6 +16,8 @@ gripper:                      # estimates: measure yours
   lift_speed_m_s: 0.02
   wiring: auto                # or user-io, general-io-first-byte, general-io-second-byte
 camera:
+  head: sony                  # or fixed; any other make is used as fixed
+  fixed_tilt_deg: -12         # of a fixed camera, up
   lens_height_m: 0.22         # `calibrate` measures this and the tilt offset
   tilt_offset_deg: 0          # up
   pan_offset_deg: 0           # left
@@ -25,6 +27,7 @@ camera:
   frame_rate_hz: 5
   latency_s: 0                # from exposure until the frame arrives
   head_settle_s: 0.04
+laser:                        # if there is one: {at: [x, y, heading], reach_m: 30}
 motion:
   max_speed_m_s: 0.5
   max_turn_deg_s: 90

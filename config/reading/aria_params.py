@@ -12,7 +12,7 @@ from config.reading.text_file import read_text
 from config.robot import PIONEER_SONAR_RING, SUBTYPE_UNITS, MotionSettings, RobotSettings
 
 _LIMIT_MB = 1
-_MOST_SONARS = 32
+_MOST_SONARS, _SONARS_PER_ARRAY = 32, 8
 _TURN_IN_4096 = math.tau / 4096
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?")
 _UNITS = {
@@ -34,6 +34,8 @@ _CEILINGS = {  # the setting that each lowers, and its units in one of the setti
     "RotAccel": ("turn_acceleration_deg_s2", 1),
     "RotDecel": ("turn_acceleration_deg_s2", 1),
 }
+_LASER_MOUNT = ("LaserX", "LaserY", "LaserTh")
+_LASER_KEYS = {key.casefold(): key for key in _LASER_MOUNT}
 _KEYS = {key.casefold(): key for key in (*_UNITS, *_BODY, *_CEILINGS, "RobotLength", "SonarNum")}
 _USED_KEYS = (*_KEYS.values(), "Subclass", "SonarUnit")
 _LOOK_ALIKES = ("maxlatvelocity",)  # ARIA's own, and of no use to us
@@ -43,13 +45,15 @@ _MISSPELT_LIKENESS = 0.83
 def read_aria_params(path: Path) -> dict[str, Any]:
     """What the file says, in the shape of `RobotSettings`. Other keys are skipped, unless nearly ours."""
     file = _ParameterFile(path)
-    settings = {
+    settings: dict[str, Any] = {
         "subtype": file.subtype,
         "units": file.units(),
         "body": file.body(),
         "motion": file.motion(),
         "sonar_ring": file.sonar_ring(),
     }
+    if not settings["sonar_ring"]:  # otherwise its laser is only the one that the maker offered for the model
+        settings["laser"] = file.laser()
     try:
         RobotSettings.model_validate(settings)
     except ValidationError as invalid:
@@ -80,6 +84,8 @@ class _ParameterFile:
     def key_behind(self, place: tuple[int | str, ...]) -> str:
         if place[0] == "sonar_ring":
             return f"SonarUnit {place[1]}"
+        if place[0] == "laser":
+            return _LASER_MOUNT[int(place[-1])]
         return self._keys_by_setting[str(place[-1])]
 
     def units(self) -> dict[str, float] | None:
@@ -114,10 +120,10 @@ class _ParameterFile:
     def sonar_ring(self) -> list[tuple[float, ...]]:
         listed = [number for number in range(_MOST_SONARS) if f"SonarUnit {number}" in self._values]
         count = self._values.get("SonarNum", [max(listed, default=len(PIONEER_SONAR_RING) - 1) + 1])[0]
-        if count not in range(1, _MOST_SONARS + 1):
-            raise self.error(
-                "SonarNum", f"SonarNum must be from 1 to {_MOST_SONARS}: the robot steers by sonar"
-            )
+        if count not in range(_MOST_SONARS + 1):
+            raise self.error("SonarNum", f"SonarNum must be from 0 to {_MOST_SONARS}")
+        if count % _SONARS_PER_ARRAY == 0 and listed == list(range(int(count) - 1)):
+            count = len(listed)  # a PowerBot's arrays have seven each, and its file leaves out the last gap
         if not listed and count <= len(PIONEER_SONAR_RING):
             return list(PIONEER_SONAR_RING[: int(count)])
         ring: list[tuple[float, ...]] = []
@@ -127,6 +133,13 @@ class _ParameterFile:
             x_mm, y_mm, heading_deg = self._values[f"SonarUnit {number}"]
             ring.append((x_mm / 1000, y_mm / 1000, heading_deg))
         return ring
+
+    def laser(self) -> dict[str, tuple[float, ...]]:
+        if "LaserX" not in self._values:
+            raise self.error(
+                "SonarNum", "SonarNum is 0, and there is no LaserX: the robot needs sonar or a laser"
+            )
+        return {"at": (self._value("LaserX") / 1000, self._value("LaserY") / 1000, self._value("LaserTh"))}
 
     def _value(self, key: str) -> float:
         return self._values.get(key, [0.0])[0]
@@ -141,6 +154,9 @@ class _ParameterFile:
         elif name == "sonarunit":
             number, *mount = _numbers("SonarUnit", words[1:5], 4)
             self._store(f"SonarUnit {number:g}", mount, line)
+        elif name in _LASER_KEYS:
+            if (key := _LASER_KEYS[name]) not in self._values and words[1:]:  # later ones are other lasers'
+                self._store(key, _numbers(key, words[1:], 1), line)
         elif name in _KEYS:
             self._store(_KEYS[name], _numbers(_KEYS[name], words[1:], 1), line)
         elif name and name not in _LOOK_ALIKES:

@@ -75,8 +75,11 @@ def reply(kind: int, socket: int, *cause: int) -> bytes:
 
 
 def is_accepted(replies: bytes) -> bool | None:
-    """Say whether the first command that these replies answer was taken, or None if they do not tell."""
-    for message in split(replies):
+    """Say whether the first command that these replies answer was taken, or None if they do not tell.
+
+    The last may lack its end, since a failure is a byte longer than the reply that was hoped for.
+    """
+    for message in [*split(replies), replies.rpartition(END)[2]]:
         if len(message) >= REPLY_BYTES and message[0] == _FROM_CAMERA:
             kind = message[1] & 0xF0
             if kind == ACCEPTED or (kind == FAILED and message[2] not in (CANCELLED, NO_SOCKET)):

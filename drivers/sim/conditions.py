@@ -37,6 +37,7 @@ class SonarConditions:
     short_share: float = 0.0
     range_error: float = 0.0  # as a share: sound is faster in warm air
     aim_error_deg: float = 0.0  # the most for any one transducer
+    smooth_share: float = 0.0  # of the hard faces, which mirror a ping that does not meet them squarely
 
 
 @dataclass(frozen=True)
@@ -135,7 +136,7 @@ def draw_conditions(simulation: Simulation, robot: RobotSettings, rng: np.random
 
     has_patches = simulation.patches is not None
     fov_deg = 0.05 * robot.camera.horizontal_fov_deg
-    return Conditions(
+    conditions = Conditions(
         CameraConditions(
             tilt_deg=between(-2, 2, error.tilt),
             pan_deg=between(-2, 2, error.pan),
@@ -188,6 +189,8 @@ def draw_conditions(simulation: Simulation, robot: RobotSettings, rng: np.random
             glass_share=between(0, 0.15),
         ),
     )
+    # New draws come last, so that a seed keeps the conditions that it had.
+    return replace(conditions, sonar=replace(conditions.sonar, smooth_share=between(0, 1)))
 
 
 def happens(chance: float, rng: np.random.Generator) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from drivers.base import Commands
 from memory import Memory
 from skills.actuation.base import BaseHandle
-from skills.actuation.gaze import Gaze
+from skills.actuation.gaze import Gaze, Glance
 from skills.actuation.governor import Governor, Wish
 from skills.actuation.gripper import GripperHandle
 from skills.actuation.head import HeadHandle
@@ -24,6 +24,7 @@ class Actuators:
         self.gaze = Gaze(world, self.base, memory)
         self.head = HeadHandle(world, self.gaze)
         self._governor = Governor(world)
+        self._glance = Glance(world, self.base, self.gaze) if world.settings.camera.is_fixed else None
         self._head_aim: tuple[float, float] | None = None
         self._is_emergency = self._was_loaded = False
 
@@ -64,6 +65,8 @@ class Actuators:
         wish = Wish(
             *base.wish, bool(base.touchable), base.is_steered_by_sight, not self.head.wish, is_at_tips
         )
+        if self._glance and (turn_rad_s := self._glance.turn_rad_s()) is not None:
+            wish = wish._replace(speed_m_s=0.0, turn_rad_s=turn_rad_s)
         base.allowed = allowed = self._governor.govern(Wish() if held else wish)
         self._was_loaded = world.litter.load is not None
         is_emergency, self._is_emergency = self._is_emergency, False

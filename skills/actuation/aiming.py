@@ -2,12 +2,13 @@
 
 import math
 
-from config.geometry import Point
+from config.geometry import Point, Pose
 from skills.world.body import PADDLE_TOP_M
 from skills.world.world import World
 
 LOWEST_TILT_RAD = math.radians(-25)
 PAN_LIMIT_RAD = math.radians(100)
+SWEEP_S = 2.6
 
 
 def _bearing_and_range(world: World, spot: Point) -> tuple[float, float]:
@@ -21,12 +22,25 @@ def pan_towards(world: World, spot: Point) -> float:
     return min(max(_bearing_and_range(world, spot)[0], -PAN_LIMIT_RAD), PAN_LIMIT_RAD)
 
 
+def sweep_rad(now_s: float) -> float:
+    """Give the pan that swings the head from one side to the other, and back."""
+    return PAN_LIMIT_RAD if now_s // SWEEP_S % 2 else -PAN_LIMIT_RAD
+
+
 def aim_at(world: World, spot: Point) -> tuple[float, float]:
     """The pan and tilt for a spot: the papers' tilt of -10 from half a metre, and lower from nearer."""
     tilt_rad = math.radians(9) - math.atan2(
         world.settings.camera.lens_height_m, _bearing_and_range(world, spot)[1]
     )
     return pan_towards(world, spot), min(max(tilt_rad, LOWEST_TILT_RAD), math.radians(-10))
+
+
+def turn_to_show(world: World, pose: Pose, spot: Point, inset_rad: float) -> float:
+    """Say how far a fixed camera must turn, if at all, for a spot to lie that far inside its frame."""
+    camera, (forward_m, left_m) = world.camera.calibration.settings, pose.to_local(*spot)
+    bearing_rad = math.atan2(left_m, forward_m - camera.lens_forward_m) - math.radians(camera.pan_offset_deg)
+    reach_rad = max(math.radians(camera.horizontal_fov_deg / 2) - inset_rad, 0.0)
+    return bearing_rad - min(max(bearing_rad, -reach_rad), reach_rad)
 
 
 def can_show(world: World, spot: Point) -> bool:

@@ -1,15 +1,17 @@
 """Where the camera looks when no skill aims it: first the route ahead, then unsearched floor."""
 
 import math
+from collections import deque
 from functools import lru_cache
 
 import numpy as np
 
-from config.geometry import Point
+from config.geometry import Point, wrap_angle
 from config.kernels import Ints, Series
 from memory import Fact, Memory
-from skills.actuation.aiming import aim_at, pan_towards
+from skills.actuation.aiming import aim_at, pan_towards, sweep_rad, turn_to_show
 from skills.actuation.base import BaseHandle
+from skills.grids.field import in_sight
 from skills.world.coverage import BEARINGS
 from skills.world.world import World
 
@@ -20,6 +22,11 @@ AHEAD_M = 1.2
 UNDER_VIEW_M = 0.75  # nearer floor is below the frame, or behind the load
 URGENCY = 30  # floor that no later viewpoint shows would need a trip of its own
 FRESH_S = 8.0
+GLANCE_M = UNDER_VIEW_M + 0.3  # from further off, the route itself may yet bring it into view
+SAME_SPOT_M = 0.25
+BACK_ON_COURSE_RAD = math.radians(10)
+INSET_RAD = math.radians(12)  # from the side of the frame, to show what lies round the spot too
+GLANCE_S = 4.0
 
 
 class Gaze:
@@ -34,6 +41,10 @@ class Gaze:
         self.is_idle = False  # at its last choice, nothing asked for a look
         self._stale_spot: Point | None = None
         self._ahead: Point | None = None
+
+    @property
+    def uninspected_spot(self) -> Point | None:
+        return self._stale_spot if self.uninspected_ahead_m < math.inf else None
 
     def check_route(self, now_s: float) -> None:
         world, here = self._world, self._world.pose[:2]
@@ -59,6 +70,8 @@ class Gaze:
     def choose(self) -> tuple[float, float]:
         """The pan and tilt to ask for."""
         self.is_idle = False
+        if self._world.camera.blindness == "head-stuck":  # only a pan can show that it obeys again
+            return sweep_rad(self._world.observation.time_s), PATROL_TILT_RAD
         if spot := self._base.allowed.look_at:
             return aim_at(self._world, spot)
         if self._base.allowed.speed_m_s < 0 and not self._base.route:
@@ -93,6 +106,12 @@ class Gaze:
         by_bearing = self._unseen_by_bearing(self._world.pose[:2])
         return int(by_bearing.argmax()) * math.tau / BEARINGS if by_bearing.any() else None
 
+    def unseen_bearings(self) -> Series:
+        """List the directions of unsearched floor, leaving out what can wait if there is any that cannot."""
+        by_bearing = self._unseen_by_bearing(self._world.pose[:2])
+        bins = np.flatnonzero(by_bearing >= (URGENCY if by_bearing.max() >= URGENCY else 1))
+        return np.asarray(bins * math.tau / BEARINGS, float)
+
     def _unseen_by_bearing(self, spot: Point) -> Series:
         if (facts := self._memory.facts("later-viewpoints")) != self._later_viewpoints:
             for cells in self._shown_later:
@@ -102,3 +121,58 @@ class Gaze:
             for cells in self._shown_later:
                 self._worth[cells] = 1
         return self._world.coverage.unseen_by_bearing(*spot, self._worth)
+
+
+class Glance:
+    """A fixed camera looks aside by turning the whole robot, which then turns back to its route."""
+
+    def __init__(self, world: World, base: BaseHandle, gaze: Gaze) -> None:
+        self._world, self._base, self._gaze = world, base, gaze
+        self._spot: Point | None = None  # until it has been looked at
+        self._course_rad: float | None = None  # the heading to go back to
+        self._deadline_s = 0.0
+        self._tried: deque[Point] = deque(maxlen=16)
+
+    def turn_rad_s(self) -> float | None:
+        """Call it once a cycle. While it returns a rate, the robot should turn instead of driving on."""
+        world, base = self._world, self._base
+        if not (base.route and base.wish[0] > 0):
+            self._spot = self._course_rad = None
+        elif self._course_rad is None:
+            self._begin()
+        elif base.allowed.held_by == "obstacle" and not base.allowed.turn_rad_s:
+            self._deadline_s = -math.inf  # there is no room to turn further
+        if self._course_rad is None:
+            return None
+        if world.clock_s > self._deadline_s or self._has_looked():
+            self._course_rad = self._course_rad if self._spot else None
+            self._spot, self._deadline_s = None, world.clock_s + GLANCE_S
+        if self._spot:
+            return _rate_rad_s(turn_to_show(world, world.pose_soon, self._spot, INSET_RAD))
+        if self._course_rad is not None:
+            angle_rad = wrap_angle(self._course_rad - world.pose_soon.heading_rad)
+            if abs(angle_rad) > BACK_ON_COURSE_RAD:
+                return _rate_rad_s(angle_rad)
+        self._course_rad = None
+        return None
+
+    def _begin(self) -> None:
+        world, spot = self._world, self._gaze.uninspected_spot
+        if (
+            spot
+            and math.dist(spot, world.pose[:2]) < GLANCE_M
+            and turn_to_show(world, world.pose_soon, spot, 0.0)
+            and all(math.dist(spot, each) > SAME_SPOT_M for each in self._tried)
+            and in_sight(world.plan.solid, *world.pose[:2], *spot)
+        ):
+            self._tried.append(spot)
+            self._spot, self._course_rad = spot, world.pose_soon.heading_rad
+            self._deadline_s = world.clock_s + GLANCE_S
+
+    def _has_looked(self) -> bool:
+        picture, spot = self._world.camera.picture, self._spot
+        return bool(picture and spot and not turn_to_show(self._world, picture.pose, spot, INSET_RAD / 2))
+
+
+def _rate_rad_s(angle_rad: float) -> float:
+    return math.copysign(min(0.3 + 3 * abs(angle_rad), 1.5), angle_rad) if angle_rad else 0.0

@@ -52,7 +52,11 @@ class CameraFeed:
                     self.calibrator.learn(camera.picture, exposure, moment.odometry)
         camera.silent_s = now_s - self._arrived_s
         is_silent = camera.silent_s > max(SILENT_S, 2.5 / world.settings.camera.frame_rate_hz)
-        camera.blindness = "camera-lost" if is_silent and camera.is_fitted else self._bad_light
+        camera.blindness = "camera-lost" if is_silent and camera.is_fitted else self._fault
+
+    @property
+    def _fault(self) -> Blindness | None:
+        return self._bad_light or ("head-stuck" if self.calibrator.is_head_stuck else None)
 
     def _is_frozen(self, exposure: Exposure, moment: CameraMoment) -> bool:
         """A camera that has lost its signal may go on sending its last picture, however it is moved."""
@@ -86,7 +90,7 @@ class CameraFeed:
             image, view, world.clock_s, exposed_s, pose, is_steady, hidden, timing_error_rad=error_rad
         )
         self._bad_light = _judge_light(image, was_dark=self._bad_light == "too-dark")
-        if world.position.lost or self._bad_light:
+        if world.position.lost or self._fault:
             return picture
         homography = floor_homography(pose, view)
         to_floor = np.asarray(cv2.invert(homography)[1], float)

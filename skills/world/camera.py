@@ -9,7 +9,7 @@ from config.robot import CameraSettings
 from models.images import Image
 from skills.grids.floor_view import FloorView
 
-Blindness = Literal["camera-lost", "too-dark", "too-bright"]
+Blindness = Literal["camera-lost", "too-dark", "too-bright", "head-stuck"]
 
 
 class Calibration(NamedTuple):

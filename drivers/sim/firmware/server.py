@@ -28,7 +28,7 @@ class Firmware:
     def __init__(self, body: Body, settings: RobotSettings, variant: Variant | None = None) -> None:
         variant = variant or Variant()
         self.emergency_button = False
-        self.front_bumpers = self.rear_bumpers = 0  # one bit each, of five
+        self.front_bumpers = self.rear_bumpers = 0  # one bit each, of up to seven
         self.motors_enabled = False
         self.is_open = False
         self._body, self._variant = body, variant

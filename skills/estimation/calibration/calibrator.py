@@ -34,16 +34,22 @@ class Calibrator:
         self._mounting = MountingEstimator(world.settings.camera, world.plan.solid)
         self._timing_ration, self._mounting_ration = _Ration(TIMING_EVERY_S), _Ration(MOUNTING_EVERY_S)
         self._viewpoint = Pose(math.inf, math.inf, 0.0)  # of the last frame that showed the mounting
-        self._trusted = world.settings.camera
+        self._trusted, self._was_head_stuck = world.settings.camera, False
         self._publish()
+
+    @property
+    def is_head_stuck(self) -> bool:
+        return self._timing.obedience.is_stuck
 
     def take_upset(self) -> bool:
         """True once, when the calibration has changed so much that earlier frames were misread."""
         found, trusted = self._world.camera.calibration.settings, self._trusted
         is_upset = (
-            abs(found.tilt_offset_deg - trusted.tilt_offset_deg) > UPSETTING_TILT_DEG
+            (self.is_head_stuck and not self._was_head_stuck)
+            or abs(found.tilt_offset_deg - trusted.tilt_offset_deg) > UPSETTING_TILT_DEG
             or abs(found.latency_s - trusted.latency_s) > UPSETTING_LATENCY_S
         )
+        self._was_head_stuck = self.is_head_stuck
         if is_upset:
             self._trusted = found
         return is_upset
@@ -51,12 +57,13 @@ class Calibrator:
     def learn(self, picture: Picture, exposure: Exposure, odometry: Pose) -> None:
         """`odometry` is that of the picture's moment."""
         now_s, position = exposure.time_s, self._world.position
-        if self._timing.see(picture, exposure, odometry, may_work=self._timing_ration.allows(now_s)):
+        may_work = self._timing_ration.allows(now_s) or self._timing.obedience.is_in_doubt
+        if self._timing.see(picture, exposure, odometry, may_work=may_work):
             self._timing_ration.use(now_s)
             self._publish()
         if (
             self._mounting_ration.allows(now_s)
-            and not position.lost
+            and not (position.lost or self.is_head_stuck)
             and position.error_m < WORST_POSE_M
             and picture.timing_error_rad < WORST_BEARING_RAD
             and self._is_new_view(picture)

@@ -13,6 +13,7 @@ from config.kernels import Grid, Series, typed_kernel
 from config.robot import CameraSettings
 from drivers.base import Exposure
 from skills.estimation.calibration.belief import marginals
+from skills.estimation.calibration.obedience import Obedience
 from skills.estimation.calibration.panorama import bearings_across, unwrap
 from skills.world.camera import Picture
 
@@ -87,6 +88,7 @@ class TimingEstimator:
         ).astype(np.float32)
         self._evidence = np.zeros_like(self._prior)
         self._last: _Frame | None = None
+        self.obedience = Obedience()
         self.pairs = 0  # that have matched
         self._conclude()
 
@@ -109,6 +111,12 @@ class TimingEstimator:
             step = last.lens.step_to(lens)
             parallax_rad = step.y / SCENE_DEPTH_M
             spread_rad = 0.008 + 0.03 * abs(seen_rad) + abs(parallax_rad) + 0.2 * abs(step.x) / SCENE_DEPTH_M
+            body_rad = headings_rad[1] - headings_rad[0] + parallax_rad
+            self.obedience.judge(
+                seen_rad, spread_rad, body_rad, picture.view.pan_rad - last.picture.view.pan_rad
+            )
+            if self.obedience.is_stuck:
+                return True
             expected_rad = np.array([turns_rad(speed) for speed in HEAD_SPEEDS.tolist()], np.float32).T
             misses = (expected_rad[..., None] + parallax_rad - seen_rad * ZOOMS) / spread_rad
             self._evidence *= 1 - 1 / MEMORY_PAIRS

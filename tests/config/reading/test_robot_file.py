@@ -4,6 +4,7 @@ import re
 import pytest
 
 from config.errors import InputError
+from config.footprint import Footprint
 from config.mission_file import SHIPPED
 from config.reading.robot_file import read_robot
 from config.robot import SUBTYPE_UNITS, RobotSettings
@@ -97,7 +98,9 @@ def test_files_as_people_save_them_give_the_clean_result(read):
         ("LaserPort COM3", "DistConvFactor 1", ":17: DistConvFactor has another value on line 11"),
         ("LaserPort COM3", "Subclass p2dx", ":17: Subclass has another value on line 3"),
         ("SonarNum 2", "SonarNum 3", ":14: there are 3 sonars, but no SonarUnit 2"),
-        ("SonarNum 2", "SonarNum 0", ":14: SonarNum must be from 1 to 32"),
+        ("SonarNum 2", "SonarNum 0", ":14: SonarNum is 0, and there is no LaserX"),
+        ("SonarNum 2", "SonarNum 33", ":14: SonarNum must be from 0 to 32"),
+        ("SonarNum 2", "SonarNum 0\nLaserX 9000", ":15: LaserX is out of range"),
         (PARAMS, "a shopping list", ": not an ARIA parameter file"),
     ],
 )
@@ -131,3 +134,35 @@ def test_yaml_overrides_its_parameter_file_and_the_result_needs_neither(read):
 def test_unusable_settings_are_refused(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text, "mine.yaml")
+
+
+def test_a_robot_without_sonar_gets_its_first_laser_and_one_with_sonar_gets_none(read):
+    lasers = (
+        "LaserX 690\nLaserY -10\nLaserTh 180\nSection Laser 2 parameters\nLaserX 0\nLaserY 0\nLaserTh 0\n"
+    )
+    sonarless = read(PARAMS.replace("SonarNum 2", "SonarNum 0") + lasers)
+    assert (sonarless.sonar_ring, sonarless.laser.at) == ((), (0.69, -0.01, 180))
+    assert read(PARAMS + lasers).laser is None
+
+
+def test_the_last_socket_of_an_array_may_be_left_out(read):
+    units = "".join(f"SonarUnit {number} 100 0 0\n" for number in range(2, 7))
+    assert len(read(PARAMS.replace("SonarNum 2", "SonarNum 8") + units).sonar_ring) == 7
+
+
+@pytest.mark.parametrize(
+    ("head", "is_fixed"), [("Sony EVI-D30", False), ("fixed", True), ("Canon VC-C4", True)]
+)
+def test_any_head_but_a_sony_is_fixed(read, head, is_fixed):
+    assert read(f"camera: {{head: {head}}}", "robot.yaml").camera.is_fixed == is_fixed
+
+
+def test_a_misspelt_head_is_not_taken_for_another_make(read):
+    with pytest.raises(InputError, match=r"robot\.yaml:1.*did you mean 'sony'"):
+        read("camera: {head: sonny}", "robot.yaml")
+
+
+def test_without_a_gripper_nothing_sticks_out_of_the_body(read):
+    robot = read("gripper: none\nbody: {front_m: 0.1, rear_m: 0.1, width_m: 0.2}", "robot.yaml")
+    assert Footprint(robot).radius_m == pytest.approx(math.hypot(0.1, 0.1))
+    assert RobotSettings.model_validate_json(robot.model_dump_json()) == robot

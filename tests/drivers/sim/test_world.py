@@ -5,6 +5,9 @@ import pytest
 
 from config.geometry import Pose
 from config.mission_file import load_mission
+from config.simulation import Simulation
+from drivers.base import Commands
+from drivers.pioneer import PioneerBase
 from drivers.sim.simulator import Simulator
 from tests.drivers.sim.rooms import drive, partition, room, world
 
@@ -347,3 +350,16 @@ def test_the_lights_can_go_out_and_come_back():
     assert body.photograph().mean() < 3
     body.set_lighting(0.5)
     assert body.photograph().mean() == pytest.approx(before, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("dock", "charges"), [((1.1, 2, 0.2), True), ((1.1, 2, 1), False), ((2, 2, 0), False)]
+)
+def test_the_battery_charges_only_on_the_dock_and_the_client_is_told(dock, charges):
+    mission = room().model_copy(update={"dock": Pose(*dock)})
+    simulator = Simulator(mission, Simulation(battery_volts=11, charge_rate=3600), 1)
+    base, data = PioneerBase(mission.robot), b""
+    for _ in range(25):
+        state = base.observe(simulator.exchange(data)).state
+        data = base.command(Commands())
+    assert (state.charging, state.battery_v) == (charges, 12.8 if charges else 11)

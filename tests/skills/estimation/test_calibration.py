@@ -6,7 +6,7 @@ import yaml
 from config.mission_file import SHIPPED_MISSION
 from models.detection import Detection
 from robot_app import SimulatedRun
-from robot_app.cli.session.summary import summarise
+from robot_app.session.summary import summarise
 from skills.estimation.tracker import Tracker
 from skills.perception.sightings import take_in
 from skills.world.litter import Litter
