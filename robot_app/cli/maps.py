@@ -8,6 +8,7 @@ import typer
 
 from config.errors import InputError
 from config.geometry import Pose
+from robot_app.cli.run import Listen
 from robot_app.outputs import MAP_PICTURE, prepare_output
 from robot_app.session.terminal import printable
 
@@ -16,15 +17,16 @@ maps = typer.Typer(help="Make, show and edit maps.", no_args_is_help=True, rich_
 app.add_typer(maps, name="map")
 
 Folder = Annotated[Path, typer.Option(metavar="DIR", help="For map.yaml, its picture and trajectory.tum.")]
+Resolution = Annotated[
+    float | None, typer.Option(min=0.001, max=1, metavar="M", help="Metres per pixel of a plain image.")
+]
 
 
 @maps.command()
 def show(
     source: Annotated[Path, typer.Argument(metavar="MISSION-or-MAP", help="A mission file, or any map.")],
     out: Annotated[Path, typer.Option(metavar="F.png", help="The picture to write.")],
-    resolution: Annotated[
-        float | None, typer.Option(min=0.001, max=1, metavar="M", help="Metres per pixel of a plain image.")
-    ] = None,
+    resolution: Resolution = None,
 ) -> None:
     """Draw a map with axes, places, zones and the floor that cannot be reached."""
     prepare_output(out, MAP_PICTURE, [source])
@@ -32,6 +34,21 @@ def show(
 
     for line in show_map(source, resolution, out):
         print(printable(line))
+
+
+@maps.command()
+def edit(
+    mission: Annotated[Path, typer.Argument(metavar="MISSION.yaml", help="It needs only its `map` key.")],
+    floor: Annotated[
+        Path | None, typer.Option("--map", metavar="MAP", help="Start a new mission file on this map.")
+    ] = None,
+    resolution: Resolution = None,
+    listen: Listen = None,
+) -> None:
+    """Set home, zones, places, rooms and forbidden areas in a browser, until Ctrl-C."""
+    from robot_app.console.editor.server import edit_mission
+
+    edit_mission(mission, floor, resolution, listen)
 
 
 @maps.command()
