@@ -124,9 +124,9 @@ def _is_enclosed(point: Point, outlines: Iterable[Segment]) -> bool:
 
 def distances_to_segments(points: ArrayLike, segments: ArrayLike) -> NDArray[np.float64]:
     """[point, segment]"""
-    ends = np.reshape(segments, (-1, 4)).astype(float).view(complex)
+    ends = np.reshape(segments, (-1, 4)).astype(float, "C").view(complex)
     offsets, along = (
-        np.reshape(points, (-1, 2)).astype(float).view(complex) - ends[:, 0],
+        np.reshape(points, (-1, 2)).astype(float, "C").view(complex) - ends[:, 0],
         ends[:, 1] - ends[:, 0],
     )
     shares = np.clip((offsets * along.conj()).real / (np.abs(along) ** 2 + 1e-12), 0, 1)

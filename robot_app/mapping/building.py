@@ -15,8 +15,8 @@ from drivers.state import ORIGIN
 from robot_app.mapping.mounting import estimate_mounting
 from robot_app.mapping.opening import open_recording
 from robot_app.mapping.recording import MOST_SCANS, Recording
-from robot_app.mapping.writing import prepare_folder, write_map
-from skills.estimation.mapping.evidence import Beams, Evidence, Occupancy, beams_of
+from robot_app.mapping.writing import first_mission, prepare_folder, write_map
+from skills.estimation.mapping.evidence import Beams, Evidence, Occupancy, beams_of, occupancy_along
 from skills.estimation.mapping.keyframes import Keyframes
 from skills.estimation.mapping.slam import Slam
 from skills.grids.cells import CELL_M
@@ -37,7 +37,7 @@ def build_from_file(path: Path, out: Path, laser: str | None, mount: Pose | None
         if mount is None and not recording.is_mounting_known:
             mount = _guess_mounting(recording)
         occupancy, trajectory, loops = build(recording, str(path), mount)
-    written = write_map(out, occupancy, trajectory, home=trajectory[0][1])
+    written = write_map(out, occupancy, trajectory, first_mission(trajectory[0][1]))
     return [*recording.notes, f"Placed {len(trajectory):,} scans, and closed {loops:,} loops.", written]
 
 
@@ -92,4 +92,4 @@ def _draw(keyframes: Keyframes, name: str) -> Occupancy:
     )
     for beams in placed_beams():
         evidence.add(beams)
-    return evidence.occupancy(way)
+    return occupancy_along(way, evidence.solid(), evidence.passes[0] > 0, evidence.passes[1:])

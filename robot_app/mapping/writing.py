@@ -42,8 +42,13 @@ def prepare_folder(folder: Path, others: Sequence[Path | None]) -> None:
         prepare_output(folder / name, kind, others)
 
 
+def first_mission(home: Pose) -> str:
+    place = f"[{home.x:.3f}, {home.y:.3f}, {math.degrees(wrap_angle(home.heading_rad)):.1f}]"
+    return f"# Add zones and places with `run-robot map edit`.\nmap: map.yaml\nhome: {place}\n"
+
+
 def write_map(
-    folder: Path, occupancy: Occupancy, trajectory: Iterable[tuple[float, Pose]], home: Pose
+    folder: Path, occupancy: Occupancy, trajectory: Iterable[tuple[float, Pose]], mission: str
 ) -> str:
     """Returns a line that says what was written. A mission file that is there already is left alone."""
     solid, floor, origin = occupancy
@@ -62,8 +67,6 @@ def write_map(
     write_output(folder / "map.yaml", _DESCRIPTION, description.encode())
     write_output(folder / "trajectory.tum", _TRAJECTORY, "".join(_tum(*each) for each in trajectory).encode())
     if not (folder / "mission.yaml").exists():
-        home_text = f"[{home.x:.3f}, {home.y:.3f}, {math.degrees(wrap_angle(home.heading_rad)):.1f}]"
-        mission = f"# Add zones and places with `run-robot map edit`.\nmap: map.yaml\nhome: {home_text}\n"
         write_output(folder / "mission.yaml", _MISSION, mission.encode())
     width_m, height_m = (np.ptp(columns) + 1) * CELL_M, (np.ptp(rows) + 1) * CELL_M
     floor_m2 = np.count_nonzero(floor) * CELL_M**2

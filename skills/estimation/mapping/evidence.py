@@ -65,12 +65,16 @@ class Evidence:
         add_along(self.passes, CELL_M, np.vstack(beams), _BEFORE_END_M, amount)
         add_along(self.hits, CELL_M, np.tile(beams.returned[:, 2:], 2), 0.0, amount)
 
-    def occupancy(self, way: Floats) -> Occupancy:
-        """`way` is the x and y of the robot's centre over time. What it drove over is floor."""
-        (hits, *origin), passes = self.hits, self.passes[0]
-        driven = np.zeros(hits.shape, np.uint8)
-        cells = np.rint((np.vstack([way[:1], way]) - origin) / CELL_M).astype(np.int32)
-        cv2.polylines(driven, [cells], False, 1, 2 * round(_UNDERFOOT_M / CELL_M) - 1)
-        solid = (hits > SOLID_SHARE * (hits + passes)) & (driven == 0)
-        cv2.circle(driven, cells[0].tolist(), round(_ROUND_START_M / CELL_M), 1, cv2.FILLED)
-        return Occupancy(solid, ((passes > 0) | (driven > 0)) & ~solid, (origin[0], origin[1]))
+    def solid(self, cells: tuple[slice, slice] = np.s_[:, :], least_hits: int = 1) -> Cells:
+        hits = self.hits[0][cells]
+        return np.asarray((hits >= least_hits) & (hits > SOLID_SHARE * (hits + self.passes[0][cells])))
+
+
+def occupancy_along(way: Floats, solid: Cells, passed: Cells, origin: Point) -> Occupancy:
+    """`way` is the x and y of the robot's centre over time. What it drove over is floor."""
+    driven = np.zeros(solid.shape, np.uint8)
+    cells = np.rint((np.vstack([way[:1], way]) - origin) / CELL_M).astype(np.int32)
+    cv2.polylines(driven, [cells], False, 1, 2 * round(_UNDERFOOT_M / CELL_M) - 1)
+    solid = solid & (driven == 0)
+    cv2.circle(driven, cells[0].tolist(), round(_ROUND_START_M / CELL_M), 1, cv2.FILLED)
+    return Occupancy(solid, (passed | (driven > 0)) & ~solid, origin)

@@ -44,6 +44,10 @@ class Slam:
     def pose(self) -> Pose:
         return (self.keyframes.graph[-1] if self.keyframes else self._start).compose(self._step)
 
+    @property
+    def fix(self) -> Fix:
+        return Fix(len(self.keyframes) - 1, self._step)
+
     def pose_of(self, fix: Fix) -> Pose:
         return self.keyframes.graph[fix.keyframe].compose(fix.step)
 
@@ -65,7 +69,7 @@ class Slam:
             self._last_moved = before.step_to(self._step) if information.any() else ORIGIN
             if math.hypot(*self._step[:2]) > KEYFRAME_M or abs(self._step.heading_rad) > KEYFRAME_RAD:
                 self._keep(scan, view, information + _by_odometry(self._step, self._step).information)
-        return Fix(len(self.keyframes) - 1, self._step)
+        return self.fix
 
     def finish(self) -> None:
         """Settles the whole graph, which `add` has no time for."""

@@ -1,0 +1,113 @@
+"""`map explore`: a session whose controller has no map, and the files of the one that it makes."""
+
+import io
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
+
+from config.floor_map import FloorMap
+from config.geometry import Pose
+from config.mission import Mission
+from config.mission_file import SHIPPED_MISSION, MissionFile, build_mission, load_draft, load_mission
+from config.reading.yaml_file import YamlFile
+from config.simulation import Simulation
+from drivers.state import ORIGIN
+from robot_app.cli.attempt import Attempt
+from robot_app.cli.session.running import RunOptions, run_loaded
+from robot_app.hardware.options import SIMULATOR
+from robot_app.mapping.writing import first_mission, prepare_folder, write_map
+from robot_app.session.running import Report, Session
+from robot_app.session.terminal import printable
+
+EXPLORE, BY_HAND = "(explore)", "(map-by-hand)"
+MOST_OPENINGS = 5
+_OF_LITTER = ("items", "uncollected", "searched_share", "unsearched", "expectations")
+
+
+def without_map(mission: Mission, within_m: float) -> Mission:
+    """All that the robot is told: its home, its settings, and where it must not go."""
+    x, y, _ = mission.home
+    drawn = mission.floor_map
+    floor_map = FloorMap(
+        uncharted=(x - within_m, y - within_m, x + within_m, y + within_m),
+        forbidden_areas=drawn.forbidden_areas,
+        forbidden_lines=() if drawn.is_picture else drawn.forbidden_lines,
+    )
+    return mission.model_copy(
+        update={"floor_map": floor_map, "zones": {}, "places": {}, "rooms": {}, "dock": None, "expect": {}}
+    )
+
+
+def explore_command(options: RunOptions, attempt: Attempt, out: Path, within_m: float) -> bool:
+    """Whether the exploration was completed. What has been mapped is written however it ends."""
+    is_simulated = options.robot == SIMULATOR
+    source = options.mission or (SHIPPED_MISSION if is_simulated else None)
+    if is_simulated:
+        given, simulation = load_mission(source, task=options.task)
+    else:
+        given, simulation = _read_for_real_robot(source, options.task or EXPLORE), Simulation()
+    prepare_folder(out, [options.mission, options.log, options.report])
+    mission_text = _mission_on_new_map(source, given.home, out)
+
+    def finish(session: Session, report: Report) -> None:
+        for key in _OF_LITTER:
+            report.pop(key, None)
+        report["unexplored"], written = save_chart(session, out, mission_text)
+        for opening in report["unexplored"][:MOST_OPENINGS]:
+            print(
+                "Not explored: beyond an opening {} m wide, around ({}, {})".format(
+                    opening["width_m"], *opening["around"]
+                )
+            )
+        print(printable(written), flush=True)
+
+    world = given if is_simulated else None
+    return run_loaded(options, without_map(given, within_m), simulation, attempt, world, finish)
+
+
+def save_chart(session: Session, out: Path, mission_text: str) -> tuple[list[dict[str, Any]], str]:
+    """Returns the openings that are left to explore, and a line that says what was written."""
+    from skills.estimation.mapping.estimation import MappingEstimation
+    from skills.exploring.frontiers import openings_left
+
+    estimation, controller = session.controller.equipment.estimation, session.controller
+    assert isinstance(estimation, MappingEstimation)
+    occupancy, trajectory = estimation.charting.finish()
+    if not occupancy.solid.any():
+        return [], "It mapped no wall, so nothing was written."
+    left = openings_left(controller.world, occupancy)
+    return left, write_map(out, occupancy, trajectory, mission_text)
+
+
+def _read_for_real_robot(path: Path | None, task: str) -> Mission:
+    """Its mission need not name a map. One that it names gives its home and forbidden places."""
+    if path is None:
+        return Mission(source="map explore", floor_map=FloorMap(), home=ORIGIN, zones={}, task=task)
+    file = YamlFile(path)
+    if isinstance(file.data, dict) and "map" not in file.data:
+        file.data["map"] = "none"
+        return build_mission(file, file.parse(MissionFile), FloorMap(), task)
+    return load_draft(path)[0].model_copy(update={"task": task})
+
+
+def _mission_on_new_map(source: Path | None, home: Pose, out: Path) -> str:
+    """The frame is the same, so the mission's other keys still hold."""
+    if source is None:
+        return first_mission(home)
+    yaml, text = YAML(), io.StringIO()
+    try:
+        keys = yaml.load(source.read_text("utf-8-sig")) or {}
+    except YAMLError:  # our own reader forgives more
+        return first_mission(home)
+    for key in ("map_resolution", "erase"):
+        keys.pop(key, None)
+    keys["map"] = "map.yaml"
+    keys.setdefault("home", [home.x, home.y, round(math.degrees(home.heading_rad), 3)])
+    if keys.get("robot") and (robot_file := source.parent / str(keys["robot"])).is_file():
+        keys["robot"] = os.path.relpath(robot_file.resolve(), out.resolve())
+    yaml.dump(keys, text)
+    return text.getvalue()

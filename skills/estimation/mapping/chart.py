@@ -1,0 +1,103 @@
+"""The map that a robot is making: all that it has sensed, drawn from where it now thinks that it was."""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from config.geometry import Pose
+from config.kernels import Floats
+from skills.estimation.mapping.evidence import Beams, Cells, Evidence, Occupancy, occupancy_along
+from skills.estimation.mapping.localisers import MappingLocaliser
+from skills.estimation.mapping.slam import Fix
+from skills.grids.cells import CELL_M, Field, Window, centre_of, slices, window_round
+from skills.grids.field import CAP_M
+
+LASER, SONAR, CAMERA = range(3)
+CHECKED, REDRAWN = 40, 8  # readings in a cycle
+SHIFTED_M, LEVER_M = 0.03, 3.0  # a reading is drawn again once what is so far from it has moved so much
+SURE_ECHOES, SURE_SIGHTINGS = 2, 3
+_SQUARE = np.ones((3, 3), np.uint8)
+
+
+@dataclass
+class _Reading:
+    fix: Fix
+    drawn_at: Pose
+    beams: list[Beams]  # for each sense, in the frame of the fix
+
+
+class Chart:
+    def __init__(self, like: Field, localiser: MappingLocaliser) -> None:
+        self._grid, self._localiser = like, localiser
+        self._evidence = [Evidence(like[0].shape, like[1:]) for _ in (LASER, SONAR, CAMERA)]
+        self._readings: list[_Reading] = []
+        self._next_checked, self._has_scans = 0, False
+        self.window: Window = window_round(like, CELL_M, *localiser.home[:2], 3 * CAP_M)  # all that is drawn
+
+    @property
+    def way(self) -> Floats:
+        return np.array([self._localiser.home[:2], *(each.drawn_at[:2] for each in self._readings)])
+
+    def add(self, fix: Fix, beams: list[Beams]) -> None:
+        self._has_scans |= bool(len(beams[LASER].returned))
+        self._readings.append(_Reading(fix, self._localiser.pose_of(fix), beams))
+        self._draw(self._readings[-1], 1.0)
+
+    def correct(self, checked: int = CHECKED, redrawn: int = REDRAWN) -> None:
+        """Moves some of the readings whose poses have been corrected."""
+        for _ in range(min(checked, len(self._readings))):
+            self._next_checked = (self._next_checked + 1) % len(self._readings)
+            reading = self._readings[self._next_checked]
+            pose = self._localiser.pose_of(reading.fix)
+            x, y, turn_rad = reading.drawn_at.step_to(pose)
+            if math.hypot(x, y, LEVER_M * turn_rad) > SHIFTED_M:
+                self._draw(reading, -1.0)
+                reading.drawn_at = pose
+                self._draw(reading, 1.0)
+                if not (redrawn := redrawn - 1):
+                    return
+
+    def finish(self) -> Occupancy:
+        self._localiser.finish()
+        self.correct(len(self._readings), len(self._readings))
+        return self.occupancy()
+
+    def scanned(self, window: Window) -> Cells:
+        """The cells that the laser shows to be solid."""
+        return self._evidence[LASER].solid(slices(window))
+
+    def occupancy(self) -> Occupancy:
+        """Of `window`. With a laser, the sonar adds only glass, and the camera only floor."""
+        (laser, sonar, camera), cells = self._evidence, slices(self.window)
+        heard = sonar.solid(cells, SURE_ECHOES)
+        if self._has_scans:
+            solid = laser.solid(cells) | _joined(heard)
+        else:
+            seen = camera.solid(cells, SURE_SIGHTINGS)
+            hits, passes = (
+                (sonar.hits[0][cells] + camera.hits[0][cells]),
+                sonar.passes[0][cells] + camera.passes[0][cells],
+            )
+            solid = _joined((heard | seen) & (hits > 0.25 * (hits + passes)))
+        passed = laser.passes[0][cells] + sonar.passes[0][cells] + camera.passes[0][cells] > 0
+        return occupancy_along(
+            self.way, solid, passed, centre_of(self._grid, CELL_M, self.window[0], self.window[2])
+        )
+
+    def _draw(self, reading: _Reading, amount: float) -> None:
+        placed = [beams.placed(reading.drawn_at) for beams in reading.beams]
+        for evidence, beams in zip(self._evidence, placed, strict=True):
+            evidence.add(beams, amount)
+        ends = np.vstack([reading.drawn_at[:2], *(part[:, 2:] for beams in placed for part in beams)])
+        corners = [
+            window_round(self._grid, CELL_M, x, y, 2 * CAP_M) for x, y in (ends.min(axis=0), ends.max(axis=0))
+        ]
+        first_rows, end_rows, first_columns, end_columns = zip(self.window, *corners, strict=True)
+        self.window = min(first_rows), max(end_rows), min(first_columns), max(end_columns)
+
+
+def _joined(solid: Cells) -> Cells:
+    """Closes the gaps between echoes."""
+    return cv2.morphologyEx(solid.view(np.uint8), cv2.MORPH_CLOSE, _SQUARE, iterations=2).view(bool)

@@ -1,0 +1,1 @@
+"""Exploring a floor of which the robot has no map."""

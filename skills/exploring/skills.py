@@ -1,0 +1,85 @@
+"""The skills of a robot that has no map."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from skills.routine import PioneerSkill, Routine, Steps
+
+if TYPE_CHECKING:
+    from skills.exploring.frontiers import Frontier
+
+RETHINK_S, LOOK_S = 0.8, 1.0
+NOTES = ("explored-from", "frontier-unreached")
+
+
+class NoteMapping(PioneerSkill):
+    """Whether the robot began with no map, and is making one."""
+
+    always_on = True
+    predicates = ("(mapping)",)
+
+    def step(self) -> None:
+        if self.robot.world.plan.floor_map.uncharted:
+            self.assert_fact("mapping")
+
+
+class PlanExploring(Routine):
+    """Say where to go next and what to look at there, until no edge of the known floor can be reached.
+
+    A robot with sonar passes within `within` metres of all floor, to hear the glass that a laser misses. It
+    gives up what is beside `(explored-from ?x ?y)` and `(frontier-unreached ?x ?y)`. Fails: already-mapped.
+    """
+
+    fails_with = ("already-mapped",)
+    predicates = ("(next-frontier ?x ?y ?target-x ?target-y)", "(all-explored)")
+    within: float = 1.6
+
+    def run(self) -> Steps:
+        from skills.estimation.mapping.estimation import MappingEstimation  # heavy, as is the next
+        from skills.exploring.frontiers import Frontiers
+
+        world, estimation = self.robot.world, self.robot.estimation
+        if not isinstance(estimation, MappingEstimation):
+            return "already-mapped"
+        within_m = max(self.within, 1.0) if world.state.sonar_mounts and self.within < 10 else math.inf
+        frontier: Frontier | None = None
+        while True:
+            notes = self._notes()
+            frontiers = Frontiers(world, estimation.charting, within_m, notes)
+            if frontier is None or frontier.viewpoint in notes or not frontiers.is_open(frontier):
+                frontier = yield from frontiers.nearest()
+            deadline_s = self.now_s + RETHINK_S
+            while self.now_s < deadline_s and self._notes() == notes:
+                if frontier:
+                    self.assert_fact("next-frontier", *frontier.viewpoint, *frontier.target)
+                else:
+                    self.assert_fact("all-explored")
+                yield
+
+    def _notes(self) -> list[tuple[float, float]]:
+        return [(x, y) for name in NOTES for _, x, y in self.memory.facts(name)]
+
+
+class LookAt(Routine):
+    """Turn to a spot, as far as there is room to, and watch it for a moment."""
+
+    fails_with = ()
+    resources = ("base", "head")
+    x: float
+    y: float
+
+    def run(self) -> Steps:
+        robot = self.robot
+        forward_m, left_m = robot.pose.to_local(self.x, self.y)
+        yield from robot.driver.turn(math.atan2(left_m, forward_m), math.radians(20))
+        deadline_s = self.now_s + LOOK_S
+        while self.now_s < deadline_s:
+            forward_m, left_m = robot.pose.to_local(self.x, self.y)
+            robot.aim_head(min(max(math.atan2(left_m, forward_m), -1.7), 1.7), math.radians(-12))
+            yield
+        return None
+
+
+EXPLORING_SKILLS = (NoteMapping, PlanExploring, LookAt)
