@@ -124,7 +124,7 @@ class LogWriter:
         try:
             if self._intact:
                 self.flush()
-                self._mcap.add_attachment(0, 0, fmt.CLOSING, "application/json", fmt.encode(closing))
+                self._attach(fmt.CLOSING, "application/json", fmt.encode(closing))
                 self._mcap.finish()  # type: ignore[no-untyped-call]
                 self._file.flush()
         except OSError as error:
@@ -134,8 +134,8 @@ class LogWriter:
 
     def _begin(self, preamble: fmt.Preamble, models: bytes) -> None:
         self._mcap.start(library=f"{fmt.WRITER_NAME} log format {preamble.format_version}")
-        self._mcap.add_attachment(0, 0, fmt.PREAMBLE, "application/json", fmt.encode(preamble))
-        self._mcap.add_attachment(0, 0, fmt.MODELS, "application/zip", models)
+        self._attach(fmt.PREAMBLE, "application/json", fmt.encode(preamble))
+        self._attach(fmt.MODELS, "application/zip", models)
         schemas = {schema: register_schema(self._mcap, schema) for schema in dict.fromkeys(SCHEMAS.values())}
         self._channels = {
             topic: self._mcap.register_channel(topic, "protobuf", schemas[schema])
@@ -144,6 +144,9 @@ class LogWriter:
         for topic in (fmt.INPUT, fmt.TELEMETRY, fmt.OUTPUT):
             self._channels[topic] = self._mcap.register_channel(topic, "json", schema_id=0)
         self._file.flush()
+
+    def _attach(self, name: str, media_type: str, data: bytes) -> None:
+        self._mcap.add_attachment(self._started_ns, self._started_ns, name, media_type, data)
 
     def _cannot_write(self, error: OSError) -> LogWriteError:
         return LogWriteError(f"the log could not be written: {error.strerror}")

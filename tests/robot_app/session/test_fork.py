@@ -74,6 +74,7 @@ def test_an_edit_is_shown_to_help_and_its_log_replays_and_forks_in_turn(chore):
 
     assert chore("replay b.mcap")[0] == 0
     assert chore("fork b.mcap --at 3 --raps chore.rap --log c.mcap")[0] == 1
+    assert chore("diff a.mcap c.mcap")[0] == 0
 
 
 def test_a_fork_says_which_edited_task_was_under_way_already(chore):
