@@ -101,6 +101,12 @@ def prepare_output(path: Path | None, kind: Kind, others: Iterable[Path | None] 
         pass  # only writing shows a full disk or a quota
 
 
+def prepare_picture(path: Path | None, kind: Kind, others: Iterable[Path | None] = ()) -> None:
+    prepare_output(path, kind, others)
+    if path:
+        _picture_format(path)
+
+
 def write_output(path: Path, kind: Kind, data: bytes) -> None:
     with _naming(path, kind):
         if is_stream(path):
@@ -122,8 +128,7 @@ def write_picture(path: Path, kind: Kind, image: "Image") -> None:
     from PIL import Image as Pillow
     from PIL.PngImagePlugin import PngInfo
 
-    if not (file_format := _PICTURE_FORMATS.get(path.suffix.lower())):
-        raise InputError(f"{path}: the picture's name must end in .png or .jpg")
+    file_format = _picture_format(path)
     comment, notes, encoded = picture_comment(kind.name), PngInfo(), io.BytesIO()
     notes.add_text("comment", comment)
     with _naming(path, kind):
@@ -153,6 +158,12 @@ def is_stream(path: Path) -> bool:
     except FileNotFoundError:
         return False
     return stat.S_ISFIFO(status.st_mode) or path.samefile(os.devnull) or bool(_own_descriptor(path))
+
+
+def _picture_format(path: Path) -> str:
+    if file_format := _PICTURE_FORMATS.get(path.suffix.lower()):
+        return file_format
+    raise InputError(f"{path}: the picture's name must end in .png or .jpg")
 
 
 def _own_descriptor(path: Path) -> int | None:

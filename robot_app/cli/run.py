@@ -16,6 +16,7 @@ from robot_app.hardware.options import (
     RobotPort,
     choose_robot,
 )
+from robot_app.outputs import MAP_PICTURE, prepare_picture
 
 app = typer.Typer()
 
@@ -58,6 +59,9 @@ def run(
     models: Models = None,
     log: NewLog = None,
     report: Report = None,
+    litter_map: Annotated[
+        Path | None, typer.Option(metavar="F.png", help="Draw the litter that it found and left on the map.")
+    ] = None,
     console: Annotated[bool, typer.Option("--console", help="Watch and steer it in a browser.")] = False,
     listen: Listen = None,
     judge: Annotated[
@@ -81,6 +85,7 @@ def run(
             raise InputError(f"{option} goes with a real --robot, not the simulator")
     if robot != SIMULATOR and speed:
         raise InputError("--speed is for the simulator; a real robot runs in real time")
+    prepare_picture(litter_map, MAP_PICTURE, [log, mission, report])
     with Attempt(report, [log, mission]) as attempt:
         from robot_app.cli.session.running import RunOptions, run_command
         from robot_app.session.preparing import Additions
@@ -96,6 +101,7 @@ def run(
             laser=laser,
             log=log,
             report=report,
+            litter_map=litter_map,
             console=console or judge or listen is not None,
             listen=listen,
             judge=judge,

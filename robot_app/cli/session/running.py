@@ -4,6 +4,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -14,11 +15,12 @@ from robot_app.cli.attempt import Attempt
 from robot_app.console.live import ConsoleOperator
 from robot_app.console.process import Console
 from robot_app.hardware.options import NO_CAMERA, SIMULATOR
-from robot_app.outputs import write_report
+from robot_app.outputs import MAP_PICTURE, write_picture, write_report
 from robot_app.session.compiling import announce_compilation, share_compilation
 from robot_app.session.expectations import has_passed
 from robot_app.session.log.writer import LogWriter, refuse_existing
 from robot_app.session.operators.base import Operator
+from robot_app.session.operators.breakpoints import Breakpoints
 from robot_app.session.operators.judge import Judge
 from robot_app.session.operators.pacing import Pacer
 from robot_app.session.operators.progress import Progress
@@ -28,7 +30,7 @@ from robot_app.session.operators.typist import Typist
 from robot_app.session.preparing import Additions
 from robot_app.session.running import Report, Session
 from robot_app.session.scoring import RobotScore
-from robot_app.session.summary import patch_lines, summarise
+from robot_app.session.summary import SURVEYED, patch_lines, summarise
 from robot_app.session.terminal import StatusLine, printable
 
 WATCHING_SPEED = 4.0
@@ -51,6 +53,7 @@ class RunOptions:
     judge: bool
     speed: float | None
     laser: str | None = None
+    litter_map: Path | None = None
 
 
 class Starter(Operator):
@@ -68,7 +71,19 @@ def run_command(options: RunOptions, attempt: Attempt) -> bool:
     mission, simulation = load_mission(options.mission, task=options.task)
     if options.task is not None:
         mission = mission.model_copy(update={"source": f"{mission.source} with --task"})
-    return run_loaded(options, mission, simulation, attempt)
+    return run_loaded(options, mission, simulation, attempt, finish=partial(_draw_litter, options.litter_map))
+
+
+def _draw_litter(path: Path | None, session: Session, report: Report) -> None:
+    if path:
+        from robot_app.mapping.drawing import draw_map
+        from robot_app.mapping.reach import find_reach
+
+        mission = session.setup.mission
+        litter = [(item["type"], tuple(item["at"])) for item in report["uncollected"]]
+        write_picture(path, MAP_PICTURE, draw_map(mission, find_reach(mission), True, litter))
+    elif any(item["why"] == SURVEYED for item in report["uncollected"]):
+        print("For a map of what a survey finds, add --litter-map F.png.")
 
 
 def run_loaded(
@@ -149,10 +164,12 @@ def _operators(
     if options.robot == SIMULATOR and (options.speed or console):
         pacer = Pacer(options.speed or WATCHING_SPEED)
     judge = Judge() if options.judge else None
+    breakpoints = Breakpoints(session.controller) if console else None
     paths, typist = options.additions.rap_paths, Typist(status)
     operators = (
-        console and ConsoleOperator(console, pacer, judge),
+        console and ConsoleOperator(console, pacer, judge, breakpoints),
         judge,
+        breakpoints,
         RapWatcher(paths, session.setup.rap_sources, status.say) if paths else None,
         typist,
         Progress(status, session.controller.account, typist),

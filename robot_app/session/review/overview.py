@@ -18,7 +18,7 @@ def overview(reader: LogReader) -> Iterator[str]:
     digest = Digest(reader)
     yield heading(reader)
     yield from capped(_account(reader, digest), MOST_REPORT_LINES)
-    stories = sorted(digest.stories.items.values(), key=lambda story: story.is_delivered)
+    stories = sorted(digest.stories.items.values(), key=_order_of_interest)
     yield from _section("Items, as the robot knew them", map(_item_line, stories), MOST_ITEMS)
     yield from _section("Where the time went", _time_lines(digest), MOST_STEPS)
     limits = [f"{why} {s:.0f} s" for why, s in _longest_first(digest.seconds_limited)[:5]]
@@ -47,6 +47,11 @@ def _section(title: str, lines: Iterable[str], most: int) -> Iterator[str]:
         yield ""
         yield title
         yield from (f"  {line}" for line in shown)
+
+
+def _order_of_interest(story: Story) -> tuple[bool, bool]:
+    """What was left comes first, and what the robot lost sight of comes last."""
+    return not (story.is_on_floor or story.is_carried), story.is_delivered
 
 
 def _item_line(story: Story) -> str:

@@ -157,6 +157,7 @@ def test_a_real_robots_report_is_its_own_account(folder):
         ("run --log a.json --report a.json", "would overwrite"),
         ("run --report .", "a folder"),
         ("run --report /dev/full", "a device"),
+        ("run --litter-map a.gif", "must end in .png"),
         ("run --task=", "--task: is empty"),
         ("run \x1b[2J.yaml", "\ufffd[2J.yaml"),
         ("run --camera 0", "--camera goes with"),

@@ -84,7 +84,9 @@ def test_a_saved_rap_file_is_reloaded_once_it_is_still(tmp_path):
     os.utime(file, (1, 1))
     assert polls(3) == [(), (), ()]
     file.write_bytes(b"\xff")
-    assert polls(3) == [(), (), ()] and len(warnings) == 1 and "UTF-8" in warnings[0]
+    unsettled, (refusal,), after = polls(3)
+    assert (unsettled, refusal.kind, after) == ((), "reload-refused", ())
+    assert warnings == [f"reload refused: {refusal.details['message']}"] and "UTF-8" in warnings[0]
 
 
 def test_the_simulator_is_paced_and_runs_in_real_time_while_paused(tmp_path, monkeypatch):

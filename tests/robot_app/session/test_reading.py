@@ -114,3 +114,9 @@ def test_users_text_is_no_formula_and_no_file_of_theirs_is_replaced(cli):
     cli("export a.mcap --out tables")
     first = pd.read_csv("tables/detections.csv").iloc[0]
     assert (first["type"], first["model"]) == ('\'=1+1,"é"\n', "' @SUM(A1)")
+
+
+def test_the_litter_that_a_run_leaves_is_drawn_on_its_map(chore):
+    chore("run chore.yaml --raps chore.rap --litter-map found.png")
+    chore("map show chore.yaml --out bare.png")
+    assert Path("found.png").read_bytes() != Path("bare.png").read_bytes()
