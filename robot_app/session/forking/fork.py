@@ -7,7 +7,6 @@ from pathlib import Path
 
 from config.errors import InputError
 from config.mission import Mission
-from config.simulation import Simulation
 from raps.errors import RapError
 from raps.sources import Source, read_files, shipped_sources
 from robot_app.control.cycle import CycleOutput, OperatorEvent, Setup
@@ -25,9 +24,10 @@ from robot_app.session.review.logged_setup import (
     is_shipped,
     logged_settings,
     logged_setup,
+    logged_simulation,
     with_edits,
 )
-from robot_app.session.review.moments import Moment, read_moment, refuse_past_the_end
+from robot_app.session.review.moments import Moment, read_moment, read_operator, refuse_past_the_end
 from robot_app.session.review.stories import name_of
 from robot_app.session.running import Report, Session
 from robot_app.session.scoring import SimulatorScore
@@ -107,7 +107,7 @@ class Fork:
         origin = fmt.Fork(reader.path.name, moment.time_s, why=why, under_way=tuple(under_way))
         try:
             session = _PreparedSession(setup, self._additions, origin, world)
-            simulation = logged_settings(reader, preamble.simulation or {}, Simulation)
+            simulation = logged_simulation(reader)
             simulator = session.stage(simulation)
         except (InputError, RapError):
             raise _PartedError(
@@ -130,7 +130,8 @@ class Fork:
 
     def _estimate(self, setup: Setup, moment: Moment, why: str) -> Report:
         """The shipped RAPs are today's, since those of an old log may not fit today's skills."""
-        mission, simulation = stage_moment(simulable(setup.mission), moment)
+        logged, (orders, _) = logged_simulation(self._reader), read_operator(self._reader)
+        mission, simulation = stage_moment(simulable(setup.mission), moment, logged, orders)
         own = with_edits([source for source in moment.sources if not is_shipped(source)], self._edits)
         setup = replace(setup, mission=mission, rap_sources=(*shipped_sources(), *own))
         origin = fmt.Fork(self._reader.path.name, moment.time_s, estimate=True, why=why)

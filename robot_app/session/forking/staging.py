@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 
 import numpy as np
-from pydantic import ValidationError
 
 from config.errors import InputError
 from config.footprint import Footprint
@@ -13,7 +11,7 @@ from config.geometry import Point, Pose
 from config.mission import Mission
 from config.occupancy import as_array, distances_to_segments, why_off_the_floor
 from config.robot import RobotSettings
-from config.simulation import Kidnap, Placed, Simulation
+from config.simulation import LITTER_TYPES, Kidnap, Order, Placed, Simulation
 from robot_app.session.review.moments import Moment
 
 ROBOT_CLEARANCE_M = 0.06
@@ -30,22 +28,7 @@ def simulable(mission: Mission) -> Mission:
     robot = RobotSettings().model_copy(
         update={part: getattr(mission.robot, part) for part in SIMULATED_PARTS}
     )
-    return mission.model_copy(update={"robot": robot, "start": None})
-
-
-def stage_moment(mission: Mission, moment: Moment) -> tuple[Mission, Simulation]:
-    """The robot where it believed itself to be, among the litter that it knew of. Its load lies before it."""
-    floor = Floor(mission)
-    start = floor.place_robot(moment.pose or mission.home)
-    ahead = start.to_world(mission.robot.gripper.tip_m + LOAD_AHEAD_M, 0)
-    stories = moment.stories.items.values()
-    litter = [(story.type, story.at) for story in stories if story.is_on_floor]
-    litter += [(story.type, ahead) for story in stories if story.is_carried]
-    carried_there = Kidnap(at=0, to=(start.x, start.y, math.degrees(start.heading_rad)))
-    return (
-        mission.model_copy(update={"start": start, "expect": {}}),
-        Simulation(placed=floor.place_litter(litter), kidnaps=(carried_there,)),
-    )
+    return mission.model_copy(update={"robot": robot, "base": "pioneer", "start": None})
 
 
 class Floor:
@@ -67,12 +50,11 @@ class Floor:
         raise InputError(f"the map has no room for the robot at {place}, where it believed itself to be")
 
     def place_litter(self, litter: Iterable[tuple[str, Point]]) -> tuple[Placed, ...]:
-        """It leaves out what fits nowhere near, and kinds that the simulator does not have."""
+        """It leaves out what fits nowhere near."""
         placed: list[Placed] = []
         for kind, believed in litter:
             if at := next((at for at in self._spots_around(believed) if self._is_vacant(at, placed)), None):
-                with suppress(ValidationError):
-                    placed.append(Placed(type=kind, at=at))
+                placed.append(Placed(type=kind, at=at))
         return tuple(placed)
 
     def _is_vacant(self, at: Point, placed: list[Placed]) -> bool:
@@ -93,3 +75,36 @@ class Floor:
                 x, y = Pose(*centre, bearing_rad).to_world(ring * NUDGE_STEP_M, 0)
                 if west < x < east and south < y < north and not why_off_the_floor(floor_map, (x, y)):
                     yield round(x, 3), round(y, 3)
+
+
+def stage_litter(floor: Floor, litter: list[tuple[str, Point]], logged: Simulation) -> Simulation:
+    """It leaves out any type of the user's own that the logged simulation does not describe."""
+    known = [(kind, at) for kind, at in litter if kind in (*LITTER_TYPES, *logged.kinds)]
+    return Simulation(placed=floor.place_litter(known), kinds=logged.kinds)
+
+
+def stage_moment(
+    mission: Mission, moment: Moment, logged: Simulation, orders: list[Order]
+) -> tuple[Mission, Simulation]:
+    """The robot where it believed itself to be, among the litter that it knew of. Its load lies before it.
+
+    It is told again the facts that it had been told, and gets the `orders` that were yet to come.
+    """
+    floor = Floor(mission)
+    start = floor.place_robot(moment.pose or mission.home)
+    ahead = start.to_world(mission.robot.gripper.tip_m + LOAD_AHEAD_M, 0)
+    stories = moment.stories.items.values()
+    litter = [(story.type, story.at) for story in stories if story.is_on_floor]
+    litter += [(story.type, ahead) for story in stories if story.is_carried]
+    carried_there = Kidnap(at=0, to=(start.x, start.y, math.degrees(start.heading_rad)))
+    script = tuple(
+        order.model_copy(update={"at": max(0.0, order.at - moment.time_s)})
+        for order in orders
+        if order.at >= moment.time_s or not order.task
+    )
+    return (
+        mission.model_copy(update={"start": start, "expect": {}}),
+        stage_litter(floor, litter, logged).model_copy(
+            update={"kidnaps": (carried_there,), "operator": script}
+        ),
+    )

@@ -14,9 +14,9 @@ from config.mission import Mission
 from config.simulation import Simulation
 from robot_app.outputs import write_whole
 from robot_app.session.expectations import unmet_expectations
-from robot_app.session.forking.staging import Floor, simulable
+from robot_app.session.forking.staging import Floor, simulable, stage_litter
 from robot_app.session.log.reader import LogReader
-from robot_app.session.review.logged_setup import file_name, is_shipped, logged_settings
+from robot_app.session.review.logged_setup import file_name, is_shipped, logged_settings, logged_simulation
 from robot_app.session.review.moments import Moment, read_moment, read_operator, typed_orders
 from robot_app.session.review.stories import words_of
 
@@ -58,7 +58,7 @@ def write_mission(reader: LogReader, folder: Path, name: str) -> Written:
         **_layout(mission),
         "task": mission.task,
         "time_limit": mission.time_limit_s,
-        "simulation": simulation.model_dump(mode="json", exclude_unset=True),
+        "simulation": simulation.model_dump(mode="json", exclude_defaults=True),
         "expect": _expectations(mission, report, is_exact),
     }
     files[path] = f"# From the log {_safe(reader.path.name)}.\n" + _as_yaml(
@@ -71,13 +71,12 @@ def write_mission(reader: LogReader, folder: Path, name: str) -> Written:
 
 def _simulation(reader: LogReader, mission: Mission, ending: Moment, is_exact: bool) -> Simulation:
     preamble = reader.preamble
-    if is_exact:
-        simulation = logged_settings(reader, preamble.simulation or {}, Simulation)
-    else:
+    simulation = logged_simulation(reader)
+    if not is_exact:
         # What the robot lost sight of, it most likely found again under another name.
         stories = [story for story in ending.stories.items.values() if story.is_on_floor or story.is_carried]
         known = [(story.type, story.first_at) for story in stories]
-        simulation = Simulation(placed=Floor(mission).place_litter(known))
+        simulation = stage_litter(Floor(mission), known, simulation)
     orders, answers = read_operator(reader)
     script = {
         "operator": (*simulation.operator, *typed_orders(orders, simulation)),

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from config.errors import InputError
 from config.mission import Mission
+from config.simulation import Simulation
 from raps.sources import SHIPPED_PREFIX, Source
 from robot_app.control.cycle import Setup
 from robot_app.session.log import format as fmt
@@ -60,6 +61,11 @@ def logged_settings(reader: LogReader, plain: dict[str, Any], model: type[Model]
             f"{reader.path}: this release cannot use the logged {model.__name__.lower()} "
             f"({'.'.join(map(str, first['loc']))}: {first['msg']}); {STILL_OPENS}"
         ) from None
+
+
+def logged_simulation(reader: LogReader) -> Simulation:
+    """The default one, if the log has none."""
+    return logged_settings(reader, reader.preamble.simulation or {}, Simulation)
 
 
 def changed_skill_files(preamble: fmt.Preamble, additions: Additions) -> list[str]:

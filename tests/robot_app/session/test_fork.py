@@ -6,11 +6,12 @@ from pathlib import Path
 import pytest
 
 from config.mission_file import load_mission
+from config.simulation import Simulation
 from drivers.sim.machine.wheels import Wheels
 from drivers.sim.simulator import Simulator
 from robot_app import open_log
 from robot_app.control.cycle import OperatorEvent
-from robot_app.session.forking.staging import ITEM_RADIUS_M, Floor
+from robot_app.session.forking.staging import ITEM_RADIUS_M, Floor, stage_litter
 from robot_app.session.log.reader import LogReader
 from robot_app.session.preparing import Additions
 from robot_app.session.running import Session
@@ -130,7 +131,9 @@ def test_a_log_of_the_first_release_forks_as_an_estimate(cli):
 def test_beliefs_that_cannot_be_true_are_moved_to_where_they_can(chore):
     floor = Floor(mission := load_mission("chore.yaml")[0])
     assert 0.25 < floor.place_robot(mission.home._replace(x=2, y=0.1)).y < 0.4
-    first, second = floor.place_litter([("paper", (4.1, 2)), ("paper", (4.1, 2)), ("unicorn", (2, 2))])
+    first, second = stage_litter(
+        floor, [("paper", (4.1, 2))] * 2 + [("unicorn", (2, 2))], Simulation()
+    ).placed
     assert first.at[0] < 4 - ITEM_RADIUS_M and math.dist(first.at, second.at) > 2 * ITEM_RADIUS_M
 
 
