@@ -142,7 +142,7 @@ class Governor:
             return "sonar-silent"
         if world.has_laser and now_s - self._scanned_s > SCAN_SILENCE_S:
             return "laser-silent"
-        if world.position.lost and wish.speed_m_s:
+        if world.position.lost and wish.speed_m_s and not world.position.may_roam:
             return "lost"
         if world.camera.blindness:
             return world.camera.blindness
@@ -150,7 +150,7 @@ class Governor:
 
     def _within_limits(self, wish: Wish) -> tuple[Wish, Reason | None]:
         top_rad_s = math.radians(self._world.observation.motion.max_turn_deg_s)
-        if self._world.position.lost:
+        if self._world.position.lost and not self._world.position.may_roam:
             top_rad_s = min(top_rad_s, LOST_TURN_RAD_S)
         if self._has_company and math.dist(self._world.obstacles.surprised_at, self._world.pose[:2]) < ECHO_M:
             top_rad_s = min(top_rad_s, WARY_M_S / self._world.body.swing_m)
@@ -213,10 +213,11 @@ class Governor:
         elif wish.speed_m_s < 0 and not wish.turn_rad_s:  # the front follows where the tail has been
             outline = heard_outline = self._tail
         map_m = extra_m + (MARGIN_M if wish.is_grasping else MAP_MARGIN_M)
+        is_off_the_map = world.position.may_roam
         is_met = self._has_company and not wish.is_grasping
         return (
             keeps_clear(world.obstacles.field, outline, pose, arc, extra_m + MARGIN_M, 0.0)
-            and keeps_clear(world.plan.off_limits, outline, pose, arc, map_m, 0.0)
+            and (is_off_the_map or keeps_clear(world.plan.off_limits, outline, pose, arc, map_m, 0.0))
             and avoids_spots(self._spots, heard_outline, (*world.state.odometry,), arc, extra_m + MARGIN_M)
             and (
                 not is_met
@@ -224,6 +225,7 @@ class Governor:
             )
             and (
                 world.plan.forbidden is None
+                or is_off_the_map
                 or keeps_clear(
                     world.plan.forbidden,
                     body.outline,

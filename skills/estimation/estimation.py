@@ -12,6 +12,7 @@ from skills.estimation.floor_search import FloorSearch
 from skills.estimation.localiser import Localiser
 from skills.estimation.mapper import ObstacleMapper
 from skills.estimation.pose import PoseEstimator
+from skills.estimation.surroundings import Surroundings
 from skills.estimation.tracker import Tracker
 from skills.world.litter import Item
 from skills.world.world import World
@@ -39,7 +40,8 @@ class Estimation:
         self.mapper = ObstacleMapper(world.plan.solid, world.obstacles, world.plan.forbidden)
         self.search = FloorSearch(world.plan.solid, world.coverage)
         self.tracker = Tracker(world.litter)
-        self._gripped_s = 0.0
+        self._obstacles, self._gripped_s = world.obstacles, 0.0
+        self._surroundings: Surroundings | None = None
         self._lately_searched: deque[list[Point]] = deque(maxlen=UNNOTICED_CYCLES)
 
     def observe(self, observation: Observation, activity: Activity) -> None:
@@ -61,7 +63,10 @@ class Estimation:
         if self.camera.calibrator.take_upset():
             self.tracker.forget_vague(world.pose[:2], MISJUDGED_M)
             self.search.reopen(world.pose[:2], MISJUDGED_M)
-        if not world.position.lost:
+        self._choose_obstacles()
+        if self._surroundings:
+            self._surroundings.update()
+        elif not world.position.lost:
             self._map(activity)
         self._check_grip()
         litter = {
@@ -81,6 +86,14 @@ class Estimation:
         """The item is on the floor between the paddles."""
         if item:
             self.tracker.released(item, self._world.pose.to_world(self._world.body.load_m, 0), zone)
+
+    def _choose_obstacles(self) -> None:
+        world = self._world
+        if not world.position.lost:
+            self._surroundings = None
+        elif world.position.may_roam and not self._surroundings:
+            self._surroundings = Surroundings(world)
+        world.obstacles = self._surroundings.obstacles if self._surroundings else self._obstacles
 
     def _distrust_the_recent_past(self) -> None:
         """What was searched and mapped from a wrong pose lies somewhere else."""

@@ -12,7 +12,7 @@ import numpy as np
 from config.geometry import PlainPose, Pose, wrap_angle
 from config.kernels import Floats, Series, inlined, typed_kernel
 from drivers.base import Scan
-from skills.estimation.scan_fit import pull_of_scan
+from skills.estimation.scan_fit import disagreement, pull_of_scan
 from skills.estimation.sonar_model import MOVED_M, ranges_in_cone, verdict
 from skills.grids.cells import Field
 from skills.world.position import ends_of
@@ -144,11 +144,9 @@ def _hear(
 
 
 @typed_kernel
-def _judge(
-    field: Field, mean: Series, mount: PlainPose, half_cone_rad: float, range_m: float, error_m: float
-) -> int:
+def _judge(field: Field, mean: Series, mount: PlainPose, range_m: float, error_m: float) -> int:
     pose = mean[X], mean[Y], mean[HEADING]
-    return verdict(field, pose, mount, half_cone_rad, range_m * (1 + mean[RANGE_SCALE]), error_m)
+    return verdict(field, pose, mount, mean[HALF_CONE], range_m * (1 + mean[RANGE_SCALE]), error_m)
 
 
 class KalmanFilter:
@@ -196,18 +194,18 @@ class KalmanFilter:
         if is_hit or miss_m < MOVED_M:
             self._near_miss_share += ((not is_hit) - self._near_miss_share) / NEAR_MISS_ECHOES
 
-    def see(self, scan: Scan) -> float:
-        """An iterated update, which takes less and less of what misses. Returns the share that fits."""
+    def see(self, scan: Scan) -> None:
+        """An iterated update, which takes less and less of what misses."""
         slip_m = SLIP_M + UNTIMELY_SHARE * abs(self._last_step.x)
         slip_rad = SLIP_RAD + UNTIMELY_SHARE * abs(self._last_step.heading_rad)
         self._covariance[:HALF_CONE, :HALF_CONE] += np.diag(np.square((slip_m, slip_m, slip_rad)))
         ends, information, gradient = ends_of(scan), np.empty((4, 4)), np.empty(4)
         before, links = self._mean, self._covariance[:, SCANNED]
-        prior, fit = links[SCANNED], 0.0
+        prior = links[SCANNED]
         spreads = math.sqrt(max(prior[X, X], prior[Y, Y])), math.sqrt(prior[HEADING, HEADING])
         for _ in range(SCAN_ROUNDS):
             x, y, heading_rad, stretch = self._mean[SCANNED].tolist()
-            fit = pull_of_scan(
+            pull_of_scan(
                 self._solid,
                 (x, y, heading_rad),
                 stretch,
@@ -222,9 +220,11 @@ class KalmanFilter:
             spreads = spreads[0] / 2, spreads[1] / 2
         covariance = self._covariance - gain @ information @ links.T
         self._covariance = (covariance + covariance.T) / 2
-        return fit
 
-    def judge(self, mount: Pose, range_m: float, is_beam: bool = False) -> int:
-        """The sonar model's verdict on an echo, or on a laser's return."""
-        half_cone_rad = 0.0 if is_beam else self._mean.item(HALF_CONE)
-        return _judge(self._solid, self._mean, (*mount,), half_cone_rad, range_m, self._spread_m)
+    def judge(self, mount: Pose, range_m: float) -> int:
+        """The sonar model's verdict on an echo."""
+        return _judge(self._solid, self._mean, (*mount,), range_m, self._spread_m)
+
+    def judge_scan(self, scan: Scan) -> float:
+        """How much a scan speaks against the pose, from -1 to 1."""
+        return disagreement(self._solid, (*self.pose,), scan.fired_from[:2], ends_of(scan), self._spread_m)

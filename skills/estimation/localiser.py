@@ -22,6 +22,7 @@ class Localiser:
         self.pose = start  # on the map
         self.error_m = 0.0  # one standard deviation of the position
         self.lost = False  # while this is set, the robot does nothing but look for itself
+        self.may_roam = False  # it is lost, but surely far from what is forbidden, so it may drive about
 
     def update(self, step: Pose, echoes: Sequence[Echo]) -> None:
         """Called in each cycle with news: the odometry's step in the robot's frame, and the new echoes."""
@@ -38,4 +39,4 @@ class Localiser:
         """The robot may have rolled a little without its odometry showing it."""
 
     def search(self, radius_m: float) -> None:
-        """The robot is lost, and may be anywhere within this distance of `pose`."""
+        """The robot is lost, and may be this far from `pose`."""

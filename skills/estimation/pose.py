@@ -50,7 +50,10 @@ class PoseEstimator:
             localiser.see(scan)
         ahead_m, turn_rad = state.speed_m_s * world.lag_s, state.turn_rad_s * world.lag_s
         pose_soon = localiser.pose.compose(Pose(ahead_m, ahead_m * turn_rad / 2, turn_rad))
-        world.position = Position(localiser.pose, pose_soon, localiser.error_m, localiser.lost, echoes, scan)
+        may_roam = localiser.lost and localiser.may_roam
+        world.position = Position(
+            localiser.pose, pose_soon, localiser.error_m, localiser.lost, echoes, scan, may_roam
+        )
         return step
 
     def _in_own_frame(self, scan: Scan) -> Scan:

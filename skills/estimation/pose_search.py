@@ -1,53 +1,38 @@
-"""Finds a pose that is not known, by weighing echoes against a lattice of poses round the last estimate.
+"""Finds a pose that is not known: first near the last estimate, and then over the whole floor.
 
-A pose's likelihood is a ratio: how much likelier the echoes are there than in a room that is not on the map.
+It is a histogram filter. Readings are gathered for a leg, over which the odometry is taken to be right, and
+weighed at every pose. If the robot drives on, the weights are carried along to where the next leg begins.
 """
 
 import math
 from collections import deque
 from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from config.geometry import PlainPose, Pose
-from config.kernels import Floats, Grid, Ints, Series, inlined, typed_kernel
+from config.geometry import Pose
+from config.kernels import Floats, Grid, Series, typed_kernel
 from drivers.state import ORIGIN
-from skills.estimation.sonar_model import GLANCING_COSINE, MAX_RANGE_M, cast, is_on_surface
+from skills.estimation import lattice
+from skills.estimation.lattice import HEADINGS, NEAR_M, PITCH_M, PITCH_RAD
 from skills.grids.cells import Field
-from skills.grids.field import distance_at
+from skills.world.floor_plan import FloorPlan
+from skills.world.interior import find_interior
 from skills.world.position import Echo
 
-PITCH_M, HEADINGS = 0.15, 36
-PITCH_RAD = math.tau / HEADINGS
-RAY_PITCH_M, RAY_BEARINGS = 0.1, 72  # each ray is cast once, and serves many poses
-RAYS_ASIDE = 2  # of a sonar's axis
-WIDEST_M = 8.0
-BEARING_STEP_RAD = math.radians(6)  # echoes from one direction say the same again
-INDEPENDENT_ECHOES = 24  # more count for no more, since neighbours share their errors
+NEARBY_M = 2.2
+BEARINGS, ELSEWHERE_M = 60, 0.4  # readings from one direction say the same again, until it has driven so far
+INDEPENDENT_READINGS = 24  # more count for no more, since neighbours share their errors
+LEG_M, LATER_POWER = 0.8, 0.5  # a later leg hears much that the last one did
 REMEMBERED_ECHOES = 2
-HOPELESS_RATIO = 1e-8  # of the best likelihood
-WORK_PER_CYCLE, CAST_WORK = 80_000, 6  # weighing one echo at one pose is 1
+FORGOTTEN_RATIO = 1e-7  # of the best weight: what is less is not carried along
 
-ONE_PLACE = (0.45, math.radians(25))  # poses this near to each other are no rivals
+ONE_PLACE_RAD = math.radians(25)  # poses this near to each other, and within `NEAR_M`, are no rivals
 PRIOR_SPREAD = (0.15, math.radians(7))  # a robot is set down only roughly where it is said to be
-TURNED_PRIOR, MOVED_PRIOR, MOVED_M = 0.01, 0.001, 1.5  # for a pose, where the one that was said has 1
-
-# The likelihoods of an echo that the first surface does not explain, and the gain for one that it does.
-SHORT_RATIO, BEHIND_RATIO, LONG_RATIO, FIT_RATIO_M = 0.6, 0.8, 0.25, 0.45
-SPREAD_M, SPREAD_SHARE = 0.045, 0.015  # of an echo, given that the truth lies between poses
-
-
-def _spiral() -> Floats:
-    """The lattice's spots, as east, north and distance, nearest first."""
-    steps = np.arange(-round(WIDEST_M / PITCH_M), round(WIDEST_M / PITCH_M) + 1) * PITCH_M
-    east_m, north_m = (axis.ravel() for axis in np.meshgrid(steps, steps))
-    spots = np.column_stack([east_m, north_m, np.hypot(east_m, north_m)])
-    return spots[np.argsort(spots[:, 2], kind="stable")]
-
-
-SPOTS = _spiral()
-RAY_SIDE = 2 * round((WIDEST_M + 1) / RAY_PITCH_M) + 1
+TURNED_PRIOR, MOVED_PRIOR = 0.01, 0.001  # for a pose, where the one that was said has 1
+MOVED_M, CARRIED_SHARE = 1.5, 0.05  # nearer spots are likelier, but one that is carried may be anywhere
 
 
 class Place(NamedTuple):
@@ -57,216 +42,192 @@ class Place(NamedTuple):
     fit: float  # the logarithm of its best pose's likelihood
 
 
-@inlined
-def _bell(miss: float) -> float:
-    """Nearly a Gaussian of height 1, with longer tails, and quicker."""
-    root = 1 / (1 + miss * miss / 8)
-    return (root * root) ** 2
-
-
-@inlined
-def _weigh_echo(
-    field: Field, rays: Grid, centre: PlainPose, echo: Series, x: float, y: float
-) -> tuple[float, int]:
-    """The likelihood of an echo at an offset from the centre, and the work that it took.
-
-    The cone is not known: the nearest ray answers if it is wide, and any one of them if it is narrow.
-    `rays` remembers ranges: 0 until a ray is cast, and negative where it strikes at a glancing angle.
-    """
-    x, y, axis, cos, sin, range_m = x + echo[0], y + echo[1], int(echo[2]), echo[3], echo[4], echo[5]
-    middle = RAY_SIDE // 2
-    column = min(max(int(x / RAY_PITCH_M + middle + 0.5), 0), RAY_SIDE - 1)
-    row = min(max(int(y / RAY_PITCH_M + middle + 0.5), 0), RAY_SIDE - 1)
-    x, y = centre[0] + x, centre[1] + y
-    from_x, from_y = centre[0] + (column - middle) * RAY_PITCH_M, centre[1] + (row - middle) * RAY_PITCH_M
-    heard_m = range_m + (x - from_x) * cos + (y - from_y) * sin
-    sharpness = 1 / (SPREAD_M + SPREAD_SHARE * range_m)
-    nearest_m, facing_m, any_ray, work = math.inf, math.inf, 0.0, 1
-    for ray in range(axis - RAYS_ASIDE, axis + RAYS_ASIDE + 1):
-        at = np.uint32(row * RAY_SIDE + column), np.uint32(ray + RAY_BEARINGS) % np.uint32(RAY_BEARINGS)
-        if rays[at] == 0:
-            angle_rad = ray * math.tau / RAY_BEARINGS
-            cast_m, cosine = cast(
-                field, from_x, from_y, math.cos(angle_rad), math.sin(angle_rad), MAX_RANGE_M + 1
-            )
-            rays[at] = cast_m if cosine > GLANCING_COSINE else -cast_m
-            work += CAST_WORK
-        ray_m = float(rays[at])
-        nearest_m, facing_m = min(nearest_m, abs(ray_m)), min(facing_m, ray_m if ray_m > 0 else math.inf)
-        any_ray += _bell((heard_m - abs(ray_m)) * sharpness)
-    fit = (any_ray / (2 * RAYS_ASIDE + 1) + _bell((heard_m - nearest_m) * sharpness)) / 2
-    if heard_m < facing_m:
-        stray = SHORT_RATIO
-    else:
-        stray = (
-            BEHIND_RATIO
-            if is_on_surface(field, x + range_m * cos, y + range_m * sin, PITCH_M)
-            else LONG_RATIO
-        )
-    return stray + FIT_RATIO_M * sharpness * fit, work
+@typed_kernel
+def _fill_prior(spots: Floats, trust: float, prior: Floats) -> None:
+    for spot in range(len(spots)):
+        prior[spot] = MOVED_PRIOR * max(1 / (1 + (spots[spot, 2] / MOVED_M) ** 2), CARRIED_SHARE)
+        near = trust * math.exp(-0.5 * (spots[spot, 2] / PRIOR_SPREAD[0]) ** 2)
+        for heading in range(HEADINGS if spots[spot, 2] < 1 else 0):
+            turn_rad = min(heading, HEADINGS - heading) * PITCH_RAD
+            prior[spot, heading] += near * (TURNED_PRIOR + math.exp(-0.5 * (turn_rad / PRIOR_SPREAD[1]) ** 2))
 
 
 @typed_kernel
-def _weigh(
-    field: Field,
-    rays: Grid,
-    centre: PlainPose,
-    spots: Floats,
-    likelihoods: Floats,
-    weighed: Ints,
-    echoes: Floats,
-    best: Series,
-) -> bool:
-    """Brings the nearest spots up to date with the echoes. False if the cycle's work ran out first.
-
-    `weighed` counts the echoes that each spot has had, and is -1 at first. `echoes` has a row for each echo
-    at each heading. `best` is the highest likelihood that any pose has had before each echo.
-    """
-    count, work = len(echoes) // HEADINGS, 0
-    for spot in range(len(spots)):
-        x, y = spots[spot, 0], spots[spot, 1]
-        if weighed[spot] == count:
-            continue
-        is_free = distance_at(field, centre[0] + x, centre[1] + y) > PITCH_M or spot == 0
-        for heading in range(HEADINGS if is_free else 0):
-            likelihood = likelihoods[spot, heading] if weighed[spot] > 0 else 1.0
-            for echo in range(max(weighed[spot], 0), count):
-                if likelihood < HOPELESS_RATIO * best[echo] and spots[spot, 2] > ONE_PLACE[0]:
-                    likelihood = 0.0
-                    break
-                best[echo] = max(best[echo], likelihood)
-                ratio, cost = _weigh_echo(field, rays, centre, echoes[echo * HEADINGS + heading], x, y)
-                likelihood, work = likelihood * ratio, work + cost
-            likelihoods[spot, heading] = likelihood
-        weighed[spot] = count
-        if work > WORK_PER_CYCLE:
-            return False
-    return True
+def _fill_posterior(prior: Floats, likelihoods: Floats, power: float, weights: Floats) -> None:
+    for spot, heading in np.ndindex(weights.shape):
+        likelihood = likelihoods[spot, heading]
+        weights[spot, heading] = prior[spot, heading] * likelihood**power if likelihood else 0.0
 
 
-@inlined
-def _turn_rad(heading: int) -> float:
-    return ((heading + HEADINGS // 2) % HEADINGS - HEADINGS // 2) * PITCH_RAD
+class Leg:
+    """The readings of a stretch of driving, in the frame in which it began."""
 
+    def __init__(self, heading_rad: float, is_first: bool) -> None:
+        self._heading_rad, self.is_first, self.moved, self.driven_m = heading_rad, is_first, ORIGIN, 0.0
+        self._ranges_m: dict[int, deque[float]] = {}  # each sensor's latest
+        self._views: set[tuple[int, int]] = set()
+        self._waiting: list[Floats] = []
+        self.rows, self.best = np.zeros((0, 6)), np.zeros(BEARINGS)  # as `lattice.weigh` takes them
 
-@typed_kernel
-def _apply_prior(spots: Floats, likelihoods: Floats, trust: float, power: float, weights: Floats) -> None:
-    """Fills `weights` with the posterior, unscaled, of the likelihoods raised to this power."""
-    for spot in range(len(spots)):
-        moved = MOVED_PRIOR / (1 + (spots[spot, 2] / MOVED_M) ** 2)
-        near = trust * math.exp(-0.5 * (spots[spot, 2] / PRIOR_SPREAD[0]) ** 2) if spots[spot, 2] < 1 else 0.0
-        for heading in range(HEADINGS):
-            if not likelihoods[spot, heading]:
-                weights[spot, heading] = 0.0
-                continue
-            facing = math.exp(-0.5 * (_turn_rad(heading) / PRIOR_SPREAD[1]) ** 2) if near else 0.0
-            weights[spot, heading] = likelihoods[spot, heading] ** power * (
-                moved + near * (TURNED_PRIOR + facing)
+    @property
+    def readings(self) -> int:
+        return len(self.rows) // HEADINGS
+
+    def readings_within(self, range_m: float) -> int:
+        return int(np.count_nonzero(self.rows[::HEADINGS, -1] < range_m))
+
+    def move(self, step: Pose) -> None:
+        self.moved, self.driven_m = self.moved.compose(step), self.driven_m + abs(step.x)
+
+    def hear(self, echoes: Iterable[Echo]) -> None:
+        """While the robot stands, an echo counts when it has come twice, which a phantom seldom does."""
+        for echo in echoes:
+            before_m = self._ranges_m.setdefault(echo.sensor, deque(maxlen=REMEMBERED_ECHOES))
+            is_repeated = any(
+                math.isclose(echo.range_m, each, rel_tol=0.05, abs_tol=0.05) for each in before_m
             )
+            before_m.append(echo.range_m)
+            if is_repeated or not self.is_first:
+                self.add([echo])
+
+    def add(self, readings: Iterable[Echo]) -> None:
+        for _, mount, range_m in readings:
+            mount = self.moved.compose(mount)
+            view = round(mount.heading_rad * BEARINGS / math.tau) % BEARINGS, int(self.driven_m / ELSEWHERE_M)
+            if view not in self._views and len(self._views) < BEARINGS:
+                self._views.add(view)
+                self._waiting.append(lattice.at_every_heading(self._heading_rad, mount, range_m))
+
+    def admit_new_readings(self) -> None:
+        self.rows, self._waiting = np.vstack([self.rows, *self._waiting]), []
 
 
 class PoseSearch:
-    """Its poses are those of the moment when it began. The odometry since then is taken to be right."""
+    """Its poses are those of the moment when the leg began."""
 
-    def __init__(self, solid: Field) -> None:
-        self._solid = solid
-        # Every search uses the same tables, since the first touch of fresh memory takes milliseconds.
-        self._rays = np.empty((RAY_SIDE**2, RAY_BEARINGS), np.float32)
-        self._likelihoods, self._weights = np.full((2, len(SPOTS), HEADINGS), 0.0)
-        self.begin(ORIGIN, 0.0)
+    def __init__(self, plan: FloorPlan) -> None:
+        self._plan, self._rays = plan, lattice.no_rays(plan.solid)
 
-    def begin(self, centre: Pose, radius_m: float) -> None:
-        """The radius may be raised at any time."""
-        self._centre, self.radius_m, self._moved = centre, radius_m, ORIGIN
-        self._ranges_m: dict[int, deque[float]] = {}  # each sensor's latest
-        self._bearings: set[int] = set()
-        self._echoes = np.zeros((0, 6))
-        self._waiting: list[Floats] = []
-        self._rays.fill(0)
-        self._likelihoods.fill(0)
-        self._weighed, self._is_weighing = np.full(len(SPOTS), -1), False
-        self._best = np.zeros(round(math.tau / BEARING_STEP_RAD))
+    def begin(self, centre: Pose, trust: float) -> None:
+        """Search nearby. `trust`, from 0 to 1, is that in the centre."""
+        self._centre, self._trust, self.is_wide, self._is_weighing = centre, trust, False, False
+        self.leg = Leg(centre.heading_rad, is_first=True)
+        self._earlier_fit, self._earlier_readings = 0.0, 0
+        self._lay_out()
+
+    def widen(self) -> None:
+        """Search the whole floor, by the same readings."""
+        likelihoods, weighed, self.is_wide = self._likelihoods, self._weighed, True
+        self._lay_out()
+        self._likelihoods[: len(weighed)], self._weighed[: len(weighed)] = likelihoods, weighed
 
     @property
-    def echoes(self) -> int:
-        """How many are being weighed."""
-        return len(self._echoes) // HEADINGS
+    def readings(self) -> int:
+        """How many have been weighed, in all legs."""
+        return self._earlier_readings + self.leg.readings
 
-    def echoes_within(self, range_m: float) -> int:
-        return int(np.count_nonzero(self._echoes[::HEADINGS, -1] < range_m))
-
-    @property
-    def _spots(self) -> Floats:
-        return SPOTS[: np.searchsorted(SPOTS[:, 2], min(self.radius_m, WIDEST_M), "right")]
-
-    def update(self, step: Pose, echoes: Iterable[Echo]) -> bool:
-        """Does a bounded amount of weighing. True when every pose has been weighed on the same echoes."""
-        self._moved = self._moved.compose(step)
-        for sensor, mount, range_m in echoes:
-            before_m = self._ranges_m.setdefault(sensor, deque(maxlen=REMEMBERED_ECHOES))
-            is_repeated = any(
-                math.isclose(range_m, other_m, rel_tol=0.05, abs_tol=0.05) for other_m in before_m
-            )
-            before_m.append(range_m)
-            if is_repeated:  # a phantom seldom comes twice
-                self._add(mount, range_m)
+    def weigh(self) -> bool:
+        """Does a bounded amount of work. True when every pose has been weighed on the same readings."""
         if not self._is_weighing:
-            self._echoes, self._waiting = np.vstack([self._echoes, *self._waiting]), []
-        self._is_weighing = not _weigh(
-            self._solid,
+            if self.leg.driven_m > LEG_M and self.leg.readings:
+                self._next_leg()
+            self.leg.admit_new_readings()
+        self._is_weighing = not lattice.weigh(
+            self._plan.solid,
             self._rays,
-            (*self._centre,),
+            self._centre[:2],
             self._spots,
             self._likelihoods,
             self._weighed,
-            self._echoes,
-            self._best,
+            self.leg.rows,
+            self.leg.best,
         )
         return not self._is_weighing
 
-    def add_beams(self, beams: Iterable[Echo]) -> None:
-        for _, mount, range_m in beams:
-            self._add(mount, range_m)
+    def likeliest(self, count: int) -> list[Place]:
+        """Places that are rivals of each other, best first."""
+        weights = self._posterior()
+        return [self._take_place(weights, *divmod(int(weights.argmax()), HEADINGS)) for _ in range(count)]
 
-    def _add(self, mount: Pose, range_m: float) -> None:
-        mount = self._moved.compose(mount)
-        if (bearing := round(mount.heading_rad / BEARING_STEP_RAD) % len(self._best)) not in self._bearings:
-            self._bearings.add(bearing)
-            self._waiting.append(self._at_every_heading(mount, range_m))
-
-    def places(self, trust: float) -> tuple[Place, Place]:
-        """The place where the robot was said to be, and the likeliest other one. `trust` is from 0 to 1."""
-        spots = self._spots
-        weights = self._weights[: len(spots)]
-        _apply_prior(
-            spots, self._likelihoods, trust, min(INDEPENDENT_ECHOES / max(self.echoes, 1), 1.0), weights
+    def centre_and_rival(self) -> tuple[Place, Place]:
+        """The place where the robot was said to be, and the likeliest other one."""
+        weights = self._posterior()
+        return self._take_place(weights, 0, 0), self._take_place(
+            weights, *divmod(int(weights.argmax()), HEADINGS)
         )
-        total = weights.sum() + 1e-300
-        said = self._take_place(weights, total, 0, 0)
-        return said, self._take_place(weights, total, *divmod(int(weights.argmax()), HEADINGS))
 
-    def _take_place(self, weights: Floats, total: float, spot: int, heading: int) -> Place:
+    def share_near(self, field: Field, distance_m: float) -> float:
+        """The probability that the leg began this near to what a field measures."""
+        return float(self._posterior()[self._distances_m(field, self._spots) < distance_m].sum())
+
+    @cached_property
+    def _interior(self) -> Field:
+        inside: Grid = find_interior(self._plan).astype(np.float32)
+        return inside, *self._plan.solid[1:]
+
+    def _lay_out(self) -> None:
+        """The spots that have room for the robot, nearest first, each yet to be weighed."""
+        solid, (x, y, _) = self._plan.solid, self._centre
+        west, south, east, north = x - NEARBY_M, y - NEARBY_M, x + NEARBY_M, y + NEARBY_M
+        if self.is_wide:
+            west, south = min(west, solid[1]), min(south, solid[2])
+            east = max(east, solid[1] + self._rays.shape[1] * lattice.RAY_PITCH_M)
+            north = max(north, solid[2] + self._rays.shape[0] * lattice.RAY_PITCH_M)
+        east_m, north_m = np.meshgrid(_steps_m(west - x, east - x), _steps_m(south - y, north - y))
+        spots = np.column_stack([east_m.ravel(), north_m.ravel(), np.hypot(east_m, north_m).ravel()])
+        is_wanted = spots[:, 2] <= NEARBY_M
+        if self.is_wide:
+            is_wanted |= self._distances_m(self._interior, spots) > 0.5
+        wanted = np.flatnonzero(is_wanted & (self._distances_m(solid, spots) > PITCH_M) | (spots[:, 2] == 0))
+        wanted = wanted[np.argsort(spots[wanted, 2], kind="stable")]
+        self._spots, self._corner = spots[wanted], (spots.item(0, 0), spots.item(0, 1))
+        self._numbers = np.full(east_m.shape, -1)
+        self._numbers.flat[wanted] = np.arange(len(wanted))
+        self._prior, self._likelihoods, self._weights = np.ones((3, len(wanted), HEADINGS))
+        self._weighed = np.zeros(len(wanted), np.int64)
+        _fill_prior(self._spots, self._trust, self._prior)
+
+    def _distances_m(self, field: Field, spots: Floats) -> Series:
+        distances_m = np.empty(len(spots))
+        lattice.distances_to(field, self._centre[:2], spots, distances_m)
+        return distances_m
+
+    def _next_leg(self) -> None:
+        weights, (x, y, heading_rad) = self._posterior(), self._centre
+        self._earlier_fit += math.log(self._likelihoods.flat[weights.argmax()] + 1e-300)
+        self._earlier_readings = self.readings
+        step = Pose(0.0, 0.0, heading_rad).to_world(*self.leg.moved[:2])
+        self._prior.fill(0)
+        least = FORGOTTEN_RATIO * weights.max()
+        lattice.carry(self._spots, self._numbers, self._corner, weights, step, least, self._prior)
+        self._likelihoods[:], self._weighed[:] = self._prior > 0, 0
+        self._centre = Pose(x, y, heading_rad + self.leg.moved.heading_rad)
+        self.leg = Leg(self._centre.heading_rad, is_first=False)
+
+    def _posterior(self) -> Floats:
+        power = min(INDEPENDENT_READINGS / max(self.leg.readings, 1), 1.0) * (1 if self.leg.is_first else LATER_POWER)
+        _fill_posterior(self._prior, self._likelihoods, power, self._weights)
+        self._weights /= self._weights.sum() + 1e-300
+        return self._weights
+
+    def _take_place(self, weights: Floats, spot: int, heading: int) -> Place:
         """Sums up the poses round this one, and takes them out of `weights`."""
-        near = np.flatnonzero(np.hypot(*(self._spots[:, :2] - SPOTS[spot, :2]).T) < ONE_PLACE[0] + 0.01)
-        reach = int(ONE_PLACE[1] / PITCH_RAD)
+        near = np.flatnonzero(np.hypot(*(self._spots[:, :2] - self._spots[spot, :2]).T) < NEAR_M + 0.01)
+        reach = int(ONE_PLACE_RAD / PITCH_RAD)
         turns = np.arange(heading - reach, heading + reach + 1)
         cells = np.ix_(near, turns % HEADINGS)
-        shares = weights[cells].ravel() / total + 1e-100
+        shares = weights[cells].ravel() + 1e-100
         offsets = np.column_stack(
-            [SPOTS[near, :2].repeat(len(turns), 0), np.tile(turns * PITCH_RAD, len(near))]
+            [self._spots[near, :2].repeat(len(turns), 0), np.tile(turns * PITCH_RAD, len(near))]
         )
-        pose = Pose(*(np.average(offsets, 0, shares) + self._centre).tolist()).compose(self._moved)
+        pose = Pose(*(np.average(offsets, 0, shares) + self._centre).tolist()).compose(self.leg.moved)
         covariance = (
             np.cov(offsets.T, aweights=shares, ddof=0) + np.diag(np.square((PITCH_M, PITCH_M, PITCH_RAD))) / 6
         )
         weights[cells] = 0
-        return Place(pose, covariance, float(shares.sum()), math.log(self._likelihoods[cells].max() + 1e-300))
+        fit = self._earlier_fit + math.log(self._likelihoods[cells].max() + 1e-300)
+        return Place(pose, covariance, float(shares.sum()), fit)
 
-    def _at_every_heading(self, mount: Pose, range_m: float) -> Floats:
-        """Rows of the sonar's offset east and north, its nearest ray, its direction, and the range."""
-        turns = np.exp(1j * (self._centre.heading_rad + np.arange(HEADINGS) * PITCH_RAD))
-        offsets, directions = turns * complex(mount.x, mount.y), turns * np.exp(1j * mount.heading_rad)
-        rays = np.round(np.angle(directions) * RAY_BEARINGS / math.tau) % RAY_BEARINGS
-        return np.column_stack(
-            [offsets.real, offsets.imag, rays, directions.real, directions.imag, np.full(HEADINGS, range_m)]
-        )
+
+def _steps_m(low_m: float, high_m: float) -> Series:
+    return np.arange(math.floor(low_m / PITCH_M), math.ceil(high_m / PITCH_M) + 1, dtype=float) * PITCH_M

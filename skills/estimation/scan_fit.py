@@ -4,14 +4,16 @@ import math
 
 from config.geometry import PlainPose, Point
 from config.kernels import Floats, Series, typed_kernel
+from skills.estimation.sonar_model import MOVED_M, is_on_surface
 from skills.grids.cells import Field
-from skills.grids.field import distance_at
+from skills.grids.field import distance_at, in_sight
 
 NOISE_M, NOISE_SHARE = 0.02, 0.004  # of a return against the map, as one standard deviation
 APART_M = 0.15  # so that one desk close by does not outvote the walls
 SHORT_OF_M, PROBE_M = 0.15, 0.02  # the field has a crease at a thin wall, so it is read in front of that
 INDEPENDENT_SHARE = 0.15  # neighbouring returns, and those of the last scan, share the map's errors
 WIDTH = 2.0  # a return that misses by this many standard deviations has a quarter of its weight
+SHORT_SHARE, FEWEST_RETURNS = 0.3, 10  # what is not on the map may stand in front of anything
 
 
 @typed_kernel
@@ -24,20 +26,19 @@ def pull_of_scan(
     ends: Floats,
     information: Floats,
     gradient: Series,
-) -> float:
+) -> None:
     """Fills the normal equations for x, y, heading and `stretch`, the share by which ranges fall short.
 
     `laser` and `ends` are in the robot's frame. `spreads` are those of the position and of the heading.
-    Returns the share of the returns that fit.
     """
     information[:], gradient[:] = 0.0, 0.0
-    cos, sin, used, fitting, last = math.cos(pose[2]), math.sin(pose[2]), 0, 0.0, (math.inf, math.inf)
+    cos, sin, last = math.cos(pose[2]), math.sin(pose[2]), (math.inf, math.inf)
     from_x, from_y = cos * laser[0] - sin * laser[1], sin * laser[0] + cos * laser[1]
     for index in range(len(ends)):
         forward_m, left_m = ends[index, 0] - laser[0], ends[index, 1] - laser[1]
         if (forward_m - last[0]) ** 2 + (left_m - last[1]) ** 2 < APART_M**2:
             continue
-        last, used, range_m = (forward_m, left_m), used + 1, math.sqrt(forward_m**2 + left_m**2)
+        last, range_m = (forward_m, left_m), math.sqrt(forward_m**2 + left_m**2)
         east, north = (cos * forward_m - sin * left_m) / range_m, (sin * forward_m + cos * left_m) / range_m
         mapped_m = range_m * (1 + stretch)
         x = pose[0] + from_x + east * (mapped_m - SHORT_OF_M)
@@ -53,7 +54,6 @@ def pull_of_scan(
         noise_m2 = (NOISE_M + NOISE_SHARE * range_m) ** 2
         expected_m2 = noise_m2 + spreads[0] ** 2 + (spreads[1] * lever_m) ** 2
         share = 1 / (1 + miss_m**2 / (WIDTH**2 * expected_m2)) ** 2
-        fitting += share
         jacobian, weight = (
             (normal_x, normal_y, lever_m, facing * range_m),
             INDEPENDENT_SHARE * share / noise_m2,
@@ -62,4 +62,24 @@ def pull_of_scan(
             gradient[row] += weight * jacobian[row] * miss_m
             for column in range(4):
                 information[row, column] += weight * jacobian[row] * jacobian[column]
-    return fitting / max(used, 1)
+
+
+@typed_kernel
+def disagreement(field: Field, pose: PlainPose, laser: Point, ends: Floats, error_m: float) -> float:
+    """From -1, if every return is of a mapped surface, to 1, if all come from behind the mapped ones.
+
+    Glass and open desks let beams through, but those too end on something that is mapped.
+    """
+    cos, sin, total, count, last = math.cos(pose[2]), math.sin(pose[2]), 0.0, 0, (math.inf, math.inf)
+    from_x, from_y = pose[0] + cos * laser[0] - sin * laser[1], pose[1] + sin * laser[0] + cos * laser[1]
+    for index in range(len(ends)):
+        x = pose[0] + cos * ends[index, 0] - sin * ends[index, 1]
+        y = pose[1] + sin * ends[index, 0] + cos * ends[index, 1]
+        if (x - last[0]) ** 2 + (y - last[1]) ** 2 < APART_M**2:
+            continue
+        last, count, range_m = (x, y), count + 1, math.hypot(x - from_x, y - from_y)
+        if is_on_surface(field, x, y, 2 * error_m + 0.03 + 0.025 * range_m):
+            total -= 1
+        elif not is_on_surface(field, x, y, MOVED_M):
+            total += SHORT_SHARE if in_sight(field, from_x, from_y, x, y) else 1.0
+    return total / max(count, FEWEST_RETURNS)

@@ -13,6 +13,7 @@ FAR_SHORT_WEIGHT = 0.22
 LONG_SHARE_WHEN_LOST, LONG_SHARES = 0.45, (0.1, 0.35)  # the usual share is taken to be within these
 SAME_THING_M, REMEMBERED_STRAYS, REPEATED_SHARE = 0.3, 24, 0.4
 FIRST_ECHOES, USUAL_ECHOES = 20, 1000
+SCAN_WEIGHT, USUAL_AT_WORST = 4.0, -0.15
 
 
 class Suspicion:
@@ -28,6 +29,9 @@ class Suspicion:
 
     def clear(self) -> None:
         self._sum = 0.0
+
+    def note_scan(self, disagreement: float) -> None:
+        self._sum = max(KEPT_SHARE * self._sum + SCAN_WEIGHT * (disagreement - USUAL_AT_WORST), 0.0)
 
     def note(self, verdict: int, range_m: float, spot: Point) -> None:
         usual_share = min(max(self._long_share, LONG_SHARES[0]), LONG_SHARES[1])

@@ -29,6 +29,7 @@ class Position(NamedTuple):
     lost: bool
     echoes: tuple[Echo, ...] = ()  # those of this cycle
     scan: Scan | None = None  # this cycle's, in the robot's present frame; NaN where it hit the robot itself
+    may_roam: bool = False  # it is lost, and may drive about; the obstacles are then its surroundings alone
 
     @property
     def forbidden_margin_m(self) -> float:

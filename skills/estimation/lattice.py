@@ -1,0 +1,171 @@
+"""Weighs range readings against a lattice of poses: spots round a centre, each at every heading.
+
+A pose's likelihood is a ratio: how much likelier the readings are there than in an unmapped room.
+"""
+
+import math
+from typing import Annotated
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+from config.geometry import Point, Pose
+from config.kernels import Floats, Ints, Series, inlined, typed_kernel
+from skills.estimation.sonar_model import GLANCING_COSINE, cast, is_on_surface
+from skills.grids.cells import CELL_M, Field
+from skills.grids.field import distance_at
+
+Rays = Annotated[NDArray[np.int16], numba.int16[:, :, ::1]]
+Numbers = Annotated[NDArray[np.int64], numba.int64[:, ::1]]
+
+PITCH_M, HEADINGS = 0.15, 36
+PITCH_RAD = math.tau / HEADINGS
+REACH_M = 8.0  # further off, neighbouring rays are too far apart to say what lies between them
+RAY_PITCH_M, RAY_BEARINGS = 0.1, 72  # each ray is cast once, and serves many poses
+RAYS_ASIDE = 2  # of a sensor's axis
+HOPELESS_RATIO, NEAR_M = 1e-8, 0.45  # of the best likelihood; no pose so near to the centre is given up
+WORK_PER_CYCLE, CAST_WORK = 120_000, 6  # weighing one reading at one pose is 1
+VEERED_SHARE = 0.1  # of a pose's weight, which goes to each neighbouring heading when it is carried
+
+# The likelihoods of a reading that the first surface does not explain, and the gain for one that it does.
+SHORT_RATIO, BEHIND_RATIO, LONG_RATIO, FIT_RATIO_M = 0.6, 0.8, 0.25, 0.45
+SPREAD_M, SPREAD_SHARE = 0.045, 0.015  # of a reading, given that the truth lies between poses
+
+
+def no_rays(field: Field) -> Rays:
+    """Room for ranges in millimetres: 0 until a ray is cast, and negative where it glances off."""
+    rows, columns = (int(cells * CELL_M / RAY_PITCH_M) + 1 for cells in field[0].shape)
+    return np.zeros((rows, columns, RAY_BEARINGS), np.int16)
+
+
+def at_every_heading(heading_rad: float, mount: Pose, range_m: float) -> Floats:
+    """Rows of the sensor's offset east and north, its nearest ray, its direction, and the range."""
+    turns = np.exp(1j * (heading_rad + np.arange(HEADINGS) * PITCH_RAD))
+    offsets, directions = turns * complex(mount.x, mount.y), turns * np.exp(1j * mount.heading_rad)
+    rays = np.round(np.angle(directions) * RAY_BEARINGS / math.tau) % RAY_BEARINGS
+    return np.column_stack(
+        [offsets.real, offsets.imag, rays, directions.real, directions.imag, np.full(HEADINGS, range_m)]
+    )
+
+
+@inlined
+def _bell(miss: float) -> float:
+    """Nearly a Gaussian of height 1, with longer tails, and quicker."""
+    root = 1 / (1 + miss * miss / 8)
+    return (root * root) ** 2
+
+
+@inlined
+def _weigh_reading(field: Field, rays: Rays, reading: Series, x: float, y: float) -> tuple[float, int]:
+    """The likelihood of a reading from a spot, and the work that it took.
+
+    The cone is not known: the nearest ray answers if it is wide, and any one of them if it is narrow.
+    """
+    x, y, axis, cos, sin, range_m = (
+        x + reading[0],
+        y + reading[1],
+        int(reading[2]),
+        reading[3],
+        reading[4],
+        reading[5],
+    )
+    column = min(max(int((x - field[1]) / RAY_PITCH_M + 0.5), 0), rays.shape[1] - 1)
+    row = min(max(int((y - field[2]) / RAY_PITCH_M + 0.5), 0), rays.shape[0] - 1)
+    from_x, from_y = field[1] + column * RAY_PITCH_M, field[2] + row * RAY_PITCH_M
+    heard_m = range_m + (x - from_x) * cos + (y - from_y) * sin
+    sharpness = 1 / (SPREAD_M + SPREAD_SHARE * range_m)
+    nearest_m, facing_m, any_ray, work = math.inf, math.inf, 0.0, 1
+    for ray in range(axis - RAYS_ASIDE, axis + RAYS_ASIDE + 1):
+        at = np.uint32(row), np.uint32(column), np.uint32(ray + RAY_BEARINGS) % np.uint32(RAY_BEARINGS)
+        if rays[at] == 0:
+            angle_rad = ray * math.tau / RAY_BEARINGS
+            cast_m, cosine = cast(
+                field, from_x, from_y, math.cos(angle_rad), math.sin(angle_rad), REACH_M + 1
+            )
+            rays[at] = max(1000 * cast_m, 1) * (1 if cosine > GLANCING_COSINE else -1)
+            work += CAST_WORK
+        ray_m = rays[at] * 0.001
+        nearest_m, facing_m = min(nearest_m, abs(ray_m)), min(facing_m, ray_m if ray_m > 0 else math.inf)
+        any_ray += _bell((heard_m - abs(ray_m)) * sharpness)
+    fit = (any_ray / (2 * RAYS_ASIDE + 1) + _bell((heard_m - nearest_m) * sharpness)) / 2
+    if heard_m < facing_m:
+        stray = SHORT_RATIO
+    elif is_on_surface(field, x + range_m * cos, y + range_m * sin, PITCH_M):
+        stray = BEHIND_RATIO
+    else:
+        stray = LONG_RATIO
+    return stray + FIT_RATIO_M * sharpness * fit, work
+
+
+@typed_kernel
+def weigh(
+    field: Field,
+    rays: Rays,
+    centre: Point,
+    spots: Floats,
+    likelihoods: Floats,
+    weighed: Ints,
+    readings: Floats,
+    best: Series,
+) -> bool:
+    """Brings the nearest spots up to date with the readings. False if the cycle's work ran out first.
+
+    `spots` has rows of east, north and distance from the centre. `weighed` counts the readings that each has
+    had. `readings` has a row for each at each heading, and `best` is the highest likelihood before each.
+    """
+    count, work = len(readings) // HEADINGS, 0
+    for spot in range(len(spots)):
+        if weighed[spot] == count:
+            continue
+        x, y = centre[0] + spots[spot, 0], centre[1] + spots[spot, 1]
+        for heading in range(HEADINGS):
+            likelihood = likelihoods[spot, heading]
+            for reading in range(weighed[spot], count if likelihood else 0):
+                if likelihood < HOPELESS_RATIO * best[reading] and spots[spot, 2] > NEAR_M:
+                    likelihood = 0.0
+                    break
+                best[reading] = max(best[reading], likelihood)
+                ratio, cost = _weigh_reading(field, rays, readings[reading * HEADINGS + heading], x, y)
+                likelihood, work = likelihood * ratio, work + cost
+            likelihoods[spot, heading] = likelihood
+        weighed[spot] = count
+        if work > WORK_PER_CYCLE:
+            return False
+    return True
+
+
+@typed_kernel
+def carry(
+    spots: Floats,
+    numbers: Numbers,
+    corner: Point,
+    weights: Floats,
+    step: Point,
+    least: float,
+    carried: Floats,
+) -> None:
+    """Moves each weight above `least` by a step, which is east and north at the first heading.
+
+    `numbers` is a grid of the spots' indices, or -1, whose first row and column lie at `corner`.
+    """
+    for spot in range(len(spots)):
+        for heading in range(HEADINGS):
+            if weights[spot, heading] <= least:
+                continue
+            cos, sin = math.cos(heading * PITCH_RAD), math.sin(heading * PITCH_RAD)
+            across = (spots[spot, 0] + cos * step[0] - sin * step[1] - corner[0]) / PITCH_M
+            up = (spots[spot, 1] + sin * step[0] + cos * step[1] - corner[1]) / PITCH_M
+            for row in range(max(int(up - 0.5), 0), min(int(up + 2.5), numbers.shape[0])):
+                for column in range(max(int(across - 0.5), 0), min(int(across + 2.5), numbers.shape[1])):
+                    share = max(1.5 - abs(row - up), 0.0) * max(1.5 - abs(column - across), 0.0)
+                    for turn in range(-1, 2 if numbers[row, column] >= 0 else -1):
+                        carried[numbers[row, column], (heading + turn) % HEADINGS] += (
+                            weights[spot, heading] * share * (VEERED_SHARE if turn else 1.0)
+                        )
+
+
+@typed_kernel
+def distances_to(field: Field, centre: Point, spots: Floats, distances_m: Series) -> None:
+    for spot in range(len(spots)):
+        distances_m[spot] = distance_at(field, centre[0] + spots[spot, 0], centre[1] + spots[spot, 1])

@@ -1,0 +1,41 @@
+"""The obstacles round a robot that is lost, for which the map is of no use."""
+
+import cv2
+import numpy as np
+
+from skills.estimation.floor_line import FloorLine
+from skills.estimation.mapper import ObstacleMapper
+from skills.grids.cells import CELL_M, Field
+from skills.grids.field import CAP_M
+from skills.grids.floor_view import floor_homography
+from skills.world.obstacles import Obstacles
+from skills.world.world import World
+
+REACH_M = 10.0  # from where it began; the edge is an obstacle
+
+
+class Surroundings:
+    """They begin blank, in the frame of the pose, which follows the odometry alone meanwhile."""
+
+    def __init__(self, world: World) -> None:
+        side = round(2 * REACH_M / CELL_M)
+        blank: Field = (
+            np.full((side, side), CAP_M, np.float32),
+            world.pose.x - REACH_M,
+            world.pose.y - REACH_M,
+        )
+        self._world, self.obstacles = world, Obstacles(blank)
+        self._mapper, self._floor_line = ObstacleMapper(blank, self.obstacles), FloorLine(blank)
+
+    def update(self) -> None:
+        world, mapper = self._world, self._mapper
+        mapper.hear(world.position._replace(error_m=0.0), world.observation.time_s)
+        mapper.stand_on(world.body.outline, world.pose)
+        if world.camera.is_new and world.camera.can_see and (picture := world.camera.picture):
+            homography = floor_homography(picture.pose, picture.view)
+            to_floor = np.asarray(cv2.invert(homography)[1], float)
+            floor = self._floor_line.find(
+                picture.image, picture.view, picture.lens, homography, to_floor, picture.hidden_from_row
+            )
+            mapper.see(floor._replace(is_blurred=not picture.is_steady), picture.exposed_s)
+        mapper.refresh(world.pose[:2], set(), [], world.observation.time_s)

@@ -1,0 +1,58 @@
+"""What the robot does to find out where it is."""
+
+import math
+
+from config.geometry import Point
+from skills.routine import Routine, Steps
+
+LISTEN_S, PATIENCE_S = 1.0, 45.0
+TURN_RAD_S, SWING_S = 0.5, 4.0
+STRIDE_M, WAYS = 2.0, 16
+NEW_GROUND_M = 3.0  # further than this from where it has been, a spot is no newer
+
+
+class Relocalise(Routine):
+    """Listen, turn, and drive about where that is safe, until the robot knows where it is.
+
+    With a radius, it begins afresh and does not trust the last estimate. Fails: still-lost.
+    """
+
+    resources = ("base",)
+    fails_with = ("still-lost",)
+    radius: float | None = None
+
+    def run(self) -> Steps:
+        robot, world = self.robot, self.robot.world
+        yield from self.wait_until(lambda: robot.state.is_still, 2.0)
+        if self.radius and world.position.lost:
+            robot.estimation.pose.localiser.search(self.radius)
+        yield from self.wait_until(lambda: not world.position.lost, LISTEN_S)
+        deadline_s, tried = self.now_s + PATIENCE_S, list[Point]()
+        while world.position.lost:
+            if self.now_s > deadline_s:
+                return "still-lost"
+            if world.position.may_roam:
+                tried += [world.pose[:2], self._most_open_spot(tried)]
+                for _ in robot.driver.go_within(*tried[-1], 0.6, facing=False):
+                    yield
+                    if not world.position.may_roam or self.now_s > deadline_s:
+                        break
+            else:
+                robot.drive(0.0, TURN_RAD_S if (deadline_s - self.now_s) // SWING_S % 2 else -TURN_RAD_S)
+            yield
+        return None
+
+    def _most_open_spot(self, tried: list[Point]) -> Point:
+        """A spot that has a clear line to it, on new ground, and rather ahead than behind."""
+        world = self.robot.world
+
+        def along(way: int, distance_m: float) -> Point:
+            angle_rad = way * math.tau / WAYS
+            return world.pose.to_world(distance_m * math.cos(angle_rad), distance_m * math.sin(angle_rad))
+
+        def worth(way: int) -> float:
+            room_m = min(world.obstacles.room_m(*along(way, STRIDE_M * step / 8)) for step in range(2, 9))
+            newness_m = min([NEW_GROUND_M, *(math.dist(along(way, STRIDE_M), spot) for spot in tried)])
+            return 6 * min(room_m, world.body.swing_m) + newness_m + 0.3 * math.cos(way * math.tau / WAYS)
+
+        return along(max(range(WAYS), key=worth), STRIDE_M)
