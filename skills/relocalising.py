@@ -6,7 +6,7 @@ from config.geometry import Point
 from skills.routine import Routine, Steps
 
 LISTEN_S, PATIENCE_S = 1.0, 45.0
-TURN_RAD_S, SWING_S = 0.5, 4.0
+TURN_RAD_S = 0.5
 STRIDE_M, WAYS = 2.0, 16
 NEW_GROUND_M = 3.0  # further than this from where it has been, a spot is no newer
 
@@ -27,7 +27,7 @@ class Relocalise(Routine):
         if self.radius and world.position.lost:
             robot.estimation.pose.localiser.search(self.radius)
         yield from self.wait_until(lambda: not world.position.lost, LISTEN_S)
-        deadline_s, tried = self.now_s + PATIENCE_S, list[Point]()
+        deadline_s, side, tried = self.now_s + PATIENCE_S, 1, list[Point]()
         while world.position.lost:
             if self.now_s > deadline_s:
                 return "still-lost"
@@ -38,7 +38,9 @@ class Relocalise(Routine):
                     if not world.position.may_roam or self.now_s > deadline_s:
                         break
             else:
-                robot.drive(0.0, TURN_RAD_S if (deadline_s - self.now_s) // SWING_S % 2 else -TURN_RAD_S)
+                allowed = robot.base.allowed
+                side *= -1 if allowed.held_by == "obstacle" and not allowed.turn_rad_s else 1
+                robot.drive(0.0, side * TURN_RAD_S)
             yield
         return None
 

@@ -12,8 +12,8 @@ import numpy as np
 from config.geometry import PlainPose, Pose, wrap_angle
 from config.kernels import Floats, Series, inlined, typed_kernel
 from drivers.base import Scan
-from skills.estimation.scan_fit import disagreement, pull_of_scan
-from skills.estimation.sonar_model import MOVED_M, ranges_in_cone, verdict
+from skills.estimation.scan_fit import agreement, pull_of_scan
+from skills.estimation.sonar_model import MOVED_M, SQUARE_COSINE, SURE_ECHO_M, cast, ranges_in_cone, verdict
 from skills.grids.cells import Field
 from skills.world.position import ends_of
 
@@ -149,9 +149,20 @@ def _judge(field: Field, mean: Series, mount: PlainPose, range_m: float, error_m
     return verdict(field, pose, mount, mean[HALF_CONE], range_m * (1 + mean[RANGE_SCALE]), error_m)
 
 
+@typed_kernel
+def _faces_wall(solid: Field, walls: Field, x: float, y: float, heading_rad: float) -> bool:
+    cos, sin = math.cos(heading_rad), math.sin(heading_rad)
+    wall_m, cosine = cast(walls, x, y, cos, sin, SURE_ECHO_M)
+    return (
+        wall_m < SURE_ECHO_M
+        and cosine > SQUARE_COSINE
+        and cast(solid, x, y, cos, sin, wall_m)[0] > wall_m - 0.1
+    )
+
+
 class KalmanFilter:
-    def __init__(self, solid: Field, start: Pose, covariance: Floats) -> None:
-        self._solid, self._work = solid, np.zeros((SIGMA_AXES + 5, VARIABLES))
+    def __init__(self, solid: Field, walls: Field, start: Pose, covariance: Floats) -> None:
+        self._solid, self._walls, self._work = solid, walls, np.zeros((SIGMA_AXES + 5, VARIABLES))
         self._mean = np.zeros(VARIABLES)
         self._mean[HALF_CONE] = FIRST_HALF_CONE_RAD
         self.restart(start, covariance)
@@ -225,6 +236,10 @@ class KalmanFilter:
         """The sonar model's verdict on an echo."""
         return _judge(self._solid, self._mean, (*mount,), range_m, self._spread_m)
 
-    def judge_scan(self, scan: Scan) -> float:
-        """How much a scan speaks against the pose, from -1 to 1."""
-        return disagreement(self._solid, (*self.pose,), scan.fired_from[:2], ends_of(scan), self._spread_m)
+    def expects_echo(self, mount: Pose) -> bool:
+        return _faces_wall(self._solid, self._walls, *self.pose.compose(mount))
+
+    def judge_scan(self, scan: Scan) -> tuple[float, int]:
+        """How well a scan agrees with the map, as a sum over so many returns."""
+        stretch = self._mean.item(RANGE_SCALE)
+        return agreement(self._solid, self._walls, (*self.pose,), stretch, scan.fired_from[:2], ends_of(scan))

@@ -12,31 +12,42 @@ from numpy.typing import NDArray
 
 from config.geometry import Point, Pose
 from config.kernels import Floats, Ints, Series, inlined, typed_kernel
-from skills.estimation.sonar_model import GLANCING_COSINE, cast, is_on_surface
+from skills.estimation.sonar_model import (
+    GLANCING_COSINE,
+    MAX_RANGE_M,
+    SQUARE_COSINE,
+    SURE_ECHO_M,
+    cast,
+    is_on_surface,
+)
 from skills.grids.cells import CELL_M, Field
 from skills.grids.field import distance_at
 
-Rays = Annotated[NDArray[np.int16], numba.int16[:, :, ::1]]
+Rays = Annotated[NDArray[np.int16], numba.int16[:, :, :, ::1]]
 Numbers = Annotated[NDArray[np.int64], numba.int64[:, ::1]]
 
 PITCH_M, HEADINGS = 0.15, 36
 PITCH_RAD = math.tau / HEADINGS
-REACH_M = 8.0  # further off, neighbouring rays are too far apart to say what lies between them
 RAY_PITCH_M, RAY_BEARINGS = 0.1, 72  # each ray is cast once, and serves many poses
 RAYS_ASIDE = 2  # of a sensor's axis
 HOPELESS_RATIO, NEAR_M = 1e-8, 0.45  # of the best likelihood; no pose so near to the centre is given up
-WORK_PER_CYCLE, CAST_WORK = 120_000, 6  # weighing one reading at one pose is 1
+WORK_PER_CYCLE, CAST_WORK = 120_000, 10  # weighing one reading at one pose is 1
 VEERED_SHARE = 0.1  # of a pose's weight, which goes to each neighbouring heading when it is carried
 
 # The likelihoods of a reading that the first surface does not explain, and the gain for one that it does.
 SHORT_RATIO, BEHIND_RATIO, LONG_RATIO, FIT_RATIO_M = 0.6, 0.8, 0.25, 0.45
 SPREAD_M, SPREAD_SHARE = 0.045, 0.015  # of a reading, given that the truth lies between poses
+MISSING_RATIO = 0.3  # of silence where a wall should answer
+THROUGH_SHARE, MOVED_M = 0.45, 0.06  # of readings that meet furniture; and what it adds to their spread
 
 
 def no_rays(field: Field) -> Rays:
-    """Room for ranges in millimetres: 0 until a ray is cast, and negative where it glances off."""
+    """Room for the millimetres to the first surface and to the first wall.
+
+    The second is 0 until the ray is cast, and negative where it glances off.
+    """
     rows, columns = (int(cells * CELL_M / RAY_PITCH_M) + 1 for cells in field[0].shape)
-    return np.zeros((rows, columns, RAY_BEARINGS), np.int16)
+    return np.zeros((rows, columns, RAY_BEARINGS, 2), np.int16)
 
 
 def at_every_heading(heading_rad: float, mount: Pose, range_m: float) -> Floats:
@@ -45,7 +56,14 @@ def at_every_heading(heading_rad: float, mount: Pose, range_m: float) -> Floats:
     offsets, directions = turns * complex(mount.x, mount.y), turns * np.exp(1j * mount.heading_rad)
     rays = np.round(np.angle(directions) * RAY_BEARINGS / math.tau) % RAY_BEARINGS
     return np.column_stack(
-        [offsets.real, offsets.imag, rays, directions.real, directions.imag, np.full(HEADINGS, range_m)]
+        [
+            offsets.real,
+            offsets.imag,
+            rays,
+            directions.real,
+            directions.imag,
+            np.full(HEADINGS, min(range_m, 2 * MAX_RANGE_M)),
+        ]
     )
 
 
@@ -57,7 +75,27 @@ def _bell(miss: float) -> float:
 
 
 @inlined
-def _weigh_reading(field: Field, rays: Rays, reading: Series, x: float, y: float) -> tuple[float, int]:
+def _cast_both(fields: tuple[Field, Field], x: float, y: float, angle_rad: float) -> tuple[int, int]:
+    cos, sin = math.cos(angle_rad), math.sin(angle_rad)
+    first_m = cast(fields[0], x, y, cos, sin, MAX_RANGE_M + 1)[0]
+    wall_m, cosine = cast(fields[1], x, y, cos, sin, MAX_RANGE_M + 1)
+    return int(1000 * first_m), int(max(1000 * wall_m, 1)) * (1 if cosine > GLANCING_COSINE else -1)
+
+
+@inlined
+def _fit(heard_m: float, first_m: float, wall_m: float, sharpness: float, moved_sharpness: float) -> float:
+    """The density of a reading along a ray. Furniture may have been moved, or may let it through."""
+    at_wall = sharpness * _bell((heard_m - wall_m) * sharpness)
+    if first_m > wall_m - PITCH_M:
+        return at_wall
+    at_furniture = moved_sharpness * _bell((heard_m - first_m) * moved_sharpness)
+    return THROUGH_SHARE * at_wall + (1 - THROUGH_SHARE) * at_furniture
+
+
+@inlined
+def _weigh_reading(
+    fields: tuple[Field, Field], rays: Rays, reading: Series, x: float, y: float
+) -> tuple[float, int]:
     """The likelihood of a reading from a spot, and the work that it took.
 
     The cone is not known: the nearest ray answers if it is wide, and any one of them if it is narrow.
@@ -70,37 +108,41 @@ def _weigh_reading(field: Field, rays: Rays, reading: Series, x: float, y: float
         reading[4],
         reading[5],
     )
-    column = min(max(int((x - field[1]) / RAY_PITCH_M + 0.5), 0), rays.shape[1] - 1)
-    row = min(max(int((y - field[2]) / RAY_PITCH_M + 0.5), 0), rays.shape[0] - 1)
-    from_x, from_y = field[1] + column * RAY_PITCH_M, field[2] + row * RAY_PITCH_M
-    heard_m = range_m + (x - from_x) * cos + (y - from_y) * sin
-    sharpness = 1 / (SPREAD_M + SPREAD_SHARE * range_m)
-    nearest_m, facing_m, any_ray, work = math.inf, math.inf, 0.0, 1
+    _, west, south = fields[0]
+    column = min(max(int((x - west) / RAY_PITCH_M + 0.5), 0), rays.shape[1] - 1)
+    row = min(max(int((y - south) / RAY_PITCH_M + 0.5), 0), rays.shape[0] - 1)
+    from_x, from_y = west + column * RAY_PITCH_M, south + row * RAY_PITCH_M
+    heard_m, spread_m = range_m + (x - from_x) * cos + (y - from_y) * sin, SPREAD_M + SPREAD_SHARE * range_m
+    sharpness, moved_sharpness = 1 / spread_m, 1 / (spread_m + MOVED_M)
+    first_m, wall_m, facing_m, axis_m, any_ray, work = math.inf, math.inf, math.inf, math.inf, 0.0, 1
     for ray in range(axis - RAYS_ASIDE, axis + RAYS_ASIDE + 1):
-        at = np.uint32(row), np.uint32(column), np.uint32(ray + RAY_BEARINGS) % np.uint32(RAY_BEARINGS)
-        if rays[at] == 0:
-            angle_rad = ray * math.tau / RAY_BEARINGS
-            cast_m, cosine = cast(
-                field, from_x, from_y, math.cos(angle_rad), math.sin(angle_rad), REACH_M + 1
-            )
-            rays[at] = max(1000 * cast_m, 1) * (1 if cosine > GLANCING_COSINE else -1)
+        both = rays[
+            np.uint32(row), np.uint32(column), np.uint32(ray + RAY_BEARINGS) % np.uint32(RAY_BEARINGS)
+        ]
+        if both[1] == 0:
+            both[0], both[1] = _cast_both(fields, from_x, from_y, ray * math.tau / RAY_BEARINGS)
             work += CAST_WORK
-        ray_m = rays[at] * 0.001
-        nearest_m, facing_m = min(nearest_m, abs(ray_m)), min(facing_m, ray_m if ray_m > 0 else math.inf)
-        any_ray += _bell((heard_m - abs(ray_m)) * sharpness)
-    fit = (any_ray / (2 * RAYS_ASIDE + 1) + _bell((heard_m - nearest_m) * sharpness)) / 2
+        to_first_m, to_wall_m = 0.001 * both[0], 0.001 * abs(both[1])
+        first_m, wall_m = min(first_m, to_first_m), min(wall_m, to_wall_m)
+        axis_m = to_wall_m if ray == axis else axis_m
+        facing_m = min(facing_m, to_wall_m if both[1] > 0 else math.inf)
+        any_ray += _fit(heard_m, to_first_m, to_wall_m, sharpness, moved_sharpness)
+    if range_m > MAX_RANGE_M:  # silence; a wall that is square on is as far along the axis as anywhere
+        is_due = first_m > SQUARE_COSINE * axis_m and axis_m < SURE_ECHO_M
+        return MISSING_RATIO if is_due else 1.0, work
+    fit = (any_ray / (2 * RAYS_ASIDE + 1) + _fit(heard_m, first_m, wall_m, sharpness, moved_sharpness)) / 2
     if heard_m < facing_m:
         stray = SHORT_RATIO
-    elif is_on_surface(field, x + range_m * cos, y + range_m * sin, PITCH_M):
+    elif is_on_surface(fields[0], x + range_m * cos, y + range_m * sin, PITCH_M):
         stray = BEHIND_RATIO
     else:
         stray = LONG_RATIO
-    return stray + FIT_RATIO_M * sharpness * fit, work
+    return stray + FIT_RATIO_M * fit, work
 
 
 @typed_kernel
 def weigh(
-    field: Field,
+    fields: tuple[Field, Field],
     rays: Rays,
     centre: Point,
     spots: Floats,
@@ -111,6 +153,7 @@ def weigh(
 ) -> bool:
     """Brings the nearest spots up to date with the readings. False if the cycle's work ran out first.
 
+    `fields` are to all that is solid, and to the walls.
     `spots` has rows of east, north and distance from the centre. `weighed` counts the readings that each has
     had. `readings` has a row for each at each heading, and `best` is the highest likelihood before each.
     """
@@ -126,7 +169,7 @@ def weigh(
                     likelihood = 0.0
                     break
                 best[reading] = max(best[reading], likelihood)
-                ratio, cost = _weigh_reading(field, rays, readings[reading * HEADINGS + heading], x, y)
+                ratio, cost = _weigh_reading(fields, rays, readings[reading * HEADINGS + heading], x, y)
                 likelihood, work = likelihood * ratio, work + cost
             likelihoods[spot, heading] = likelihood
         weighed[spot] = count

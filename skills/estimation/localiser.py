@@ -28,6 +28,9 @@ class Localiser:
         """Called in each cycle with news: the odometry's step in the robot's frame, and the new echoes."""
         raise NotImplementedError(f"{type(self).__name__} has no update method")
 
+    def hear_nothing(self, silences: Sequence[Echo]) -> None:
+        """Called before `update`, with the sonars that fired and had no answer. Their range is infinite."""
+
     def see(self, scan: Scan) -> None:
         """Called after `update` in each cycle with a laser's scan, fired from a pose in the robot's frame."""
 

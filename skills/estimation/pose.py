@@ -38,11 +38,12 @@ class PoseEstimator:
         if state.odometry_breaks != self._odometry_breaks:  # it may have rolled on, uncounted
             self._odometry_breaks = state.odometry_breaks
             localiser.check()
-        echoes = tuple(
-            Echo(sensor, state.odometry.step_to(fired_from), range_m)
+        readings = [
+            Echo(sensor, state.odometry.step_to(fired_from), np.inf if range_m is None else range_m)
             for sensor, fired_from, range_m in world.observation.ranges
-            if range_m is not None
-        )
+        ]
+        echoes = tuple(each for each in readings if each.range_m < np.inf)
+        localiser.hear_nothing([each for each in readings if each.range_m == np.inf])
         scan = world.observation.scan and self._in_own_frame(world.observation.scan)
         if world.observation.ranges or scan or step != ORIGIN:
             localiser.update(step, echoes)

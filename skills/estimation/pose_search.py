@@ -7,24 +7,24 @@ weighed at every pose. If the robot drives on, the weights are carried along to 
 import math
 from collections import deque
 from collections.abc import Iterable
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from config.geometry import Pose
-from config.kernels import Floats, Grid, Series, typed_kernel
+from config.kernels import Floats, Series, typed_kernel
 from drivers.state import ORIGIN
 from skills.estimation import lattice
+from skills.estimation.finding import Premises
 from skills.estimation.lattice import HEADINGS, NEAR_M, PITCH_M, PITCH_RAD
+from skills.estimation.sonar_model import MAX_RANGE_M
 from skills.grids.cells import Field
-from skills.world.floor_plan import FloorPlan
-from skills.world.interior import find_interior
 from skills.world.position import Echo
 
 NEARBY_M = 2.2
 BEARINGS, ELSEWHERE_M = 60, 0.4  # readings from one direction say the same again, until it has driven so far
 INDEPENDENT_READINGS = 24  # more count for no more, since neighbours share their errors
+MOST_READINGS = 90  # in a leg
 LEG_M, LATER_POWER = 0.8, 0.5  # a later leg hears much that the last one did
 REMEMBERED_ECHOES = 2
 FORGOTTEN_RATIO = 1e-7  # of the best weight: what is less is not carried along
@@ -65,13 +65,14 @@ class Leg:
     def __init__(self, heading_rad: float, is_first: bool) -> None:
         self._heading_rad, self.is_first, self.moved, self.driven_m = heading_rad, is_first, ORIGIN, 0.0
         self._ranges_m: dict[int, deque[float]] = {}  # each sensor's latest
-        self._views: set[tuple[int, int]] = set()
+        self._views: set[tuple[int, int, bool]] = set()
         self._waiting: list[Floats] = []
-        self.rows, self.best = np.zeros((0, 6)), np.zeros(BEARINGS)  # as `lattice.weigh` takes them
+        self.rows, self.best = np.zeros((0, 6)), np.zeros(MOST_READINGS)  # as `lattice.weigh` takes them
 
     @property
     def readings(self) -> int:
-        return len(self.rows) // HEADINGS
+        """How many echoes it has; silences are not counted."""
+        return self.readings_within(MAX_RANGE_M)
 
     def readings_within(self, range_m: float) -> int:
         return int(np.count_nonzero(self.rows[::HEADINGS, -1] < range_m))
@@ -88,15 +89,17 @@ class Leg:
             )
             before_m.append(echo.range_m)
             if is_repeated or not self.is_first:
-                self.add([echo])
+                self._add(self.moved.compose(echo.mount), echo.range_m)
 
-    def add(self, readings: Iterable[Echo]) -> None:
-        for _, mount, range_m in readings:
-            mount = self.moved.compose(mount)
-            view = round(mount.heading_rad * BEARINGS / math.tau) % BEARINGS, int(self.driven_m / ELSEWHERE_M)
-            if view not in self._views and len(self._views) < BEARINGS:
-                self._views.add(view)
-                self._waiting.append(lattice.at_every_heading(self._heading_rad, mount, range_m))
+    def _add(self, mount: Pose, range_m: float) -> None:
+        view = (
+            round(mount.heading_rad * BEARINGS / math.tau) % BEARINGS,
+            int(self.driven_m / ELSEWHERE_M),
+            range_m < math.inf,
+        )
+        if view not in self._views and len(self._views) < MOST_READINGS:
+            self._views.add(view)
+            self._waiting.append(lattice.at_every_heading(self._heading_rad, mount, range_m))
 
     def admit_new_readings(self) -> None:
         self.rows, self._waiting = np.vstack([self.rows, *self._waiting]), []
@@ -105,11 +108,9 @@ class Leg:
 class PoseSearch:
     """Its poses are those of the moment when the leg began."""
 
-    def __init__(self, plan: FloorPlan) -> None:
-        self._plan, self._rays = plan, lattice.no_rays(plan.solid)
-
-    def begin(self, centre: Pose, trust: float) -> None:
-        """Search nearby. `trust`, from 0 to 1, is that in the centre."""
+    def __init__(self, premises: Premises, rays: lattice.Rays, centre: Pose, trust: float) -> None:
+        """It begins nearby. `trust`, from 0 to 1, is that in the centre."""
+        self._premises, self._rays = premises, rays
         self._centre, self._trust, self.is_wide, self._is_weighing = centre, trust, False, False
         self.leg = Leg(centre.heading_rad, is_first=True)
         self._earlier_fit, self._earlier_readings = 0.0, 0
@@ -129,11 +130,11 @@ class PoseSearch:
     def weigh(self) -> bool:
         """Does a bounded amount of work. True when every pose has been weighed on the same readings."""
         if not self._is_weighing:
-            if self.leg.driven_m > LEG_M and self.leg.readings:
+            if self.leg.driven_m > LEG_M and len(self.leg.rows):
                 self._next_leg()
             self.leg.admit_new_readings()
         self._is_weighing = not lattice.weigh(
-            self._plan.solid,
+            (self._premises.solid, self._premises.walls),
             self._rays,
             self._centre[:2],
             self._spots,
@@ -160,14 +161,9 @@ class PoseSearch:
         """The probability that the leg began this near to what a field measures."""
         return float(self._posterior()[self._distances_m(field, self._spots) < distance_m].sum())
 
-    @cached_property
-    def _interior(self) -> Field:
-        inside: Grid = find_interior(self._plan).astype(np.float32)
-        return inside, *self._plan.solid[1:]
-
     def _lay_out(self) -> None:
         """The spots that have room for the robot, nearest first, each yet to be weighed."""
-        solid, (x, y, _) = self._plan.solid, self._centre
+        solid, (x, y, _) = self._premises.solid, self._centre
         west, south, east, north = x - NEARBY_M, y - NEARBY_M, x + NEARBY_M, y + NEARBY_M
         if self.is_wide:
             west, south = min(west, solid[1]), min(south, solid[2])
@@ -177,8 +173,10 @@ class PoseSearch:
         spots = np.column_stack([east_m.ravel(), north_m.ravel(), np.hypot(east_m, north_m).ravel()])
         is_wanted = spots[:, 2] <= NEARBY_M
         if self.is_wide:
-            is_wanted |= self._distances_m(self._interior, spots) > 0.5
-        wanted = np.flatnonzero(is_wanted & (self._distances_m(solid, spots) > PITCH_M) | (spots[:, 2] == 0))
+            is_wanted |= self._distances_m(self._premises.near_floor, spots) > 0.5
+        wanted = np.flatnonzero(
+            is_wanted & (self._distances_m(self._premises.walls, spots) > PITCH_M) | (spots[:, 2] == 0)
+        )
         wanted = wanted[np.argsort(spots[wanted, 2], kind="stable")]
         self._spots, self._corner = spots[wanted], (spots.item(0, 0), spots.item(0, 1))
         self._numbers = np.full(east_m.shape, -1)
@@ -205,7 +203,9 @@ class PoseSearch:
         self.leg = Leg(self._centre.heading_rad, is_first=False)
 
     def _posterior(self) -> Floats:
-        power = min(INDEPENDENT_READINGS / max(self.leg.readings, 1), 1.0) * (1 if self.leg.is_first else LATER_POWER)
+        power = min(INDEPENDENT_READINGS / max(self.leg.readings, 1), 1.0) * (
+            1 if self.leg.is_first else LATER_POWER
+        )
         _fill_posterior(self._prior, self._likelihoods, power, self._weights)
         self._weights /= self._weights.sum() + 1e-300
         return self._weights

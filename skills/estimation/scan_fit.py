@@ -3,17 +3,18 @@
 import math
 
 from config.geometry import PlainPose, Point
-from config.kernels import Floats, Series, typed_kernel
-from skills.estimation.sonar_model import MOVED_M, is_on_surface
+from config.kernels import Floats, Series, inlined, typed_kernel
+from skills.estimation.sonar_model import MOVED_M, cast, is_on_surface
 from skills.grids.cells import Field
-from skills.grids.field import distance_at, in_sight
+from skills.grids.field import distance_at
 
 NOISE_M, NOISE_SHARE = 0.02, 0.004  # of a return against the map, as one standard deviation
 APART_M = 0.15  # so that one desk close by does not outvote the walls
 SHORT_OF_M, PROBE_M = 0.15, 0.02  # the field has a crease at a thin wall, so it is read in front of that
 INDEPENDENT_SHARE = 0.15  # neighbouring returns, and those of the last scan, share the map's errors
 WIDTH = 2.0  # a return that misses by this many standard deviations has a quarter of its weight
-SHORT_SHARE, FEWEST_RETURNS = 0.3, 10  # what is not on the map may stand in front of anything
+SLACK_M, SLACK_SHARE, THROUGH_M = 0.06, 0.01, 0.2
+FURNITURE_SCORE, GLASS_SCORE, UNMAPPED_SCORE = 1.0, 0.3, -0.5
 
 
 @typed_kernel
@@ -64,22 +65,40 @@ def pull_of_scan(
                 information[row, column] += weight * jacobian[row] * jacobian[column]
 
 
+@inlined
+def _is_through(field: Field, from_x: float, from_y: float, x: float, y: float) -> bool:
+    """Whether the beam crosses a surface well short of its end. One that grazes a wall does not."""
+    range_m = math.hypot(x - from_x, y - from_y)
+    hit_m, cosine = cast(field, from_x, from_y, (x - from_x) / range_m, (y - from_y) / range_m, range_m)
+    return (range_m - hit_m) * cosine > THROUGH_M
+
+
 @typed_kernel
-def disagreement(field: Field, pose: PlainPose, laser: Point, ends: Floats, error_m: float) -> float:
-    """From -1, if every return is of a mapped surface, to 1, if all come from behind the mapped ones.
+def agreement(
+    solid: Field, walls: Field, pose: PlainPose, stretch: float, laser: Point, ends: Floats
+) -> tuple[float, int]:
+    """A sum over returns, and their number. One from a wall is worth 1, and one from behind a wall -1.
 
     Glass and open desks let beams through, but those too end on something that is mapped.
     """
     cos, sin, total, count, last = math.cos(pose[2]), math.sin(pose[2]), 0.0, 0, (math.inf, math.inf)
     from_x, from_y = pose[0] + cos * laser[0] - sin * laser[1], pose[1] + sin * laser[0] + cos * laser[1]
     for index in range(len(ends)):
-        x = pose[0] + cos * ends[index, 0] - sin * ends[index, 1]
-        y = pose[1] + sin * ends[index, 0] + cos * ends[index, 1]
-        if (x - last[0]) ** 2 + (y - last[1]) ** 2 < APART_M**2:
+        forward_m, left_m = ends[index, 0] - laser[0], ends[index, 1] - laser[1]
+        if (forward_m - last[0]) ** 2 + (left_m - last[1]) ** 2 < APART_M**2:
             continue
-        last, count, range_m = (x, y), count + 1, math.hypot(x - from_x, y - from_y)
-        if is_on_surface(field, x, y, 2 * error_m + 0.03 + 0.025 * range_m):
-            total -= 1
-        elif not is_on_surface(field, x, y, MOVED_M):
-            total += SHORT_SHARE if in_sight(field, from_x, from_y, x, y) else 1.0
-    return total / max(count, FEWEST_RETURNS)
+        x = from_x + (1 + stretch) * (cos * forward_m - sin * left_m)
+        y = from_y + (1 + stretch) * (sin * forward_m + cos * left_m)
+        last, count, slack_m = (
+            (forward_m, left_m),
+            count + 1,
+            SLACK_M + SLACK_SHARE * math.hypot(forward_m, left_m),
+        )
+        is_behind_a_wall = _is_through(walls, from_x, from_y, x, y)
+        if is_on_surface(walls, x, y, slack_m):
+            total += GLASS_SCORE if is_behind_a_wall else 1.0
+        elif is_on_surface(solid, x, y, MOVED_M) and distance_at(solid, x, y) < distance_at(walls, x, y):
+            total += 0.0 if is_behind_a_wall else FURNITURE_SCORE
+        else:
+            total += -1.0 if is_behind_a_wall else UNMAPPED_SCORE
+    return total, count

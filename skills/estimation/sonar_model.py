@@ -12,8 +12,10 @@ MAX_RANGE_M = 4.5
 RAYS = 5
 TOUCH_M = 0.05  # nearer than this to a thin wall, an interpolated field is unreliable
 GLANCING_COSINE = 0.6
-HEMMED_IN_M = 1.3  # things that stand this near all round may hide the mapped walls
+HEMMED_IN_M, HEMMED_IN_SHARE = 1.3, 0.85  # things that stand this near all round may hide the mapped walls
 MOVED_M = 0.35  # furniture may stand this far from its mapped place
+
+SQUARE_COSINE, SURE_ECHO_M = 0.96, 3.0  # a wall that is met so squarely, and so near, seldom fails to answer
 
 # An echo is as the map says; nearer; from a surface moved back, or behind the first; or from nothing at all.
 EXPLAINED, SHORT, BEHIND, LONG = range(4)

@@ -9,11 +9,11 @@ from skills.estimation.sonar_model import BEHIND, EXPLAINED, HEMMED_IN_M, LONG, 
 KEPT_SHARE, LIMIT = 0.99, 10.0
 # Near, short echoes alone never reach the limit, since boxes that are not on the map may stand all round.
 WEIGHTS = {EXPLAINED: -0.8, SHORT: 0.09, BEHIND: 0.09}
-FAR_SHORT_WEIGHT = 0.22
+FAR_SHORT_WEIGHT, MISSING_WEIGHT = 0.22, 1.0
 LONG_SHARE_WHEN_LOST, LONG_SHARES = 0.45, (0.1, 0.35)  # the usual share is taken to be within these
 SAME_THING_M, REMEMBERED_STRAYS, REPEATED_SHARE = 0.3, 24, 0.4
 FIRST_ECHOES, USUAL_ECHOES = 20, 1000
-SCAN_WEIGHT, USUAL_AT_WORST = 4.0, -0.15
+SCAN_WEIGHT, POOR_SCAN, FEWEST_RETURNS = 4.0, 0.15, 20
 
 
 class Suspicion:
@@ -30,8 +30,12 @@ class Suspicion:
     def clear(self) -> None:
         self._sum = 0.0
 
-    def note_scan(self, disagreement: float) -> None:
-        self._sum = max(KEPT_SHARE * self._sum + SCAN_WEIGHT * (disagreement - USUAL_AT_WORST), 0.0)
+    def note_silence(self, was_echo_due: bool) -> None:
+        self._sum += MISSING_WEIGHT * was_echo_due
+
+    def note_scan(self, score: float, returns: int) -> None:
+        weight = SCAN_WEIGHT * (POOR_SCAN * returns - score) / max(returns, FEWEST_RETURNS)
+        self._sum = max(KEPT_SHARE * self._sum + weight, 0.0)
 
     def note(self, verdict: int, range_m: float, spot: Point) -> None:
         usual_share = min(max(self._long_share, LONG_SHARES[0]), LONG_SHARES[1])

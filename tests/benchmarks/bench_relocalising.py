@@ -1,4 +1,4 @@
-"""How soon a robot that is carried off finds itself: `[--laser] [--realism 0] [FIRST_SEED TRIALS [MISSION]]`."""
+"""How soon a robot that is carried off finds itself. Run the module with --help for its options."""
 
 import argparse
 import math
@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from config.mission_file import load_mission
+from config.occupancy import distances_to_segments
 from config.robot import LaserSettings
 from config.simulation import Kidnap
 from drivers.sim.office.generator import write_office
@@ -21,8 +22,6 @@ HOLDS_S, LONGEST_S = 3.0, 100.0  # it must stay found for the first
 
 def free_pose(world, simulator, rng):
     """Anywhere that the robot could have driven to, with room to stand among the true furniture."""
-    from config.occupancy import distances_to_segments
-
     west, south, east, north = world.plan.floor_map.bounds()
     while True:
         spot = rng.uniform(west, east), rng.uniform(south, north)
@@ -57,7 +56,9 @@ def trial(seed, options, watch=None):
         was_lost |= position.lost and now_s >= carried_s
         if was_lost and not position.lost and error_m > WRONG_M:
             return "wrong", now_s - carried_s
-        found_s = min(found_s, now_s) if now_s > carried_s and not position.lost and error_m < FOUND_M else math.inf
+        found_s = (
+            min(found_s, now_s) if now_s > carried_s and not position.lost and error_m < FOUND_M else math.inf
+        )
         if now_s > found_s + HOLDS_S:
             return "found", found_s - carried_s
         if output.ending or now_s > min(carried_s, LONGEST_S) + LONGEST_S:
@@ -76,7 +77,9 @@ def parse():
 
 def main():
     options = parse()
-    results = [trial(seed, options) for seed in range(options.first_seed, options.first_seed + options.trials)]
+    results = [
+        trial(seed, options) for seed in range(options.first_seed, options.first_seed + options.trials)
+    ]
     times_s = [seconds for outcome, seconds in results if outcome == "found"]
     print(f"{len(results)} simulated trials; median time to be found {np.median(times_s):.1f} s")
     for limit_s in (15, 60, LONGEST_S):

@@ -38,7 +38,7 @@ def stretch_to_an_hour(log, path):
                     return
                 jpeg, seen = reader.jpeg(cycle), reader.telemetry(cycle)
                 inputs = CycleInput(Senses(time_s, cycle.input.data, jpeg and Frame(time_s, jpeg)))
-                telemetry = Telemetry(*(getattr(seen, field) for field in Telemetry._fields))
+                telemetry = Telemetry(*(getattr(seen, field, None) for field in Telemetry._fields))
                 writer.write(inputs, reader.output(cycle), telemetry, seen.truth)
 
 
