@@ -105,7 +105,9 @@ class FindingByLaser(Finding):
             odometry, score, returns = taken_at, score + total, returns + count
         return Trial(score, returns, origin)
 
-    def _decide(self, said: Trial, trials: list[Trial], scans: Sequence[tuple[Pose, Scan]]) -> Estimate | None:
+    def _decide(
+        self, said: Trial, trials: list[Trial], scans: Sequence[tuple[Pose, Scan]]
+    ) -> Estimate | None:
         best, forbidden, here = max([said, *trials]), self._premises.forbidden, self._odometry
         has_looked_round = len(scans) >= ALL_ROUND_VIEWS or self._cycles > PATIENT_CYCLES
         if self._trust and self._stands(said, best, has_looked_round):
@@ -116,7 +118,9 @@ class FindingByLaser(Finding):
         if best.is_good and is_alone and has_seen_enough and self._premises.is_floor(pose):
             return pose, ROUGHLY / 2
         spots = (each.origin.compose(here)[:2] for each in likely)
-        is_safe = forbidden is None or (best.is_good and all(distance_at(forbidden, *spot) > GUARDED_M for spot in spots))
+        is_safe = forbidden is None or (
+            best.is_good and all(distance_at(forbidden, *spot) > GUARDED_M for spot in spots)
+        )
         self.may_roam = has_looked_round and is_safe
         return None
 

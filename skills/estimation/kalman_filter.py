@@ -13,7 +13,7 @@ from config.geometry import PlainPose, Pose, wrap_angle
 from config.kernels import Floats, Series, inlined, typed_kernel
 from drivers.base import Scan
 from skills.estimation.scan_fit import agreement, pull_of_scan
-from skills.estimation.sonar_model import MOVED_M, SQUARE_COSINE, SURE_ECHO_M, cast, ranges_in_cone, verdict
+from skills.estimation.sonar_model import MOVED_M, SURE_ECHO_M, ranges_in_cone, to_square_wall_m, verdict
 from skills.grids.cells import Field
 from skills.world.position import ends_of
 
@@ -32,6 +32,7 @@ MAP_ERROR_M = 0.02  # no number of echoes averages this away
 NEAR_MISS_ERROR_M, NEAR_MISS_ECHOES = 0.17, 40
 ASTRAY_M, DOUBT_SHARE = 0.55, 0.07  # an echo that misses by less adds this share of that to the pose's spread
 
+TRUST = 0.1, 0.07, 0.0
 SCANNED = np.array([X, Y, HEADING, RANGE_SCALE])  # the variables that a scan depends on
 SCAN_ROUNDS = 3
 # A laser can follow what the odometry's model leaves out: slips, and a scan that was taken a little earlier.
@@ -97,7 +98,14 @@ def _sigma_ranges(
 
 @typed_kernel
 def _hear(
-    field: Field, mean: Series, covariance: Floats, work: Floats, mount: PlainPose, range_m: float
+    field: Field,
+    walls: Field,
+    mean: Series,
+    covariance: Floats,
+    work: Floats,
+    mount: PlainPose,
+    range_m: float,
+    trust: tuple[float, float, float],
 ) -> float:
     """Corrects the estimate as far as the echo is likely to be the map's. Returns how far it missed."""
     roots, gradients = work[:SIGMA_AXES], work[SIGMA_AXES : SIGMA_AXES + 2]
@@ -107,6 +115,11 @@ def _hear(
     spread_m = math.sqrt(covariance[X, X] + covariance[Y, Y])
     limit_m = mapped_m + 0.5 + 4 * spread_m
     middle = _sigma_ranges(field, mean, roots[0], 0.0, mount, limit_m)
+    behind = _sigma_ranges(walls, mean, roots[0], 0.0, mount, limit_m)
+    nearest_miss_m = min(abs(mapped_m - middle[0]), abs(mapped_m - middle[1]))
+    is_of_furniture = min(abs(mapped_m - behind[0]), abs(mapped_m - behind[1])) > nearest_miss_m + 0.01
+    if not is_of_furniture:
+        field, middle = walls, behind
     for face in range(2):
         misses_m[face] = mapped_m - middle[face]
         variances[face] = (NOISE_M + NOISE_SHARE * range_m) ** 2
@@ -125,8 +138,11 @@ def _hear(
         links[index] = -range_m * covariance[index, RANGE_SCALE]
         for axis in range(SIGMA_AXES):
             links[index] += roots[axis, index] * gradients[face, axis]
+    pose_m2 = gradients[face, X] ** 2 + gradients[face, Y] ** 2 + 1e-9
+    variance += is_of_furniture * trust[0] ** 2
     density = math.exp(-0.5 * miss_m**2 / variance) / math.sqrt(math.tau * variance)
     share = density / (density + STRAY_DENSITY * min(CHOOSY_SPREAD_M / spread_m, 1.0))
+    share *= max(1 - is_of_furniture * trust[1] ** 2 / pose_m2, trust[2])
     shrinking = share / variance * (1 - (1 - share) * miss_m**2 / variance)
     for index in range(VARIABLES):
         mean[index] += share * links[index] * miss_m / variance
@@ -144,20 +160,14 @@ def _hear(
 
 
 @typed_kernel
-def _judge(field: Field, mean: Series, mount: PlainPose, range_m: float, error_m: float) -> int:
+def _judge(field: Field, walls: Field, mean: Series, mount: PlainPose, range_m: float, error_m: float) -> int:
     pose = mean[X], mean[Y], mean[HEADING]
-    return verdict(field, pose, mount, mean[HALF_CONE], range_m * (1 + mean[RANGE_SCALE]), error_m)
+    return verdict(field, walls, pose, mount, mean[HALF_CONE], range_m * (1 + mean[RANGE_SCALE]), error_m)
 
 
 @typed_kernel
 def _faces_wall(solid: Field, walls: Field, x: float, y: float, heading_rad: float) -> bool:
-    cos, sin = math.cos(heading_rad), math.sin(heading_rad)
-    wall_m, cosine = cast(walls, x, y, cos, sin, SURE_ECHO_M)
-    return (
-        wall_m < SURE_ECHO_M
-        and cosine > SQUARE_COSINE
-        and cast(solid, x, y, cos, sin, wall_m)[0] > wall_m - 0.1
-    )
+    return to_square_wall_m(solid, walls, x, y, heading_rad) < SURE_ECHO_M
 
 
 class KalmanFilter:
@@ -200,7 +210,11 @@ class KalmanFilter:
         self._last_step = step
 
     def hear(self, mount: Pose, range_m: float) -> None:
-        miss_m = abs(_hear(self._solid, self._mean, self._covariance, self._work, (*mount,), range_m))
+        miss_m = abs(
+            _hear(
+                self._solid, self._walls, self._mean, self._covariance, self._work, (*mount,), range_m, TRUST
+            )
+        )
         is_hit = miss_m < 3 * (NOISE_M + NOISE_SHARE * range_m)
         if is_hit or miss_m < MOVED_M:
             self._near_miss_share += ((not is_hit) - self._near_miss_share) / NEAR_MISS_ECHOES
@@ -234,7 +248,7 @@ class KalmanFilter:
 
     def judge(self, mount: Pose, range_m: float) -> int:
         """The sonar model's verdict on an echo."""
-        return _judge(self._solid, self._mean, (*mount,), range_m, self._spread_m)
+        return _judge(self._solid, self._walls, self._mean, (*mount,), range_m, self._spread_m)
 
     def expects_echo(self, mount: Pose) -> bool:
         return _faces_wall(self._solid, self._walls, *self.pose.compose(mount))

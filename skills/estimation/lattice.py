@@ -15,7 +15,7 @@ from config.kernels import Floats, Ints, Series, inlined, typed_kernel
 from skills.estimation.sonar_model import (
     GLANCING_COSINE,
     MAX_RANGE_M,
-    SQUARE_COSINE,
+    SQUARE_SHARE,
     SURE_ECHO_M,
     cast,
     is_on_surface,
@@ -35,7 +35,7 @@ WORK_PER_CYCLE, CAST_WORK = 120_000, 10  # weighing one reading at one pose is 1
 VEERED_SHARE = 0.1  # of a pose's weight, which goes to each neighbouring heading when it is carried
 
 # The likelihoods of a reading that the first surface does not explain, and the gain for one that it does.
-SHORT_RATIO, BEHIND_RATIO, LONG_RATIO, FIT_RATIO_M = 0.6, 0.8, 0.25, 0.45
+SHORT_RATIO, BEHIND_RATIO, MIRRORED_RATIO, LONG_RATIO, FIT_RATIO_M = 0.6, 0.8, 0.45, 0.2, 0.45
 SPREAD_M, SPREAD_SHARE = 0.045, 0.015  # of a reading, given that the truth lies between poses
 MISSING_RATIO = 0.3  # of silence where a wall should answer
 THROUGH_SHARE, MOVED_M = 0.45, 0.06  # of readings that meet furniture; and what it adds to their spread
@@ -127,16 +127,16 @@ def _weigh_reading(
         axis_m = to_wall_m if ray == axis else axis_m
         facing_m = min(facing_m, to_wall_m if both[1] > 0 else math.inf)
         any_ray += _fit(heard_m, to_first_m, to_wall_m, sharpness, moved_sharpness)
-    if range_m > MAX_RANGE_M:  # silence; a wall that is square on is as far along the axis as anywhere
-        is_due = first_m > SQUARE_COSINE * axis_m and axis_m < SURE_ECHO_M
-        return MISSING_RATIO if is_due else 1.0, work
+    is_square = first_m > SQUARE_SHARE * axis_m
+    if range_m > MAX_RANGE_M:  # silence
+        return MISSING_RATIO if is_square and axis_m < SURE_ECHO_M else 1.0, work
     fit = (any_ray / (2 * RAYS_ASIDE + 1) + _fit(heard_m, first_m, wall_m, sharpness, moved_sharpness)) / 2
     if heard_m < facing_m:
         stray = SHORT_RATIO
     elif is_on_surface(fields[0], x + range_m * cos, y + range_m * sin, PITCH_M):
         stray = BEHIND_RATIO
     else:
-        stray = LONG_RATIO
+        stray = LONG_RATIO if is_square else MIRRORED_RATIO
     return stray + FIT_RATIO_M * fit, work
 
 

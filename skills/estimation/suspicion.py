@@ -4,13 +4,15 @@ import math
 from collections import deque
 
 from config.geometry import Point
-from skills.estimation.sonar_model import BEHIND, EXPLAINED, HEMMED_IN_M, LONG, SHORT
+from skills.estimation.sonar_model import BEHIND, EXPLAINED, HEMMED_IN_M, LONG, MIRRORED, SHORT
 
 KEPT_SHARE, LIMIT = 0.99, 10.0
 # Near, short echoes alone never reach the limit, since boxes that are not on the map may stand all round.
 WEIGHTS = {EXPLAINED: -0.8, SHORT: 0.09, BEHIND: 0.09}
 FAR_SHORT_WEIGHT, MISSING_WEIGHT = 0.22, 1.0
-LONG_SHARE_WHEN_LOST, LONG_SHARES = 0.45, (0.1, 0.35)  # the usual share is taken to be within these
+# Of all echoes, the least share that is usual for these verdicts, and their share when the robot is lost.
+STRAY_SHARES = {LONG: (0.03, 0.15), MIRRORED: (0.08, 0.3)}
+LEAST_WEIGHT = 0.1
 SAME_THING_M, REMEMBERED_STRAYS, REPEATED_SHARE = 0.3, 24, 0.4
 FIRST_ECHOES, USUAL_ECHOES = 20, 1000
 SCAN_WEIGHT, POOR_SCAN, FEWEST_RETURNS = 4.0, 0.15, 20
@@ -20,7 +22,8 @@ class Suspicion:
     """A long echo counts for less where phantoms are common, so a poor sonar is not forever lost."""
 
     def __init__(self) -> None:
-        self._sum, self._long_share, self._echoes = 0.0, LONG_SHARES[0], FIRST_ECHOES
+        self._sum, self._echoes = 0.0, FIRST_ECHOES
+        self._shares = {verdict: least for verdict, (least, _) in STRAY_SHARES.items()}
         self._strays: deque[Point] = deque(maxlen=REMEMBERED_STRAYS)
 
     @property
@@ -38,8 +41,11 @@ class Suspicion:
         self._sum = max(KEPT_SHARE * self._sum + weight, 0.0)
 
     def note(self, verdict: int, range_m: float, spot: Point) -> None:
-        usual_share = min(max(self._long_share, LONG_SHARES[0]), LONG_SHARES[1])
-        weight = math.log(LONG_SHARE_WHEN_LOST / usual_share) if verdict == LONG else WEIGHTS[verdict]
+        if verdict in STRAY_SHARES:
+            least, when_lost = STRAY_SHARES[verdict]
+            weight = max(math.log(when_lost / max(self._shares[verdict], least)), LEAST_WEIGHT)
+        else:
+            weight = WEIGHTS[verdict]
         if verdict == SHORT and range_m > HEMMED_IN_M:
             weight = FAR_SHORT_WEIGHT
         if verdict in (SHORT, BEHIND):  # one box that is not on the map is little reason to doubt twice
@@ -49,4 +55,5 @@ class Suspicion:
                 self._strays.append(spot)
         self._sum = max(KEPT_SHARE * self._sum + weight, 0.0)
         self._echoes = min(self._echoes + 1, USUAL_ECHOES)
-        self._long_share += ((verdict == LONG) - self._long_share) / self._echoes
+        for kind, share in self._shares.items():
+            self._shares[kind] += ((verdict == kind) - share) / self._echoes
