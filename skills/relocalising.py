@@ -8,6 +8,7 @@ from skills.routine import Routine, Steps
 LISTEN_S, PATIENCE_S = 1.0, 45.0
 TURN_RAD_S = 0.5
 STRIDE_M, WAYS = 2.0, 16
+ROOMY_M = 0.55
 NEW_GROUND_M = 3.0  # further than this from where it has been, a spot is no newer
 
 
@@ -55,6 +56,6 @@ class Relocalise(Routine):
         def worth(way: int) -> float:
             room_m = min(world.obstacles.room_m(*along(way, STRIDE_M * step / 8)) for step in range(2, 9))
             newness_m = min([NEW_GROUND_M, *(math.dist(along(way, STRIDE_M), spot) for spot in tried)])
-            return 6 * min(room_m, world.body.swing_m) + newness_m + 0.3 * math.cos(way * math.tau / WAYS)
+            return 6 * min(room_m, ROOMY_M) + newness_m + 0.3 * math.cos(way * math.tau / WAYS)
 
         return along(max(range(WAYS), key=worth), STRIDE_M)

@@ -27,6 +27,7 @@ WARY_MARGIN_M = 0.13  # an echo shows only one spot of a person
 LONGEST_RUN_ON_S = 10.0  # a slower watchdog is as good as none
 COMPANY_S = 10.0  # for this long after something new was near, it may step into the way
 LOST_TURN_RAD_S = 0.5
+ROAMING_M_S, ROAMING_MARGIN_M = 0.3, 0.25  # with no map, an echo is all that is known of a whole wall
 RETRACE_M = 0.8
 JOLT_HOLD_S = 0.5
 ECHO_M = 1.0
@@ -179,7 +180,7 @@ class Governor:
         # A person is faster than the sonar goes round.
         if self._has_company or now_s < self._world.obstacles.startled_s + SILENCE_S:
             return min(WARY_M_S, top_m_s), "something-near"
-        return top_m_s, None
+        return (min(ROAMING_M_S, top_m_s), "lost") if self._world.position.may_roam else (top_m_s, None)
 
     @property
     def _has_company(self) -> bool:
@@ -214,11 +215,12 @@ class Governor:
             outline = heard_outline = self._tail
         map_m = extra_m + (MARGIN_M if wish.is_grasping else MAP_MARGIN_M)
         is_off_the_map = world.position.may_roam
+        heard_m = ROAMING_MARGIN_M if is_off_the_map and wish.speed_m_s else MARGIN_M
         is_met = self._has_company and not wish.is_grasping
         return (
             keeps_clear(world.obstacles.field, outline, pose, arc, extra_m + MARGIN_M, 0.0)
             and (is_off_the_map or keeps_clear(world.plan.off_limits, outline, pose, arc, map_m, 0.0))
-            and avoids_spots(self._spots, heard_outline, (*world.state.odometry,), arc, extra_m + MARGIN_M)
+            and avoids_spots(self._spots, heard_outline, (*world.state.odometry,), arc, extra_m + heard_m)
             and (
                 not is_met
                 or avoids_spots(np.array([world.obstacles.surprised_at]), outline, pose, arc, WARY_MARGIN_M)

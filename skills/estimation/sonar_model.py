@@ -16,8 +16,8 @@ HEMMED_IN_M, HEMMED_IN_SHARE = 1.3, 0.85  # things that stand this near all roun
 MOVED_M = 0.35  # furniture may stand this far from its mapped place
 
 # A real sonar hears a smooth wall only within about 14 degrees of square. Beyond that it hears nothing, or
-# something further off by way of the wall. A wall is so square if the cone's edges are hardly nearer than its axis.
-SQUARE_SHARE, EDGE_RAD, SURE_ECHO_M = 0.97, math.radians(10), 3.0
+# something further off by way of the wall. A wall is square if no ray is much shorter than the axis.
+SQUARE_SHARE, EDGE_RAD, SURE_ECHO_M = 0.985, math.radians(10), 3.0
 
 # An echo is as the map says; nearer; from a surface moved back, or behind the first; from beyond a wall
 # that may have mirrored it; or from beyond one that should have answered.

@@ -94,6 +94,10 @@ class Tracker:
         item.variance_m2, item.votes = 0.15**2, {item.type: 0.5}
         item.close_looks.clear()
 
+    def identify(self, item: Item, litter_type: str) -> None:
+        """Someone has said what it is, which outweighs every look."""
+        item.named = litter_type
+
     def taken(self, item: Item) -> None:
         self._items.pop(item.id, None)
         # A delivery that was taken for another item is in the gripper again, and must not count twice.

@@ -88,13 +88,11 @@ def localise(plan, track, odometry, sonar):
 def main():
     with tempfile.TemporaryDirectory() as folder:
         errors_m, claims_m, lost, drifts_m = localise(*prepare(Path(folder)))
-    print(
-        f"{len(errors_m)} packets; lost in {lost.mean():.1%}; within 3 claimed errors in {np.mean(errors_m < 3 * claims_m):.1%}"
-    )
+    print(f"{len(errors_m)} packets; lost or unchecked in {lost.mean():.1%}")
+    print(f"within three times the claimed error in {np.mean(errors_m < 3 * claims_m):.1%}")
     for name, values_m in (("sonar", errors_m), ("odometry alone", drifts_m)):
-        print(
-            f"{name}: within 0.25 m in {np.mean(values_m < 0.25):.1%}; 95th percentile {np.percentile(values_m, 95):.2f} m"
-        )
+        share, worst_m = np.mean(values_m < 0.25), np.percentile(values_m, 95)
+        print(f"{name}: within 0.25 m in {share:.1%}; 95th percentile {worst_m:.2f} m")
 
 
 if __name__ == "__main__":
