@@ -17,10 +17,12 @@ class Recognition:
         self.types = detectors["default"].types or recogniser.library.types
         self._picture: Picture | None = None
         self._detections: list[Detection] = []
+        self.recalled: list[Detection] | None = None  # what a log says of this cycle's picture, in a fork
 
     def detect(self, picture: Picture) -> list[Detection]:
         if picture is not self._picture:
-            self._detections = self._detector().detect(picture.image, picture.view)
+            found = self.recalled
+            self._detections = self._detector().detect(picture.image, picture.view) if found is None else found
             self._picture = picture
         return self._detections
 

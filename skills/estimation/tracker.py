@@ -91,7 +91,7 @@ class Tracker:
         """It has been pushed about, perhaps among others: the next views decide where and what it is."""
         if pushed_to:
             _place(item, pushed_to)
-        item.variance_m2, item.votes = 0.15**2, {item.type: 0.5}
+        item.variance_m2, item.votes = 0.15**2, {item.looks_like: 0.5}
         item.close_looks.clear()
 
     def identify(self, item: Item, litter_type: str) -> None:
@@ -152,7 +152,7 @@ def _mismatch(lens: Point, sighting: Sighting, item: Item) -> float:
         along_m / (slack_m + 3 * sighting.error_m),
         across_m / (slack_m + 0.06 * sighting.range_m + 2 * sighting.aside_error_m),
     )
-    return mismatch if sighting.type == item.type else 0.5 + 1.2 * mismatch
+    return mismatch if sighting.type == item.looks_like else 0.5 + 1.2 * mismatch
 
 
 def _absorb(item: Item, sighting: Sighting) -> None:

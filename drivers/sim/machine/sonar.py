@@ -12,6 +12,7 @@ from drivers.sim.conditions import SonarConditions, happens
 
 _NEAREST_M, _FURTHEST_M = 0.1, 5.0
 _GLANCING_RAD = (math.radians(25), math.radians(60))  # a face further off square than this echoes elsewhere
+_MIRROR_RAD, _LEAST_MIRROR_RAD = math.radians(14), math.radians(2)  # the same for a smooth one, and the axis
 _EDGE_ECHO_M = 2.5  # corners and edges echo in all directions, but weakly
 _SILENT_SHARE = 0.01
 _NOISE_M, _NOISE_SHARE = 0.008, 0.005
@@ -27,19 +28,22 @@ def _first_echo(
     y: float,
     heading_rad: float,
     spread: float,
-    glancing_rad: float,
+    glancing_rad: tuple[float, float],
     is_soft: NDArray[np.bool_],
+    is_smooth: NDArray[np.bool_],
     softness: int,
     rays: NDArray[np.float64],
 ) -> float:
-    """`spread` is the tangent of half the cone. Faces past the end of `is_soft` are hard.
+    """`spread` is the tangent of half the cone. Faces past the end of `is_soft` are hard and rough.
 
-    `rays` is room for each ray's first hit, and for the range that it reports.
+    `glancing_rad` is for rough faces and for smooth ones. `rays` is room for each ray's first hit, for the
+    range that it reports, and for the face if that is smooth.
     """
     cos, sin = math.cos(heading_rad), math.sin(heading_rad)
-    squarest = math.cos(glancing_rad)
+    squarest = math.cos(glancing_rad[0]), math.cos(glancing_rad[1])
     for ray in range(_RAYS):
         rays[ray, 0] = rays[ray, 1] = _FURTHEST_M
+        rays[ray, 2] = -1
     for index in range(len(faces)):
         east, north = faces[index, 0] - x, faces[index, 1] - y
         a_x, a_y = cos * east + sin * north, cos * north - sin * east
@@ -53,7 +57,7 @@ def _first_echo(
         answer = softness if index < len(is_soft) and is_soft[index] else _ECHOES
         if answer == _LETS_THROUGH:
             continue
-        length_m = math.hypot(b_x - a_x, b_y - a_y)
+        length_m, mirrors = math.hypot(b_x - a_x, b_y - a_y), index < len(is_smooth) and is_smooth[index]
         for ray in range(_RAYS):
             slope = spread * (2 * ray / (_RAYS - 1) - 1)
             off_a, off_b, stretch = a_y - slope * a_x, b_y - slope * b_x, math.sqrt(1 + slope * slope)
@@ -62,9 +66,10 @@ def _first_echo(
             # Each ray stands for a thin wedge, so that a table leg between two of them is not missed.
             is_edge = min(abs(off_a), abs(off_b)) < ahead_m * spread / (_RAYS - 1)
             if (is_edge or 0 < share < 1) and 0 < ahead_m * stretch < rays[ray, 0]:
-                is_square = abs(off_a - off_b) > squarest * length_m * stretch
+                is_square = abs(off_a - off_b) > squarest[int(mirrors)] * length_m * stretch
                 echoes = answer == _ECHOES and (is_square or (is_edge and ahead_m < _EDGE_ECHO_M))
                 rays[ray, 0], rays[ray, 1] = ahead_m * stretch, ahead_m * stretch if echoes else _FURTHEST_M
+                rays[ray, 2] = index if mirrors else -1
     nearest_m = _FURTHEST_M
     for ray in range(_RAYS):
         nearest_m = min(nearest_m, rays[ray, 1])
@@ -78,11 +83,13 @@ class Sonar:
         self, conditions: SonarConditions, is_soft: NDArray[np.bool_], rng: np.random.Generator
     ) -> None:
         self._conditions, self._is_soft, self._rng = conditions, is_soft, rng
-        self._faults, mounting = rng.spawn(2)
+        self._faults, mounting, finishes = rng.spawn(3)
+        self._is_smooth = ~is_soft & (finishes.random(len(is_soft)) < conditions.smooth_share)
+        self._mirror_rad = max(_MIRROR_RAD - math.radians(conditions.cone_deg / 2), _LEAST_MIRROR_RAD)
         self._spread = math.tan(math.radians(conditions.cone_deg / 2))
         most_rad = math.radians(conditions.aim_error_deg)
         self._aim_errors_rad: dict[Pose, float] = defaultdict(lambda: mounting.uniform(-most_rad, most_rad))
-        self._rays = np.empty((_RAYS, 2))
+        self._rays = np.empty((_RAYS, 3))
 
     def ping(self, faces: NDArray[np.float64], robot: Pose, mount: Pose) -> float | None:
         """The range in metres, or None without an echo."""
@@ -92,8 +99,18 @@ class Sonar:
         softness = _ECHOES
         if happens(conditions.soft_share, faults):
             softness = _ABSORBS if faults.random() < 0.5 else _LETS_THROUGH
-        cone = heading_rad + self._aim_errors_rad[mount], self._spread, glancing_rad
-        range_m = _first_echo(faces, x, y, *cone, self._is_soft, softness, self._rays)
+        sonar = Pose(x, y, heading_rad + self._aim_errors_rad[mount])
+
+        def listen(x: float, y: float, heading_rad: float) -> float:
+            cone = heading_rad, self._spread, (glancing_rad, self._mirror_rad)
+            return _first_echo(faces, x, y, *cone, self._is_soft, self._is_smooth, softness, self._rays)
+
+        range_m = listen(*sonar)
+        hit_m, _, mirror = self._rays[_RAYS // 2].tolist()
+        if range_m >= _FURTHEST_M and mirror >= 0:
+            x1, y1, x2, y2 = faces[int(mirror)].tolist()
+            onward_rad = 2 * math.atan2(y2 - y1, x2 - x1) - sonar.heading_rad
+            range_m = hit_m + listen(*sonar.to_world(hit_m - 0.01, 0), onward_rad)
         if happens(phantom_share := conditions.short_share + conditions.long_share, faults):
             if faults.random() * phantom_share < conditions.short_share:
                 range_m = _NEAREST_M + (range_m - _NEAREST_M) * faults.random()

@@ -1,18 +1,19 @@
 """The shipped localiser, fed by the simulator's sonar along a scripted drive."""
 
 import math
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from config.floor_map import FloorMap, outline
 from config.geometry import Pose, wrap_angle
+from config.mission import Mission
 from config.robot import PIONEER_SONAR_RING
 from drivers.sim.conditions import SonarConditions
 from drivers.sim.machine.sonar import Sonar
 from skills.estimation.sonar_localiser import SonarLocaliser
-from skills.grids.field import map_fields
+from skills.world.body import Body
+from skills.world.floor_plan import FloorPlan
 from skills.world.position import Echo
 
 RING = [Pose(x, y, math.radians(heading_deg)) for x, y, heading_deg in PIONEER_SONAR_RING]
@@ -31,8 +32,8 @@ class Drive:
 
     def __init__(self, said=START, true=START, sonar=IDEAL, walls=WALLS, desks=(DESKS, DESKS), scale=1.0):
         mapped, real = map(faces, desks)
-        solid, _ = map_fields(FloorMap(lines=(*walls, *mapped)), [said[:2]])
-        self.localiser, self.true = SonarLocaliser(SimpleNamespace(solid=solid), said, 0), true
+        mission = Mission(source="", floor_map=FloorMap(lines=(*walls, *mapped)), home=said, zones={})
+        self.localiser, self.true = SonarLocaliser(FloorPlan(mission, Body(mission.robot)), said, 0), true
         self._sonar = Sonar(sonar, np.ones(len(real), bool), np.random.default_rng(1))
         self._faces, self._scale, self._pings = np.array([*real, *walls], float) * scale, scale, 0
         self.history = []  # of each cycle: the true error, the claimed one, and whether it was lost
@@ -50,6 +51,9 @@ class Drive:
             fired = [ping % len(RING) for ping in range(self._pings, self._pings + 5)]
             self._pings += len(fired)
             pings = [(sensor, self._sonar.ping(self._faces, robot, RING[sensor])) for sensor in fired]
+            self.localiser.hear_nothing(
+                [Echo(sensor, RING[sensor], math.inf) for sensor, m in pings if not m]
+            )
             self.localiser.update(step, [Echo(sensor, RING[sensor], m) for sensor, m in pings if m])
             self.history.append((self.error_m, self.localiser.error_m, self.localiser.lost))
         return self
