@@ -38,7 +38,7 @@ class Estimation:
         self.pose = PoseEstimator(world, localiser)
         self.camera = CameraFeed(world)
         self.mapper = ObstacleMapper(world.plan.solid, world.obstacles, world.plan.forbidden)
-        self.search = FloorSearch(world.plan.solid, world.coverage)
+        self.search = FloorSearch(world.plan.solid, world.coverage, world.settings.camera.horizontal_fov_deg)
         self.tracker = Tracker(world.litter)
         self._obstacles, self._gripped_s = world.obstacles, 0.0
         self._surroundings: Surroundings | None = None

@@ -21,6 +21,7 @@ from skills.world.coverage import (
 from skills.world.litter import Item
 
 SECOND_LOOKS = 6  # how often one glimpse may reopen searched floor
+USUAL_FIELD_OF_VIEW_DEG = 48.8  # that of the lens for which the ranges hold
 BLURRED_SEARCH_M = 1.2  # further off, a blurred frame smears litter beyond recognition
 BOX_DEPTH_M = 0.45
 BOX_HALF_WIDTH = 0.12  # as a share of the frame, at one metre
@@ -86,7 +87,15 @@ def _search(
 
 
 class FloorSearch:
-    def __init__(self, solid: Field, coverage: Coverage) -> None:
+    def __init__(
+        self, solid: Field, coverage: Coverage, field_of_view_deg: float = USUAL_FIELD_OF_VIEW_DEG
+    ) -> None:
+        # A wider lens resolves litter only from nearer.
+        self._zoom = min(
+            math.tan(math.radians(USUAL_FIELD_OF_VIEW_DEG / 2))
+            / math.tan(math.radians(field_of_view_deg / 2)),
+            1.0,
+        )
         self._solid, self._coverage = solid, coverage
         self._finished = np.empty((MOST_CELLS_IN_RANGE, 2))
         self._lens = (0.0, 0.0)
@@ -105,7 +114,7 @@ class FloorSearch:
 
     def search(self, view: FloorView, floor_level: float) -> None:
         """Credit one frame."""
-        search_m = float(np.interp(floor_level, FLOOR_LEVELS, SEARCH_RANGES_M))
+        search_m = self._zoom * float(np.interp(floor_level, FLOOR_LEVELS, SEARCH_RANGES_M))
         if abs(search_m - self._coverage.search_m) > SLACK_M:  # plans rest on it, so it moves in steps
             self._coverage.search_m = search_m
         aged, self._lens = 1 + HIDDEN_FRAMES * math.dist(view.lens, self._lens) / HIDDEN_M, view.lens

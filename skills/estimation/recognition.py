@@ -22,7 +22,9 @@ class Recognition:
     def detect(self, picture: Picture) -> list[Detection]:
         if picture is not self._picture:
             found = self.recalled
-            self._detections = self._detector().detect(picture.image, picture.view) if found is None else found
+            self._detections = (
+                self._detector().detect(picture.image, picture.view) if found is None else found
+            )
             self._picture = picture
         return self._detections
 
