@@ -34,6 +34,17 @@ Listen = Annotated[
 ]
 
 
+def refuse_misplaced(
+    robot: str, camera: str | None, laser: str | None, baud: int | None, speed: float | None
+) -> None:
+    """Some options are for the simulator alone, and some for a real robot."""
+    for option, value in {"--camera": camera, "--laser": laser, "--baud": baud}.items():
+        if robot == SIMULATOR and value:
+            raise InputError(f"{option} goes with a real --robot, not the simulator")
+    if robot != SIMULATOR and speed:
+        raise InputError("--speed is for the simulator; a real robot runs in real time")
+
+
 @app.command()
 def run(
     mission: Annotated[
@@ -80,11 +91,7 @@ def run(
 ) -> None:
     """Run a mission, in the simulator or on a robot. It is always logged."""
     robot = choose_robot(robot, robot_port, remote_host, remote_tcp_port)
-    for option, value in {"--camera": camera, "--laser": laser, "--baud": baud}.items():
-        if robot == SIMULATOR and value:
-            raise InputError(f"{option} goes with a real --robot, not the simulator")
-    if robot != SIMULATOR and speed:
-        raise InputError("--speed is for the simulator; a real robot runs in real time")
+    refuse_misplaced(robot, camera, laser, baud, speed)
     prepare_picture(litter_map, MAP_PICTURE, [log, mission, report])
     with Attempt(report, [log, mission]) as attempt:
         from robot_app.cli.session.running import RunOptions, run_command
