@@ -1,4 +1,5 @@
 from skills.docking import Charge, Dock, WatchBattery
+from skills.exploring.skills import EXPLORING_SKILLS
 from skills.framework.contract import Skill
 from skills.knowledge import KNOWLEDGE_SKILLS
 from skills.litter.grasping import Approach, Pickup
@@ -17,6 +18,7 @@ SHIPPED_SKILLS: tuple[type[Skill], ...] = (
     PutDown,
     OpenGripper,
     *DETECTOR_SKILLS,
+    *EXPLORING_SKILLS,
     WatchPeople,
     Dock,
     Charge,

@@ -47,7 +47,7 @@ class Identify(Routine):
     def run(self) -> Steps:
         if (item := self.robot.world.litter.items.get(self.id)) is None:
             return "unknown-item"
-        item.named = self.type.casefold()
+        self.robot.estimation.tracker.identify(item, self.type.casefold())
         yield  # for the item's facts to follow
         return None
 

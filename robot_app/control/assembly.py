@@ -29,7 +29,9 @@ from skills.framework.runner import SkillRunner
 
 if TYPE_CHECKING:
     from robot_app.control.account import Account
+    from skills.estimation.estimation import Estimation
     from skills.robot import Equipment
+    from skills.world.world import World
 
 ROOT_TASK = "(around-every-task)"
 DOCKING_M = 0.25  # how near to its dock the robot must be able to get
@@ -78,9 +80,7 @@ def assemble(setup: Setup) -> Parts:
 def _equip(setup: Setup, memory: Memory) -> Equipment:
     # These compile kernels, which faulty input should not have to wait for.
     from skills.actuation.actuators import Actuators
-    from skills.estimation.estimation import Estimation
     from skills.estimation.recognition import Recognition
-    from skills.estimation.sonar_localiser import SonarLocaliser
     from skills.robot import Equipment
     from skills.world.world import World
 
@@ -90,15 +90,22 @@ def _equip(setup: Setup, memory: Memory) -> Equipment:
     if own_detector := _users_own(setup, Detector):
         with blaming(file_of(own_detector)):
             detectors["default"] = own_detector(setup.library)
+    recognition = Recognition(recogniser, detectors, memory)
+    return Equipment(world, _estimation(setup, world), recognition, Actuators(world, memory))
+
+
+def _estimation(setup: Setup, world: World) -> Estimation:
+    from skills.estimation.estimation import Estimation  # as in `_equip`
+    from skills.estimation.sonar_localiser import SonarLocaliser
+
+    if setup.mission.floor_map.uncharted:
+        from skills.estimation.mapping.estimation import MappingEstimation
+
+        return MappingEstimation(world, setup.seed)
     localiser_class = _users_own(setup, Localiser) or SonarLocaliser
     with blaming(file_of(localiser_class)):
         localiser = localiser_class(world.plan, setup.mission.start or setup.mission.home, setup.seed)
-    return Equipment(
-        world,
-        Estimation(world, localiser),
-        Recognition(recogniser, detectors, memory),
-        Actuators(world, memory),
-    )
+    return Estimation(world, localiser)
 
 
 def _users_own(setup: Setup, kind: type[Part]) -> type[Part] | None:
