@@ -10,7 +10,6 @@ from config.robot import MotionSettings
 from drivers.source import Senses
 from drivers.state import CameraMoment, RobotState
 
-LOW_BATTERY_SHARE = 0.15  # for a robot that tells its charge, whatever its voltage
 PaddleOrder = Literal["open", "close", "stop"]
 LiftOrder = Literal["lower", "stop"] | float  # a number raises the lift for that many seconds
 

@@ -8,7 +8,7 @@ import numpy as np
 _KNOTS = 64
 _FASTEST_CLOCK, _JUMP_S = 5.0, 1.0
 _EARLIEST_S = 0.3  # a message may be a little newer than the newest odometry
-_DRIFT = 2e-4  # the most that two computers' clocks part in a second
+_RECENT, _FIRST = 30, 10  # messages
 
 
 class RobotClock:
@@ -42,29 +42,30 @@ class RobotClock:
 
 
 class SensorClock:
-    """One topic's stamps. If even its promptest message is early or stale, it has a clock of its own."""
+    """One topic's stamps. If its first messages are mostly early or stale, it has a clock of its own."""
 
     def __init__(self, robot: RobotClock, stale_s: float) -> None:
-        self.least_age_s = math.inf
+        self.usual_age_s = 0.0  # of its prompter messages, by their stamps
+        self.skew_s = 0.0  # how far its own clock is behind the robot's; 0 if they are the same
         self._robot, self._stale_s = robot, stale_s
-        self._jumps, self._stamp_s, self._heard_s = robot.jumps, -math.inf, 0.0
-
-    @property
-    def skew_s(self) -> float:
-        """How far its own clock is behind the robot's; 0 if they are the same."""
-        is_shared = -_EARLIEST_S <= self.least_age_s <= self._stale_s or self.least_age_s == math.inf
-        return 0.0 if is_shared else self.least_age_s
+        self._jumps, self._stamp_s = robot.jumps, -math.inf
+        self._ages_s: deque[float] = deque(maxlen=_RECENT)
 
     def measured_s(self, stamp_s: float, now_s: float) -> float | None:
-        """Return None for a message that is repeated or stale, so that it counts as silence."""
+        """Return None for a message that is repeated or out of step, so that it counts as silence."""
         if not stamp_s:
             return now_s
         if stamp_s == self._stamp_s:
             return None
         if stamp_s < self._stamp_s or self._jumps != self._robot.jumps:
-            self.least_age_s = math.inf
-        age_s = now_s - self._robot.time_at(stamp_s)
-        self.least_age_s = min(age_s, self.least_age_s + _DRIFT * (now_s - self._heard_s))
-        self._jumps, self._stamp_s, self._heard_s = self._robot.jumps, stamp_s, now_s
+            self._ages_s.clear()
+        self._jumps, self._stamp_s = self._robot.jumps, stamp_s
+        self._ages_s.append(age_s := now_s - self._robot.time_at(stamp_s))
+        self.usual_age_s = sorted(self._ages_s)[len(self._ages_s) // 4]
+        if len(self._ages_s) <= _FIRST or self.skew_s:
+            self.skew_s = 0.0 if self._is_in_step(self.usual_age_s) else self.usual_age_s
         age_s -= self.skew_s
-        return now_s - age_s if age_s <= self._stale_s else None
+        return now_s - age_s if self._is_in_step(age_s) else None
+
+    def _is_in_step(self, age_s: float) -> bool:
+        return -_EARLIEST_S <= age_s <= self._stale_s

@@ -13,6 +13,8 @@ _HOST = re.compile(r"[A-Za-z0-9.:_\[\]-]{1,255}")
 _LOOPBACK = "127.0.0.1"
 # Fast DDS 3, vendor 1.15, describes its types in a way that Cyclone DDS cannot match.
 _COMPATIBILITY = "<Compatibility><IgnoreTypeInformation>1.15</IgnoreTypeInformation></Compatibility>"
+# A raw image comes as one burst, and is lost whole if any of it is. The system may grant less.
+_COMMON = _COMPATIBILITY + '<Internal><SocketReceiveBufferSize max="16MB"/></Internal>'
 _ONLY_LOOPBACK = f'<Interfaces><NetworkInterface address="{_LOOPBACK}"/></Interfaces>'
 _NO_MULTICAST = "<AllowMulticast>false</AllowMulticast>"
 # Without multicast, programs find each other by trying the ports of the first few indexes.
@@ -31,12 +33,12 @@ class Discovery(NamedTuple):
     def cyclone_settings(self) -> str:
         """The user's own come last, and so win, but cannot take a range of LOCALHOST off loopback."""
         if self.reach == "SYSTEM_DEFAULT":
-            return ",".join(filter(None, (_COMPATIBILITY, self.own_settings)))
+            return ",".join(filter(None, (_COMMON, self.own_settings)))
         is_on_loopback = self.reach == "LOCALHOST" and not self.peers
         general = _ONLY_LOOPBACK * is_on_loopback + _NO_MULTICAST * (self.reach == "LOCALHOST")
         peers = "".join(f'<Peer address="{host}"/>' for host in (_LOOPBACK, *self.peers))
         ours = f"<General>{general}</General><Discovery>{_INDEXED}<Peers>{peers}</Peers></Discovery>"
-        return ",".join(filter(None, (ours + _COMPATIBILITY, "" if is_on_loopback else self.own_settings)))
+        return ",".join(filter(None, (ours + _COMMON, "" if is_on_loopback else self.own_settings)))
 
 
 def read_domain(environment: Mapping[str, str]) -> int:

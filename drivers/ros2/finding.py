@@ -9,15 +9,16 @@ from pydantic import ValidationError
 from config.robot import RobotSettings
 from drivers.ros2 import messages
 from drivers.ros2.clocks import RobotClock
-from drivers.ros2.graph import MESSAGE_S, OPTIONAL_S, Graph, MissingError, listed, matching
+from drivers.ros2.graph import IMAGES, MESSAGE_S, OPTIONAL_S, Graph, MissingError, listed, matching
 from drivers.ros2.images import Lens, Rectifier, read_image
+from drivers.ros2.messages import Message
 from drivers.ros2.mountings import camera_mounting, laser_mounting
 from drivers.ros2.names import full_name
 from drivers.ros2.parts import Camera, Input, Laser, Wheels
 from drivers.ros2.scans import MOST_BEAMS, read_beams
+from drivers.ros2.transforms import Matrix
 
 _COMMANDS = (messages.TWIST, messages.TWIST_STAMPED)
-_IMAGES = (messages.COMPRESSED_IMAGE, messages.IMAGE)
 _WIDEST_OFFSET_M = 0.05
 _DESCRIBE = "or describe it in the robot file, under `camera:` with `head: fixed`"
 
@@ -97,13 +98,13 @@ class Finder:
         if (name := name or self._only_camera()) is None:
             return None
         remedy = "start the camera's driver, or name its topic with `--camera ros2:TOPIC`"
-        images, message = self.graph.listen("camera", name, _IMAGES, remedy)
+        images, message = self.graph.listen("camera", name, IMAGES, remedy)
         try:
             shape = read_image(message).shape
         except ValueError as error:
             raise MissingError("camera", f"{images.topic}: {error}", remedy) from None
         info_topic = f"{_folder(images.topic)}/camera_info"
-        info = self.graph.wait(Input(self.graph.node, info_topic, messages.CAMERA_INFO).take, MESSAGE_S)
+        info = self._calibration(info_topic)
         upright = self._place_camera(message.header.frame_id or (info.header.frame_id if info else ""))
         rectifier = None
         try:
@@ -139,7 +140,15 @@ class Finder:
             raise MissingError("camera", detail, "choose one with `--camera ros2:TOPIC`")
         return cameras.popitem()[1]
 
-    def _place_camera(self, frame: str) -> Any:
+    def _calibration(self, topic: str) -> Message | None:
+        """Most drivers send it with each image, and a few latch it once."""
+        for is_latched in (False, True):
+            heard = Input(self.graph.node, topic, messages.CAMERA_INFO, is_latched=is_latched)
+            if info := self.graph.wait(heard.take, MESSAGE_S / 2):
+                return info
+        return None
+
+    def _place_camera(self, frame: str) -> Matrix:
         """Return the turn that sets its images upright."""
         if (matrix := self.graph.mounting(frame, self.base_frame)) is None:
             self._fall_back_on_the_file(self._no_transform(frame), "publish one")

@@ -12,13 +12,13 @@ from drivers.ros2.node import Endpoint, Node
 from drivers.ros2.parts import Input
 from drivers.ros2.transforms import Matrix, TransformTree
 
-DISCOVERY_S = 6.0  # for a topic that must be there
+DISCOVERY_S = 5.0  # for a topic that must be there
 OPTIONAL_S = 2.5  # for one that may not be
 MESSAGE_S = 3.0
 _SETTLING_S, _POLL_S = 0.3, 0.02
 _MOST_LISTED = 6
-_IMAGES = (messages.COMPRESSED_IMAGE, messages.IMAGE)
-_NO_COLOUR = re.compile(r"depth|disparity|infra|(?<![a-z])ir(?![a-z])|stereo|mono|theora|zstd", re.I)
+IMAGES = (messages.COMPRESSED_IMAGE, messages.IMAGE)
+_NO_COLOUR = re.compile(r"depth|disparity|infra|(?<![a-z])ir(?![a-z])|stereo|image_mono|theora|zstd", re.I)
 
 Result = TypeVar("Result")
 
@@ -102,11 +102,11 @@ class Graph:
         images = [
             each
             for each in set(publishers)
-            if each.kind in _IMAGES
+            if each.kind in IMAGES
             and each.topic.startswith(home)
             and not (each.topic.startswith(others) or _NO_COLOUR.search(each.topic.removeprefix(home)))
         ]
-        return sorted(images, key=lambda each: (_IMAGES.index(each.kind), "raw" not in each.topic, each))
+        return sorted(images, key=lambda each: (IMAGES.index(each.kind), "raw" not in each.topic, each))
 
 
 def matching(endpoints: list[Endpoint], topic: str, kinds: Collection[str]) -> list[Endpoint]:

@@ -1,10 +1,13 @@
 """Any camera's images as the controller wants them: 160x120, upright, and through an ideal lens."""
 
 import math
+from io import BytesIO
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH
 from drivers.ros2.messages import COMPRESSED_IMAGE, Message
@@ -37,18 +40,18 @@ Image = NDArray[np.uint8]
 def read_image(message: Message) -> Image:
     """The BGR pixels of an `Image` or a `CompressedImage`. Raises ValueError, with the cause."""
     try:
-        image = _decompress(message) if message.__msgtype__ == COMPRESSED_IMAGE else _unpack(message)
-    except cv2.error:
+        return _decompress(message) if message.__msgtype__ == COMPRESSED_IMAGE else _unpack(message)
+    except (cv2.error, OSError, SyntaxError):
         raise ValueError("its pixels cannot be decoded") from None
-    _check_size(*image.shape[:2])
-    return image
 
 
 def _decompress(message: Message) -> Image:
-    flags = cv2.IMREAD_COLOR | cv2.IMREAD_IGNORE_ORIENTATION
-    if (image := cv2.imdecode(message.data, flags)) is None:
+    data = message.data.tobytes()
+    if not data.startswith((b"\xff\xd8", b"\x89PNG")):
         raise ValueError(f"its format, {message.format[:40]!r}, is neither JPEG nor PNG")
-    return np.asarray(image, np.uint8)
+    picture = (JpegImageFile if data[0] == 0xFF else PngImageFile)(BytesIO(data))  # only its header, so far
+    _check_size(picture.height, picture.width)
+    return np.asarray(cv2.cvtColor(np.asarray(picture.convert("RGB")), cv2.COLOR_RGB2BGR), np.uint8)
 
 
 def _unpack(message: Message) -> Image:
@@ -117,12 +120,16 @@ class Rectifier:
         self.fov_deg = [
             math.degrees(2 * math.atan(size / 2 / focal_px)) for size in (FRAME_WIDTH, FRAME_HEIGHT)
         ]
-        self._maps = lens.maps(upright, focal_px, max(1, round(lens.focal_px / focal_px)))
+        zoom = max(1, round(lens.focal_px / focal_px))
+        self._maps = lens.maps(upright, focal_px, zoom)
+        self._interpolation = cv2.INTER_CUBIC if zoom == 1 else cv2.INTER_LINEAR  # shrinking hides its blur
 
     def __call__(self, image: Image) -> Image:
         if image.shape[:2] != self._shape:
             raise ValueError("the size of its images has changed")
-        large = cv2.remap(image, self._maps[0], self._maps[1], cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
+        large = cv2.remap(
+            image, self._maps[0], self._maps[1], self._interpolation, None, cv2.BORDER_REPLICATE
+        )
         return np.asarray(
             cv2.resize(large, (FRAME_WIDTH, FRAME_HEIGHT), interpolation=cv2.INTER_AREA), np.uint8
         )

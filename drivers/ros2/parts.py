@@ -18,10 +18,10 @@ _LARGEST_LOGGED_BYTES = 2**16
 
 
 class Input:
-    def __init__(self, node: Node, topic: str, kind: str) -> None:
+    def __init__(self, node: Node, topic: str, kind: str, *, is_latched: bool = False) -> None:
         self.topic, self.kind = topic, kind
         self.last: Message | None = None
-        self._node, self._subscription = node, node.subscribe(topic, kind)
+        self._node, self._subscription = node, node.subscribe(topic, kind, is_latched=is_latched)
 
     @property
     def is_published(self) -> bool:
@@ -77,7 +77,7 @@ class Laser:
             return None
         if not messages.stamp_s(scan) or self.clock.skew_s:
             measured_s -= sweep_s(scan)  # all that is known is when it ended
-        elif self.clock.least_age_s < sweep_s(scan) / 2:
+        elif self.clock.usual_age_s < sweep_s(scan) / 2:
             scan.time_increment = 0.0  # it came before its sweep could have ended, so it is a snapshot
         if self._is_upside_down:
             for field in ("angle_min", "angle_max", "angle_increment"):

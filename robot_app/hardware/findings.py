@@ -7,12 +7,13 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH
-from drivers.base import LOW_BATTERY_SHARE, Scan
+from drivers.base import Scan
 from drivers.jpeg import decode_jpeg
 from drivers.live.camera import Picture
 from drivers.p2os.status import STATUS_PERIOD_S
 from drivers.source import Frame
 from robot_app.hardware.workbench import Bench
+from skills.docking import LOW_BATTERY_SHARE
 
 LISTEN_S = 2.5
 _DARKEST, _BRIGHTEST, _LEAST_CONTRAST = 25, 235, 3

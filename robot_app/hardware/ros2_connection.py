@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from config.errors import InputError
 from config.mission import Mission
-from config.robot import RobotSettings
+from config.robot import BodySettings, RobotSettings
 from drivers.live.camera import LiveCamera
 from drivers.live.source import PictureSource
 from drivers.ros2.base import as_ros2_robot
@@ -79,6 +79,9 @@ def search(
     if wheels and wheels.watchdog and not wheels.watchdog.await_ready():
         detail = f"the process that stops the robot if this one dies cannot reach {wheels.topic}"
         finder.missing.append(MissingError("commands", detail, "check the network, and try again"))
+    if settings.body == BodySettings():
+        remedy = "if the robot is larger, or must pass narrower gaps, set `body` in a robot file"
+        finder.notes.append(MissingError("body", "it is taken to be a Pioneer's, 0.51 by 0.425 m", remedy))
     return Search(finder, odometry, wheels, found_laser, found_camera)
 
 

@@ -116,3 +116,22 @@ class Publisher:
             bus.latched[self._endpoint].append(data)
         for each in bus.subscriptions[self._endpoint]:
             each.waiting = [*each.waiting, data] if each.is_latched else [data]
+
+
+def setting(**fields):
+    """An edit that gives messages these fields."""
+
+    def edit(message):
+        for name, value in fields.items():
+            setattr(message, name, value)
+        return message
+
+    return edit
+
+
+def overhear(bus, topic, kind):
+    """One message from the served robot, decoded."""
+    subscription = bus.node.subscribe(topic, kind, is_latched=True)
+    while not (heard := subscription.take()):
+        bus.sleep(STEP_S)
+    return messages.decode(heard[-1], kind)

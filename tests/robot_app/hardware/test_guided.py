@@ -29,6 +29,16 @@ def test_noise_and_a_slight_shift_are_not_taken_for_an_object(tmp_path):
     assert find_change(before, after) is None
 
 
+def test_a_fixed_camera_is_calibrated_at_the_distances_that_it_shows(tmp_path):
+    camera = {"head": "fixed", "fixed_tilt_deg": 0}
+    robot = AttendedRobot(tmp_path, RobotSettings(camera=camera | {"lens_height_m": 0.2}))
+    fit = guided_calibration(
+        Workbench(robot, RobotSettings(camera=camera), "robot", uses_head=True), robot.ask
+    )
+    assert fit.is_trusted and fit.distances_m == [0.7, 1.2, 2.0]
+    assert fit.lens_height_m == pytest.approx(0.2, abs=0.02)
+
+
 def test_calibration_distrusts_a_misplaced_can(tmp_path):
     robot = AttendedRobot(tmp_path, RobotSettings(), misplace=lambda metres: 0.9 if metres == 0.7 else metres)
     assert not guided_calibration(bench(robot), robot.ask).is_trusted
