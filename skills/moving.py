@@ -3,12 +3,12 @@
 import math
 
 from config.geometry import wrap_angle
+from skills.relocalising import Relocalise
 from skills.routine import PioneerSkill, Routine, Steps
 
 LOOK_AROUND_S, FULL_SWEEP_S = 12.0, 20.0
 SWEEP_RAD_S = 0.55  # any faster, and the picture may blur
 EASY_PAN_RAD = math.radians(80)
-LISTEN_S, TURN_S, WIDEST_SEARCH_M = 2.5, 24.0, 8.0
 JUST_NOW_S = 2.0
 ARRIVED_M = 0.15
 NEAR_ENOUGH_M = 0.4  # when the spot itself has no room for the robot
@@ -189,32 +189,6 @@ class ForgetObstacles(Routine):
     def run(self) -> Steps:
         self.robot.estimation.mapper.suspend()
         yield
-        return None
-
-
-class Relocalise(Routine):
-    """Stand, and turn on the spot, until the robot knows where it is. A radius widens the search to that.
-
-    Fails: still-lost.
-    """
-
-    resources = ("base",)
-    fails_with = ("still-lost",)
-    radius: float | None = None
-
-    def run(self) -> Steps:
-        robot, world = self.robot, self.robot.world
-        yield from self.wait_until(lambda: robot.state.is_still, 2.0)
-        if self.radius and world.position.lost:
-            robot.estimation.pose.localiser.search(min(self.radius, WIDEST_SEARCH_M))
-        if (yield from self.wait_until(lambda: not world.position.lost, LISTEN_S)):
-            return None
-        deadline_s = self.now_s + TURN_S
-        while world.position.lost:
-            if self.now_s > deadline_s:
-                return "still-lost"
-            robot.drive(0.0, 0.4 if (deadline_s - self.now_s) // 4 % 2 else -0.4)
-            yield
         return None
 
 

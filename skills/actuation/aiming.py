@@ -3,10 +3,9 @@
 import math
 
 from config.geometry import Point, Pose
-from skills.world.body import PADDLE_TOP_M
+from skills.world.body import LOWEST_TILT_RAD, PADDLE_TOP_M
 from skills.world.world import World
 
-LOWEST_TILT_RAD = math.radians(-25)
 PAN_LIMIT_RAD = math.radians(100)
 SWEEP_S = 2.6
 
@@ -48,8 +47,7 @@ def can_show(world: World, spot: Point) -> bool:
     if world.settings.camera.is_fixed:
         return False
     camera, (bearing_rad, range_m) = world.settings.camera, _bearing_and_range(world, spot)
-    steepest_rad = math.radians(camera.vertical_fov_deg / 2 - camera.tilt_offset_deg) - LOWEST_TILT_RAD
-    nearest_m = camera.lens_height_m / math.tan(min(steepest_rad, math.pi / 2))
+    nearest_m = world.body.blind_m + camera.lens_behind_tips_m
     if abs(bearing_rad) < math.atan2(world.settings.gripper.opening_m, camera.lens_behind_tips_m):
         above_m = max(camera.lens_height_m - max(world.litter.load_top_m + 0.03, PADDLE_TOP_M), 1e-3)
         nearest_m = max(nearest_m, (camera.lens_behind_tips_m + 0.02) * camera.lens_height_m / above_m)

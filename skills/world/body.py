@@ -1,6 +1,8 @@
 """The robot's own size, derived from its settings."""
 
-from config.robot import RobotSettings
+import math
+
+from config.robot import CameraSettings, RobotSettings
 from skills.grids.footprint import outline
 
 ROUTE_MARGIN_M = 0.06
@@ -10,6 +12,15 @@ MAP_MARGIN_M = 0.05  # allows for the error of the pose, but would rule out a gr
 FEELING_M, FEELING_M_S = 0.06, 0.06
 PADDLE_TOP_M = 0.06
 CARRY_HEIGHT_M = 0.015  # clear of the floor, yet low enough for the camera to see over the load
+LOWEST_TILT_RAD = math.radians(-25)  # of a head
+
+
+def _blind_m(camera: CameraSettings) -> float:
+    tilt_rad = math.radians(camera.fixed_tilt_deg) if camera.is_fixed else LOWEST_TILT_RAD
+    steepest_rad = math.radians(camera.vertical_fov_deg / 2 - camera.tilt_offset_deg) - tilt_rad
+    return (
+        camera.lens_height_m / math.tan(min(max(steepest_rad, 0.01), math.pi / 2)) - camera.lens_behind_tips_m
+    )
 
 
 class Body:
@@ -20,6 +31,7 @@ class Body:
         self.feeling_outline = outline(settings, grasping=True, shorter_m=FEELING_M)
         self.tip_m, self.rear_m = gripper.tip_m, settings.body.rear_m
         self.load_m = (gripper.outer_beam_m + gripper.inner_beam_m) / 2 + 0.005  # from the axle to its middle
+        self.blind_m = _blind_m(settings.camera)  # past the tips, so much floor is always below the picture
         self.half_width_m = settings.body.width_m / 2
         self.swing_m = float(self.outline[0, 2])  # the radius that a turn on the spot sweeps
         self.passable_m = round(self.half_width_m + ROUTE_MARGIN_M, 2)  # half of the narrowest gap it drives
