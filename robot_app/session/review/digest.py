@@ -1,8 +1,9 @@
 """What a whole log comes to: its items, its failures, and where its time went."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
+from raps.sources import SHIPPED_PREFIX
 from robot_app.session.log import format as fmt
 from robot_app.session.log.reader import LogReader
 from robot_app.session.operators.progress import current_step
@@ -29,6 +30,9 @@ class Digest:
         self.failures: dict[Failure, list[float]] = {}  # when each happened
         self.seconds_in = defaultdict[str, float](float)  # by the name of the step under way
         self.seconds_limited = defaultdict[str, float](float)  # by the governor's reason
+        self.own_methods: Counter[tuple[str, str]] = (
+            Counter()
+        )  # the user's that were chosen, by RAP and method
         self.end_s = 0.0
         self._passed_up: set[tuple[int, str]] = set()  # a task, and a reason for which its child failed
         state, step = State(), _IDLE
@@ -40,20 +44,24 @@ class Digest:
             self.end_s = time_s
             self.stories.advance(time_s, output)
             if output.trace or cycle.input.events:
-                self._note_failures(state, output)
+                self._note_decisions(state, output)
                 state.advance(cycle.input, fmt.Output(trace=output.trace))
                 step = name_of(node.call) if (node := current_step(state.tree)) else _IDLE
 
-    def _note_failures(self, before: State, output: fmt.Output) -> None:
+    def _note_decisions(self, before: State, output: fmt.Output) -> None:
         begun: dict[int, tuple[int, str]] = {}
         for _, kind, task, details in output.trace:
-            if kind == "start":
-                begun[task] = details.get("parent", 0), details.get("call", "")
-            elif kind == "end" and details.get("outcome") == "failed":
-                node, reason = before.tree.nodes.get(task), str(details.get("reason"))
-                parent, call = (node.parent, node.call) if node else begun.get(task, (0, ""))
-                if name_of(call) == "fail":  # the built-in speaks for the RAP that calls it
-                    continue
-                if (task, reason) not in self._passed_up:
-                    self.failures.setdefault(Failure(name_of(call), reason), []).append(self.end_s)
-                self._passed_up.add((parent, reason))
+            node = before.tree.nodes.get(task)
+            parent, call = (node.parent, node.call) if node else begun.get(task, (0, ""))
+            match kind, details:
+                case "start", {"parent": parent, "call": call}:
+                    begun[task] = parent, call
+                case "choice", {"method": str(method), "source": str(source)} if not source.startswith(
+                    SHIPPED_PREFIX
+                ):
+                    self.own_methods[name_of(call), method] += 1
+                # The built-in `fail` speaks for the RAP that calls it.
+                case "end", {"outcome": "failed", "reason": str(reason)} if name_of(call) != "fail":
+                    if (task, reason) not in self._passed_up:
+                        self.failures.setdefault(Failure(name_of(call), reason), []).append(self.end_s)
+                    self._passed_up.add((parent, reason))

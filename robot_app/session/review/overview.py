@@ -10,7 +10,8 @@ from robot_app.session.review.explaining import heading
 from robot_app.session.review.stories import Story
 from robot_app.session.summary import capped, describe_fork, report_lines
 
-MOST_REPORT_LINES, MOST_ITEMS, MOST_STEPS, MOST_FAILURES, MOST_TRACEBACK_LINES = 14, 10, 7, 6, 4
+MOST_REPORT_LINES, MOST_ITEMS, MOST_STEPS, MOST_FAILURES, MOST_RAPS = 14, 9, 6, 5, 5
+MOST_TRACEBACK_LINES = 4
 SHORTEST_S = 0.55
 
 
@@ -25,6 +26,7 @@ def overview(reader: LogReader) -> Iterator[str]:
     if limits:
         yield f"  The governor slowed or held the robot: {', '.join(limits)}."
     yield from _section("Failures", _failure_lines(digest), MOST_FAILURES)
+    yield from _section("Methods of your own that were chosen", _method_lines(digest), MOST_RAPS)
     if (closing := reader.closing) and closing.traceback:
         yield ""
         yield "The end of the traceback"
@@ -64,6 +66,13 @@ def _item_line(story: Story) -> str:
 def _time_lines(digest: Digest) -> Iterator[str]:
     for step, seconds in _longest_first(digest.seconds_in):
         yield f"{seconds:6.1f} s {seconds / digest.end_s:4.0%}  {step}"
+
+
+def _method_lines(digest: Digest) -> Iterator[str]:
+    by_rap: dict[str, list[str]] = {}
+    for (rap, method), times in digest.own_methods.most_common():
+        by_rap.setdefault(rap, []).append(f"{method} ({times})")
+    return (f"{rap}: {', '.join(capped(methods, MOST_RAPS))}" for rap, methods in by_rap.items())
 
 
 def _longest_first(seconds: dict[str, float]) -> list[tuple[str, float]]:

@@ -15,7 +15,12 @@ from tests.robot_app.session.scripted import CAN, ScriptedController, record, sc
 def test_the_first_page_says_what_was_left_where_the_time_went_and_what_failed(chore):
     status, text = chore("explain a.mcap")
     assert status == 0 and len(text.splitlines()) < 30
-    for expected in ("Left: pepsican at (2.6, 1.3)", "0 attempts, left on the floor", "%  navigate"):
+    for expected in (
+        "Left: pepsican at (2.6, 1.3)",
+        "0 attempts, left on the floor",
+        "%  navigate",
+        "finish: give-up (1)",
+    ):
         assert expected in text
     assert (
         text.partition("Failures\n")[2].startswith("  finish: no-luck (at") and "chore: no-luck" not in text
