@@ -7,10 +7,14 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from config.simulation import Simulation
 from drivers.source import Senses
+from models.detection import Detection
 from robot_app.control.cycle import CycleInput, CycleOutput, OperatorEvent
 from robot_app.control.holds import Holds
+from robot_app.session.log import format as fmt
 from robot_app.session.log.reader import Cycle, LogReader
 from robot_app.session.log.writer import LogWriter
 from robot_app.session.loop import as_logged
@@ -19,8 +23,8 @@ from robot_app.session.review.divergence import differing_outputs
 from robot_app.session.review.moments import read_operator, typed_orders
 
 if TYPE_CHECKING:
-    from drivers.sim.camera import CameraState
     from drivers.sim.simulator import Simulator
+    from skills.estimation.recognition import Recognition
 
 
 class Follower(Operator):
@@ -41,6 +45,7 @@ class Follower(Operator):
     ) -> None:
         self.agreed_s = 0.0
         self.parting: str | None = None  # what first differed from the log
+        self.recognition: Recognition | None = None  # if set, the log also says what those frames showed
         self._reader, self._simulator, self._cycles, self._edits = reader, simulator, cycles, edits
         self._ahead = islice(reader.cycles(), None if to_the_end else cycles)
         self._cycle: Cycle | None = None
@@ -53,11 +58,14 @@ class Follower(Operator):
 
     def exchange(self, outgoing: bytes) -> Senses:
         cycle = self._cycle = None if self.parting else next(self._ahead, None)
-        if cycle is None:
-            return self._simulator.exchange(outgoing)
-        logged = self._reader.senses(cycle)
-        senses = self._simulator.exchange(outgoing, self._recorded_frame(cycle, logged))
-        if senses != logged:
+        logged = cycle and self._reader.senses(cycle)
+        frame = logged and logged.frame
+        seen = self._reader.telemetry(cycle) if cycle and frame and cycle.number < self._cycles else None
+        if self.recognition:
+            self.recognition.recalled = _detections(seen)
+        camera = seen and seen.truth and seen.truth.camera
+        senses = self._simulator.exchange(outgoing, (frame.jpeg, camera) if frame and camera else None)
+        if logged and senses != logged:
             self._cycle, self.parting = None, "simulator"
         return senses
 
@@ -82,11 +90,11 @@ class Follower(Operator):
             else:
                 self.agreed_s = inputs.senses.time_s
 
-    def _recorded_frame(self, cycle: Cycle, logged: Senses) -> tuple[bytes, CameraState] | None:
-        seen = logged.frame and cycle.number < self._cycles and self._reader.telemetry(cycle)
-        if not (logged.frame and seen and seen.truth and seen.truth.camera):
-            return None
-        return logged.frame.jpeg, seen.truth.camera
+
+def _detections(seen: fmt.Seen | None) -> list[Detection] | None:
+    if seen is None or seen.detections is None:
+        return None
+    return [Detection(*msgspec.structs.astuple(match)) for match in seen.detections]
 
 
 class TypedOrders(Operator):

@@ -119,6 +119,8 @@ class Fork:
             reloads = [OperatorEvent("reload", {"sources": [list(source) for source in sources]})]
         follower = Follower(reader, simulator, moment.cycles, reloads, not (reloads or has_other_edits))
         session.follower = follower
+        if session.preamble.versions == preamble.versions and not (has_other_edits or setup.user_classes):
+            follower.recognition = session.controller.equipment.recognition  # it would find just the same
         has_arrived = False
         operators: list[Operator] = [Waiting(each, lambda: has_arrived) for each in self._watchers(session)]
         operators.append(Understudy(TypedOrders(reader, simulation), follower))
