@@ -1,6 +1,6 @@
 """The distance from a model to every window of an image."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -43,27 +43,31 @@ def ehd_map(
     image, model = as_bytes(image_bits, "image_bits", 2), as_bytes(model_bits, "model_bits", 2)
     linear_shift = None if callable(shift) else shift
     plan = _plan(image.shape, model.shape, insert, delete, linear_shift, row_step, column_step, by_columns)
-    placements, steps, layout, tariff, slab_rows = plan
-    distances = np.empty(placements)
-    if layout:
-        table, pixel_room, number_room = layout
-        pixels, numbers = np.zeros(pixel_room, _BYTE), np.empty(number_room, _NUMBER)
-        if scan_image(
-            image, model.T.copy() if by_columns else model, table, tariff, pixels, numbers, distances
-        ):
-            return distances
+    distances, steps = np.empty(plan.placements), plan.steps
+    if plan.layout and _scan(image, model, by_columns, plan, distances):
+        return distances
     image, model = as_bits(image_bits, "image_bits", 2), as_bits(model_bits, "model_bits", 2)
-    if layout or slab_rows:  # with a layout, these were booleans that viewed bytes such as 255
-        scan = partial(ehd_map, row_step=row_step, column_step=column_step, by_columns=by_columns)
-        count = slab_rows or len(distances)
+    if plan.layout or plan.slab_rows:  # with a layout, these were booleans that viewed bytes such as 255
+        count = plan.slab_rows or len(distances)
         for top in range(0, len(distances), count):
             slab = image[top * steps[0] : (top + count - 1) * steps[0] + len(model)]
-            distances[top : top + count] = scan(slab, model, insert, delete, shift)
+            part = _plan(
+                slab.shape, model.shape, insert, delete, linear_shift, *steps, by_columns, is_slab=True
+            )
+            _scan(slab, model, by_columns, part, distances[top : top + count])
     elif by_columns:
         _map_by_windows(image.T.copy(), model.T.copy(), insert, delete, shift, steps[::-1], distances.T)
     else:
         _map_by_windows(image, model, insert, delete, shift, steps, distances)
     return distances
+
+
+def _scan(image: Bits, model: Bits, by_columns: bool, plan: _Plan, distances: Floats) -> bool:
+    assert plan.layout is not None
+    table, pixel_room, number_room = plan.layout
+    pixels, numbers = np.zeros(pixel_room, _BYTE), np.empty(number_room, _NUMBER)
+    lines = model.T.copy() if by_columns else model
+    return scan_image(image, lines, table, plan.tariff, pixels, numbers, distances)
 
 
 @lru_cache(maxsize=4096, typed=True)
@@ -76,6 +80,7 @@ def _plan(
     row_step: int,
     column_step: int,
     by_columns: bool,
+    is_slab: bool = False,
 ) -> _Plan:
     (image_height, image_width), (height, width) = image_shape, model_shape
     if not height * width:
@@ -86,11 +91,11 @@ def _plan(
     columns = max((image_width - width) // column_step + 1, 0)
     placements, steps, length = (rows, columns), (row_step, column_step), height if by_columns else width
     tariff = linear_tariff(insert, delete, 0 if shift is None else shift, length)
-    # A block takes as long for one window as for 256, and longer the further a shift can reach.
+    # A block takes as long for one window as for hundreds, and longer the further a shift can reach.
     if (
         shift is None
         or not can_scan(tariff, height * width, image_height * image_width)
-        or rows * columns <= max(tariff.reach - 4, 0) // 2
+        or (rows * columns <= max(tariff.reach - 4, 0) // 2 and not is_slab)
     ):
         return _Plan(placements, steps)
     slab_rows = 8 * max(_SLAB_PIXELS // (8 * image_width * row_step), -(-height // 4))

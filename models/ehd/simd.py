@@ -1,6 +1,7 @@
-"""A numba type for 256 bits in vector registers, and the instructions that kernels use on it.
+"""A numba type for a vector register's worth of bits, and the instructions that kernels use on it.
 
-Only target-independent LLVM IR is emitted: one AVX2 register on x86, two NEON registers on ARM.
+Only target-independent LLVM IR is emitted. A vector is 512 bits with AVX-512, and otherwise 256: one AVX2
+register on x86, or two NEON registers on ARM.
 """
 
 import operator
@@ -8,16 +9,18 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
+from numba import config, types
+from numba.core import cgutils, codegen
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-SIMD_BYTES = 32
+# Numba compiles for these features, and keeps a separate cache for each set of them.
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+SIMD_BYTES = 64 if "+avx512bw" in _FEATURES else 32
 SIMD_BITS = 8 * SIMD_BYTES
 
-Pointer = (
-    Any  # exists only inside kernels, as does SimdVector, which has &, | and ^, and + and - on each byte
-)
+# These exist only inside kernels. A plane is a vector, which has &, | and ^, and + and - on each byte.
+Pointer = Any
+Plane = Any
 BYTES = ir.VectorType(ir.IntType(8), SIMD_BYTES)
 _WIDE = ir.VectorType(ir.IntType(32), SIMD_BYTES)
 
@@ -122,13 +125,13 @@ def pointer(typing: Any, array: Any, start: Any) -> Any:
 
 @instruction
 def load(typing: Any, data: Any, start: Any) -> Any:
-    """Loads the 32 bytes from `start`, behind a pointer to uint8."""
+    """Loads a vector from `start`, behind a pointer to uint8."""
     return _vector(data, types.intp), lambda context, builder, signature, args: emit_load(builder, *args)
 
 
 @instruction
 def store(typing: Any, data: Any, start: Any, value: Any) -> Any:
-    """Overwrites the 32 bytes from element `start`, behind a pointer."""
+    """Stores a vector at element `start`, behind a pointer."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         builder.store(args[2], builder.bitcast(builder.gep(args[0], [args[1]]), BYTES.as_pointer()), align=1)
@@ -137,36 +140,69 @@ def store(typing: Any, data: Any, start: Any, value: Any) -> Any:
     return types.none(data, types.intp, _vector), emit
 
 
+def _emit_aligned(builder: Any, room: Any) -> Any:
+    padding = builder.and_(
+        builder.neg(builder.ptrtoint(room, cgutils.intp_t)), cgutils.intp_t(SIMD_BYTES - 1)
+    )
+    return builder.gep(builder.bitcast(room, cgutils.voidptr_t), [padding])
+
+
+@instruction
+def aligned(typing: Any, room: Any) -> Any:
+    """Moves a pointer on to the next address at which a vector does not straddle two cache lines."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(_emit_aligned(builder, args[0]), args[0].type)
+
+    return room(room), emit
+
+
 @instruction
 def as_planes(typing: Any, room: Any) -> Any:
     """Points to SIMD vectors, from the first aligned address behind the pointer `room`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address, bytes_ = (
-            builder.ptrtoint(args[0], cgutils.intp_t),
-            builder.bitcast(args[0], cgutils.voidptr_t),
-        )
-        padding = builder.and_(builder.neg(address), address.type(SIMD_BYTES - 1))
-        return builder.bitcast(builder.gep(bytes_, [padding]), BYTES.as_pointer())
+        return builder.bitcast(_emit_aligned(builder, args[0]), BYTES.as_pointer())
 
     return types.CPointer(_vector)(room), emit
 
 
 @instruction
-def push_bit(typing: Any, digits: Any, plane: Any, bit: Any) -> Any:
-    """Doubles each byte of `digits`, and adds one where that byte of `plane` has the given bit."""
+def exchange_bits(typing: Any, lower: Any, upper: Any, gap: Any, mask: Any) -> Any:
+    """In each byte, swaps the bits of `upper` under `mask` with those of `lower` that are `gap` higher."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        mask = _repeat(builder, builder.shl(ir.IntType(8)(1), args[2]), SIMD_BYTES)
-        is_set = builder.icmp_unsigned("==", builder.and_(args[1], mask), mask)
-        return builder.sub(builder.add(args[0], args[0]), builder.sext(is_set, BYTES))
+        # Whole words are shifted, since x86 cannot shift bytes. The mask drops what crosses between bytes.
+        words = ir.VectorType(ir.IntType(32), SIMD_BYTES // 4)
+        first, second, masks = (
+            builder.bitcast(each, words) for each in (*args[:2], _repeat(builder, args[3], SIMD_BYTES))
+        )
+        gaps = _repeat(builder, args[2], words.count)
+        changes = builder.and_(builder.xor(builder.lshr(first, gaps), second), masks)
+        pair = builder.xor(first, builder.shl(changes, gaps)), builder.xor(second, changes)
+        return context.make_tuple(
+            builder, signature.return_type, [builder.bitcast(each, BYTES) for each in pair]
+        )
 
-    return _vector(_vector, _vector, types.uint8), emit
+    return types.UniTuple(_vector, 2)(_vector, _vector, types.int32, types.uint8), emit
+
+
+@instruction
+def set_words(typing: Any, totals: Any, low_bytes: Any, high_bytes: Any) -> Any:
+    """Sets an int32 behind the pointer `totals` for each low byte and its high byte."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        low, high = (builder.zext(each, ir.VectorType(ir.IntType(16), SIMD_BYTES)) for each in args[1:])
+        words = builder.or_(low, builder.shl(high, low.type([8] * SIMD_BYTES)))
+        builder.store(builder.zext(words, _WIDE), builder.bitcast(args[0], _WIDE.as_pointer()), align=4)
+        return context.get_dummy_value()
+
+    return types.none(totals, _vector, _vector), emit
 
 
 @instruction
 def add_bytes(typing: Any, totals: Any, digits: Any, exponent: Any) -> Any:
-    """Adds each byte of `digits`, times 2**exponent, to one of the 32 int32 behind the pointer `totals`."""
+    """Adds each byte of `digits`, times 2**exponent, to one of the int32 behind the pointer `totals`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         _add_wide(
@@ -192,7 +228,7 @@ def add_running_sums(typing: Any, totals: Any, changes: Any, before: Any) -> Any
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         sums = args[1]
-        for gap in (1, 2, 4, 8, 16):
+        for gap in (1 << power for power in range(SIMD_BYTES.bit_length() - 1)):
             earlier = [element - gap if element >= gap else SIMD_BYTES for element in range(SIMD_BYTES)]
             sums = builder.add(sums, builder.shuffle_vector(sums, BYTES(None), _WIDE(earlier)))
         wide = builder.add(builder.sext(sums, _WIDE), _repeat(builder, args[2], SIMD_BYTES))
@@ -205,7 +241,7 @@ def add_running_sums(typing: Any, totals: Any, changes: Any, before: Any) -> Any
 
 @instruction
 def subtract_corners(typing: Any, counts: Any, sums: Any, across: Any, down: Any) -> Any:
-    """Sets 32 counts[i] to sums[i] - sums[i + across] - sums[i + down] + sums[i + across + down]."""
+    """Sets counts[i] to sums[i] - sums[i + across] - sums[i + down] + sums[i + across + down]."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         corners = args[2].type(0), builder.add(args[2], args[3]), args[2], args[3]
@@ -219,14 +255,15 @@ def subtract_corners(typing: Any, counts: Any, sums: Any, across: Any, down: Any
 
 @instruction
 def on_or_above(typing: Any, heights: Any, places: Any, base: Any, gradient: Any) -> Any:
-    """Bit i is whether heights[i] >= base + gradient x places[i], for 32 int32, in float32 arithmetic."""
+    """Bit i is whether heights[i] >= base + gradient x places[i], for int32, in float32 arithmetic."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         floats, start = ir.VectorType(ir.FloatType(), SIMD_BYTES), ir.IntType(32)(0)
         ys, xs = (builder.sitofp(_load_wide(builder, data, start), floats) for data in args[:2])
         bases, gradients = (_repeat(builder, value, SIMD_BYTES) for value in args[2:])
         is_above = builder.fcmp_ordered(">=", ys, builder.fadd(bases, builder.fmul(gradients, xs)))
-        return builder.zext(builder.bitcast(is_above, ir.IntType(SIMD_BYTES)), ir.IntType(64))
+        mask = builder.bitcast(is_above, ir.IntType(SIMD_BYTES))
+        return builder.zext(mask, ir.IntType(64))
 
     return types.int64(heights, places, types.float32, types.float32), emit
 

@@ -1,11 +1,14 @@
 """The distance between two bit strings, its edit script, and the precision and recall that it generalises."""
 
-from typing import Literal, NamedTuple
+import gc
+from collections.abc import Iterator
+from itertools import repeat
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from models.ehd.inputs import BitsLike, Shift, as_bits, linear_tariff, shift_table
-from models.ehd.kernels.arguments import Bits
+from models.ehd.kernels.arguments import Bits, Integers
 from models.ehd.kernels.matching import fill_tableau, pair_by_tableau, pair_linear
 
 
@@ -43,21 +46,48 @@ def ehd_script(
 ) -> list[Edit]:
     """Returns a cheapest list of edits, left to right. No shifts cross, and unmoved bits are left out."""
     source, target = _as_pair(source, target)
-    sources, targets = np.flatnonzero(source), np.flatnonzero(target)
     if callable(shift):
+        sources, targets = np.flatnonzero(source), np.flatnonzero(target)
         costs = shift_table(insert, delete, shift, source.size)
         starts, ends = pair_by_tableau(sources, targets, float(insert), float(delete), costs)
     else:
         unpaired = _pair_linear(source, target, insert, delete, shift)[1]
         starts, ends = np.flatnonzero(source > unpaired), np.flatnonzero(target > unpaired)
-    edits = [Edit("delete", place, None, float(delete)) for place in np.setdiff1d(sources, starts).tolist()]
-    edits += [Edit("insert", None, place, float(insert)) for place in np.setdiff1d(targets, ends).tolist()]
-    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-        if places := abs(end - start):
-            edits.append(
-                Edit("shift", start, end, float(shift(places) if callable(shift) else shift * places))
-            )
-    return sorted(edits, key=lambda edit: (edit.target if edit.source is None else edit.source) or 0)
+    is_moved = starts != ends
+    lengths = np.abs(ends - starts)[is_moved]
+    if callable(shift):
+        shift_costs = [float(shift(places)) for places in lengths.tolist()]
+    else:
+        shift_costs = (float(shift) * lengths).tolist()
+    deleted, inserted = _without(source, starts), _without(target, ends)
+    starts, ends = starts[is_moved], ends[is_moved]
+    kinds = (
+        zip(repeat("delete"), deleted.tolist(), repeat(None), repeat(float(delete))),
+        zip(repeat("insert"), repeat(None), inserted.tolist(), repeat(float(insert))),
+        zip(repeat("shift"), starts.tolist(), ends.tolist(), shift_costs),
+    )
+    # A stable sort merges the three ordered runs in linear time.
+    order = np.argsort(np.concatenate((deleted, inserted, starts)), kind="stable")
+    turns = np.repeat(np.arange(3), (len(deleted), len(inserted), len(starts)))[order].tolist()
+    return _as_edits(map(next, map(kinds.__getitem__, turns)))
+
+
+def _without(bits: Bits, places: Integers) -> Integers:
+    """Returns the places of the other 1-bits."""
+    others = bits.astype(np.bool_)
+    others[places] = False
+    return np.flatnonzero(others)
+
+
+def _as_edits(rows: Iterator[tuple[Any, ...]]) -> list[Edit]:
+    """The collector is paused, since it would search the growing list for garbage again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        return list(map(tuple.__new__, repeat(Edit), rows))
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def precision_recall(source: BitsLike, target: BitsLike, shift: Shift = 0.5) -> PrecisionRecall:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from config.kernels import kernel
 from models.ehd.kernels.arguments import Bits, Floats, Tariff
 from models.ehd.kernels.scan import pack, scan_block, script_room, to_distance, write_script
-from models.ehd.simd import SIMD_BITS, SIMD_BYTES, add_running_sums, load, pointer
+from models.ehd.simd import SIMD_BITS, SIMD_BYTES, add_running_sums, aligned, load, pointer
 
 _SETTINGS = 14
 
@@ -53,8 +53,8 @@ def lay_out(
     phasing = (*steps, row_phases, column_phases, stride, phase_size)
     blocking = (spacing, across, covered, phases_at, packed_at, packed_size)
     table = [*phasing, *blocking, width, height, *lines, *bits]
-    numbers = 2 * covered + image_width + SIMD_BYTES + script_room(height * width)
-    return Layout(np.array(table, np.int64), packed_at + packed_size + SIMD_BYTES, numbers)
+    numbers = 2 * covered + image_width + 2 * SIMD_BYTES + script_room(height * width)
+    return Layout(np.array(table, np.int64), packed_at + packed_size + 2 * SIMD_BYTES, numbers)
 
 
 @kernel
@@ -76,7 +76,7 @@ def scan_image(
     stride, phase_size, spacing, across, covered = table[4], table[5], table[6], table[7], table[8]
     (image_height, image_width), (lines, length), (rows, columns) = image.shape, model.shape, distances.shape
     flat_model, flat_image = pointer(model, 0), pointer(pixels, image_width)
-    phases, packed = pointer(pixels, table[9]), pointer(pixels, table[10])
+    phases, packed = pointer(pixels, table[9]), aligned(pointer(pixels, table[10]))
     given, union = pointer(image, 0), np.uint8(0)
     for index in range(image.size):
         flat_image[index], union = given[index], np.uint8(union | given[index])
@@ -101,7 +101,8 @@ def scan_image(
     pack(phases, table[11], spacing, packed)
 
     line_offsets, bit_offsets = pointer(table, _SETTINGS), pointer(table, _SETTINGS + lines)
-    savings, sums = pointer(numbers, 0), pointer(numbers, 2 * covered)
+    savings = aligned(pointer(numbers, 0))
+    sums = pointer(aligned(pointer(savings, 2 * covered + 1)), -1)
     script = pointer(sums, image_width + SIMD_BYTES)
     model_bits = float(write_script(flat_model, lines, length, line_offsets, bit_offsets, script))
     for band in range(0, (rows - 1) * stride + columns, 8 * spacing):

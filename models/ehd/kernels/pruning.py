@@ -54,7 +54,7 @@ def _search(
     numbers: NDArray[np.int32],
     best: Floats,
 ) -> int:
-    """A block is a tile of 8 rows of 32 windows. `pixels` starts with the flat image; the rest is room."""
+    """A block is a tile of 8 rows of windows. `pixels` starts with the flat image; the rest is room."""
     packed = pointer(pixels, size + 7 * stride + SIMD_BYTES)
     running = pointer(packed, size + SIMD_BYTES)
     savings, image_bits = pointer(numbers, 0), pointer(numbers, 2 * SIMD_BITS)
@@ -87,18 +87,17 @@ def _search(
         for top in range(0, rows, 8):
             for left in range(0, columns, SIMD_BYTES):
                 start = top * stride + left
-                _bound_pairs(pointer(running, start), stride, pieces, piece_count, most_pairs)
                 # Even with free shifts, the floor takes base + gradient x the window's bits in pairs.
                 base = floor * _SLACK * model_bits * (tariff.delete / both_costs)
                 gradient = floor * _SLACK * (tariff.insert / both_costs)
-                inside, hopeful = (1 << min(columns - left, SIMD_BYTES)) - 1, 0
-                for row in range(min(rows - top, 8)):
-                    bits, pairs = pointer(image_bits, row * SIMD_BYTES), pointer(most_pairs, row * SIMD_BYTES)
+                inside, tile_rows = ~(-2 << min(columns - left, SIMD_BYTES) - 1), min(rows - top, 8)
+                for row in range(tile_rows):
+                    bits = pointer(image_bits, row * SIMD_BYTES)
                     subtract_corners(bits, pointer(sums, start + row * stride), width, height * stride)
-                    hopeful |= on_or_above(pairs, bits, base, gradient) & on_or_above(
-                        bits, bits, base, gradient
-                    )
-                if not hopeful & inside:
+                if not _may_reach(image_bits, image_bits, tile_rows, base, gradient) & inside:
+                    continue
+                _bound_pairs(pointer(running, start), stride, pieces, piece_count, most_pairs)
+                if not _may_reach(most_pairs, image_bits, tile_rows, base, gradient) & inside:
                     continue
                 block = pointer(packed, start)
                 scan_block(block, script, column_offsets, scanned, savings, SIMD_BYTES, SIMD_BITS)
@@ -106,7 +105,7 @@ def _search(
                     most_pairs[element] = np.int32(
                         4 * (of_first * savings[element] + of_next * savings[SIMD_BITS + element]) + 1
                     )
-                for row in range(min(rows - top, 8)):
+                for row in range(tile_rows):
                     bits, pairs = pointer(image_bits, row * SIMD_BYTES), pointer(most_pairs, row * SIMD_BYTES)
                     hopeful = on_or_above(pairs, bits, 4 * base, 4 * gradient) & inside
                     while hopeful:
@@ -121,6 +120,16 @@ def _search(
                             count = _offer(heap, count, len(best), score, float(rank))
                             floor = heap[0] if count == len(best) else floor
     return int(count)
+
+
+@inner
+def _may_reach(most_pairs: Pointer, image_bits: Pointer, rows: int, base: float, gradient: float) -> int:
+    """Bit x tells whether, in some row of the tile, window x has bits and pairs enough."""
+    hopeful = 0
+    for row in range(rows):
+        pairs, bits = pointer(most_pairs, row * SIMD_BYTES), pointer(image_bits, row * SIMD_BYTES)
+        hopeful |= on_or_above(pairs, bits, base, gradient) & on_or_above(bits, bits, base, gradient)
+    return hopeful
 
 
 @inner

@@ -1,4 +1,4 @@
-"""The distance from one model to 256 windows at once, one bit of a vector register for each window.
+"""The distance from one model to hundreds of windows at once, one bit of a vector register for each window.
 
 This is `matching.pair_linear` with each stack of offers held as bit planes: a plane has the windows in which
 an offer is worth so many shifts. It finds the *saving* at a reach n: over all pairs of bits, n less the
@@ -6,29 +6,32 @@ places between them. Any linear costs follow exactly from the savings at n and n
 run of equal model bits only one side makes offers, so the work goes by runs and 1-bits, not by area.
 
 Images are flat. In a packed image, bit b of byte i is pixel i + b x spacing, so one load fetches the same
-pixel of 8 stretches of 32 neighbouring windows: a block. Counts are planes too, one for each binary digit.
+pixel of 8 stretches of neighbouring windows, each as long as a vector has bytes: a block. Counts are
+planes too, one for each binary digit.
 """
 
-from config.kernels import inner
+from config.kernels import inlined, inner
 from models.ehd.kernels.arguments import Tariff
 from models.ehd.kernels.matching import price
 from models.ehd.kernels.unrolled import LONGEST_UNROLLED, PAPER_REACH, shift_in_registers
 from models.ehd.simd import (
     SIMD_BYTES,
+    Plane,
     Pointer,
     add_bytes,
     add_three,
     as_planes,
+    exchange_bits,
     has_bits,
     load,
     pointer,
-    push_bit,
+    set_words,
     spread,
     store,
 )
 
 MAX_REACH = 126
-_BATCH = 512  # planes counted together: 16 kB, which stays in the first-level cache
+_BATCH = 16_384 // SIMD_BYTES  # planes counted together: 16 kB, which stays in the first-level cache
 _DIGITS = 32
 _LINES, _LENGTH, _BITS, _SIZE, _FURTHEST, _HEADING = range(6)  # what a script starts with
 
@@ -40,16 +43,17 @@ def can_scan(tariff: Tariff, area: int, image_size: int) -> bool:
 
 def script_room(area: int) -> int:
     """Returns how many int32 hold a model's script and the lists and planes of `scan_block` behind it."""
-    planes = 2 * _DIGITS + 2 * area + 3 * MAX_REACH + _BATCH + 8
+    planes = 2 * _DIGITS + 2 * area + 3 * MAX_REACH + _BATCH + 24
     return _HEADING + 7 * area + 4 + planes * SIMD_BYTES // 4
 
 
 @inner
 def pack(pixels: Pointer, size: int, spacing: int, packed: Pointer) -> None:
-    """Fills `size` bytes and up to 31 more, reading 7 x spacing beyond them."""
-    for start in range(0, size, SIMD_BYTES):
-        bits = spread(0)
-        for bit in range(7, -1, -1):
+    """Fills `size` bytes and the rest of the last vector, reading 7 x spacing beyond them."""
+    bits, last = spread(0), (size - 1) // SIMD_BYTES * SIMD_BYTES
+    for start in range(last, -1, -SIMD_BYTES):
+        # Where the stretches are neighbours, all but one of the bits are in the vector just packed.
+        for bit in range(0 if spacing == SIMD_BYTES and start < last else 7, -1, -1):
             bits = bits + bits + load(pixels, start + bit * spacing)
         store(packed, start, bits)
 
@@ -118,7 +122,7 @@ def scan_block(
     spacing: int,
     next_at: int,
 ) -> None:
-    """Writes the block's savings as 8 stretches of 32 int32 that start `spacing` apart.
+    """Writes the block's savings as 8 stretches of int32 that start `spacing` apart.
 
     Those at the next reach, if `to_distance` needs them, start at `next_at`. A `tariff` of None is the
     papers' costs, without compiling the scan for others.
@@ -211,31 +215,51 @@ def _shift_in_memory(
     """Adds the worth of the offers taken to `digits`, and returns as `shift_in_registers` does.
 
     Each side's offers are indexed by the place at which they will be worth nothing, so they age in place.
+    They are tried four at a time, which gives the two low digits of the worth, and a plane for each four.
     """
-    span, waiting = length + reach, 0
+    span, waiting = length + reach + 4, 0
+    units = twos = spread(0)
     for line in range(lines):
         record = pointer(script, live[line])
         pixels, mask, runs = pointer(packed, record[0]), record[2], pointer(record, 3)
-        own, other = pointer(planes, _BATCH + MAX_REACH + 1), pointer(planes, _BATCH + MAX_REACH + 1 + span)
-        for index in range(2 * span):
+        own, other = pointer(planes, _BATCH + MAX_REACH + 4), pointer(planes, _BATCH + MAX_REACH + 4 + span)
+        for index in range(-4, 2 * span):
             own[index] = spread(0)
         start = last_offer = 0
         while start < length:
             for place in range(start, runs[0]):
                 seeking = mismatches = load(pixels, bit_offsets[place]) ^ spread(mask)
-                for worth in range(last_offer - place, 0, -1):
-                    taken = other[place + worth] & seeking
-                    other[place + worth], seeking = other[place + worth] ^ taken, seeking ^ taken
-                    own[place + reach - worth] = own[place + reach - worth] | taken
-                    planes[waiting] = mismatches ^ seeking  # those that took this much or more
-                    waiting += 1
+                ones_bit = twos_bit = spread(0)
+                for worth in range((last_offer - place) & ~3, -1, -4):
+                    offers, leavings = pointer(other, place + worth), pointer(own, place + reach - worth)
+                    three, seeking = _take(offers, leavings, 3, seeking)
+                    two, seeking = _take(offers, leavings, 2, seeking)
+                    one, seeking = _take(offers, leavings, 1, seeking)
+                    ones_bit, twos_bit = ones_bit | three | one, twos_bit | three | two
+                    if worth:
+                        _, seeking = _take(offers, leavings, 0, seeking)
+                        planes[waiting] = mismatches ^ seeking  # those that took this much or more
+                        waiting += 1
                 own[place + reach] = seeking
+                units, carry = units ^ ones_bit, units & ones_bit
+                twos, planes[waiting] = add_three(twos, twos_bit, carry)
+                waiting += 1
                 if waiting > _BATCH:
-                    _count(planes, waiting, digits, most)
+                    _count(planes, waiting, pointer(digits, 2), most >> 2)
                     waiting = 0
             start, last_offer = runs[0], runs[0] - 1 + reach
             own, other, mask, runs = other, own, ~mask, pointer(runs, 1)
-    return waiting, 0
+    digits[0], digits[1] = units, twos
+    return waiting, 2
+
+
+@inlined
+def _take(offers: Pointer, leavings: Pointer, worth: int, seeking: Plane) -> tuple[Plane, Plane]:
+    """The seeking windows take the offer of this worth. Returns those that did, and those that still seek."""
+    offered = offers[worth]
+    taken = offered & seeking
+    offers[worth], leavings[-worth] = offered ^ taken, leavings[-worth] | taken
+    return taken, seeking ^ taken
 
 
 @inner
@@ -254,13 +278,24 @@ def _count(planes: Pointer, waiting: int, digits: Pointer, most: int) -> None:
 
 @inner
 def _write_counts(digits: Pointer, used: int, counts: Pointer, spacing: int) -> None:
+    """Turns the planes of binary digits into numbers, and spoils them."""
+    for digit in range(used, max(16, (used + 7) & ~7)):
+        digits[digit] = spread(0)
+    for digit in range(0, used, 8):
+        _transpose(pointer(digits, digit))
     for bit in range(8):
         stretch = pointer(counts, bit * spacing)
-        for element in range(0, SIMD_BYTES, SIMD_BYTES // 4):
-            store(stretch, element, spread(0))
-        byte = spread(0)
-        for digit in range(used - 1, -1, -1):
-            byte = push_bit(byte, digits[digit], bit)
-            if not digit & 7:
-                add_bytes(stretch, byte, digit)
-                byte = spread(0)
+        set_words(stretch, digits[bit], digits[8 + bit])
+        for digit in range(16, used, 8):
+            add_bytes(stretch, digits[digit + bit], digit)
+
+
+@inner
+def _transpose(planes: Pointer) -> None:
+    """In each byte of eight planes, bit b of plane p becomes bit p of plane b."""
+    for gap, mask in ((4, 0x0F), (2, 0x33), (1, 0x55)):
+        for plane in range(8):
+            if not plane & gap:
+                planes[plane], planes[plane + gap] = exchange_bits(
+                    planes[plane], planes[plane + gap], gap, mask
+                )
