@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 from pathlib import Path
 
 from tests.robot_app.manual import blocks
@@ -41,7 +42,8 @@ def test_the_references_examples_load_and_pass(cli):
     )
     status, output = cli("rap test examples.rap --skills examples.py")
     assert status == 0, output
-    assert "1 passed, 0 failed" in output
+    assert "2 passed, 0 failed" in output
+    runpy.run_path("examples.py")["test_creep_covers_the_distance"]()
 
 
 def test_the_examples_of_the_specification_load_and_pass(cli, shared):
