@@ -1,4 +1,4 @@
-from skills.docking import Charge, Dock, WatchBattery
+from skills.docking import DriveOntoDock, WaitUntilCharged, WatchBattery
 from skills.exploring.skills import EXPLORING_SKILLS
 from skills.framework.contract import Skill
 from skills.knowledge import KNOWLEDGE_SKILLS
@@ -6,8 +6,9 @@ from skills.litter.grasping import Approach, Pickup
 from skills.litter.placing import OpenGripper, PutDown
 from skills.moving import MOVING_SKILLS
 from skills.perception.detectors import DETECTOR_SKILLS
+from skills.perception.items import Identify, WatchItem
 from skills.perception.people import WatchPeople
-from skills.talking import Ask, FollowKeys, Identify, StandStill
+from skills.talking import Ask, FollowKeys, StandStill
 
 SHIPPED_SKILLS: tuple[type[Skill], ...] = (
     *KNOWLEDGE_SKILLS,
@@ -19,9 +20,10 @@ SHIPPED_SKILLS: tuple[type[Skill], ...] = (
     OpenGripper,
     *DETECTOR_SKILLS,
     *EXPLORING_SKILLS,
+    WatchItem,
     WatchPeople,
-    Dock,
-    Charge,
+    DriveOntoDock,
+    WaitUntilCharged,
     Ask,
     Identify,
     StandStill,

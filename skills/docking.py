@@ -60,7 +60,7 @@ class _Gauge:
         return self._shown
 
 
-class Dock(Routine):
+class DriveOntoDock(Routine):
     """Drive onto the mission's dock, along its heading if there is room.
 
     Fails: no-dock, no-path, blocked, stalled.
@@ -98,7 +98,7 @@ class Dock(Routine):
         return (yield from driver.turn(turn_rad, math.radians(12)))
 
 
-class Charge(Routine):
+class WaitUntilCharged(Routine):
     """Stand until the battery is nearly full and has stopped rising, and for at least so many seconds.
 
     Fails: not-charging.

@@ -4,7 +4,7 @@ import math
 
 from memory import Text
 from skills.framework.contract import Outcome, Skill
-from skills.routine import PioneerSkill, Routine, Steps
+from skills.routine import PioneerSkill
 
 KEY_LASTS_S = 0.35  # so two of a held key's events may go missing
 HAND_SPEED_M_S, HAND_TURN_DEG_S = 0.4, 60.0
@@ -34,21 +34,6 @@ class Ask(Skill):
             return self.fail("no-answer")
         words = self.text if isinstance(self.text, tuple) else (self.text,)
         self.assert_fact("asking", Text(" ".join(map(str, words))), self.choices)
-        return None
-
-
-class Identify(Routine):
-    """Take an item to be of this type, whatever it looks like. Fails: unknown-item."""
-
-    fails_with = ("unknown-item",)
-    id: str
-    type: str
-
-    def run(self) -> Steps:
-        if (item := self.robot.world.litter.items.get(self.id)) is None:
-            return "unknown-item"
-        self.robot.estimation.tracker.identify(item, self.type.casefold())
-        yield  # for the item's facts to follow
         return None
 
 

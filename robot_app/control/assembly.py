@@ -51,8 +51,7 @@ class Parts(NamedTuple):
 def assemble(setup: Setup) -> Parts:
     """Raises InputError or RapError for a mission that cannot be run. Nothing has moved by then."""
     mission = setup.mission
-    own_skills = [each for each in setup.user_classes if issubclass(each, Skill)]
-    skills = (*shipped_skills(), *own_skills)
+    skills = (*shipped_skills(), *(each for each in setup.user_classes if issubclass(each, Skill)))
     declarations = {each.name: each for each in map(declare, skills)}
     own_detector = _users_own(setup, Detector)
     types = (own_detector and own_detector.types) or setup.library.types
@@ -67,10 +66,8 @@ def assemble(setup: Setup) -> Parts:
     if mission.dock and equipment.world.plan.from_home.near(*mission.dock[:2], DOCKING_M) == math.inf:
         raise InputError(f"{mission.source}: dock: the map shows no way to it from home that is wide enough")
     runner = SkillRunner(skills, equipment, memory)
-    # An errand may call any shipped skill. A user's is prepared when an errand that reaches it is given.
-    shipped = {declare(each).name for each in shipped_skills()} - {declare(each).name for each in own_skills}
-    performs = any(call.callee is PERFORM for call in calls_reached(task))
-    runner.prepare(declarations if performs else shipped | skills_reached(task) | skills_reached(root))
+    performs = any(call.callee is PERFORM for call in calls_reached(task))  # so it may call any skill
+    runner.prepare(declarations if performs else skills_reached(task) | skills_reached(root))
     executor = Executor(program, runner, memory)
     executor.start(task, root=root)
     account = Account(mission, equipment.world, memory, equipment.estimation.pose.localiser)

@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from memory import ANY
-from robot_app.planner.work import PREDICATES, read_work
+from robot_app.planner.work import PREDICATES, read_doubts, read_work
 from skills.routine import PioneerSkill
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ class PlanNext(PioneerSkill):
 
     It fetches the types in `first` before all others, in their order. It covers only `rooms`, and stays out
     of those in `avoid` or noted as `(avoid-room ?room)`. It waits for one noted as `(room-busy ?room)`.
+    With `examine`, its items are those that want a closer look, until each is noted as `(examined ?id)`.
     """
 
     fails_with = ()
@@ -38,6 +39,7 @@ class PlanNext(PioneerSkill):
     first: tuple[str, ...] = ()
     rooms: tuple[str, ...] = ("any",)
     avoid: tuple[str, ...] = ()
+    examine: bool = False
 
     @classmethod
     def prepare(cls) -> None:
@@ -50,9 +52,10 @@ class PlanNext(PioneerSkill):
         self._plans = self._planner.plans()
         self._plan: Plan | None = None
         self._facts: object = None
+        self._read = (*PREDICATES, *_ROOM_NOTES, *(("confidence", "examined") if self.examine else ()))
 
     def step(self) -> None:
-        if (facts := [self.memory.facts(name) for name in (*PREDICATES, *_ROOM_NOTES)]) != self._facts:
+        if (facts := [self.memory.facts(name) for name in self._read]) != self._facts:
             self._facts = facts
             self._brief()
         if self._plan and (viewpoint := self._plan.viewpoint):
@@ -71,7 +74,10 @@ class PlanNext(PioneerSkill):
         if (note := ("search-scope", self.rooms, avoided)) not in self.memory:
             self.forget("search-scope", ANY, ANY)
             self.remember(*note)
-        work = read_work(self.memory, self.types, self.first, self.robot.pose[:2])
+        if self.examine:
+            work = read_doubts(self.memory, self.robot.recognition.sure_score)
+        else:
+            work = read_work(self.memory, self.types, self.first, self.robot.pose[:2])
         self._planner.brief(work, Scope.of(self.robot.world.plan.rooms, self.rooms, avoided, busy))
 
     def _announce(self, plan: Plan, is_loaded: bool) -> None:

@@ -76,3 +76,12 @@ def read_work(memory: Memory, types: Collection[str], first: Sequence[str], here
         tuple(job for job in jobs if job.id in set_aside),
         next(loads, None),
     )
+
+
+def read_doubts(memory: Memory, sure_score: float) -> Work:
+    """Lists the items that want a closer look. They are to be carried nowhere."""
+    finished = {fact[1] for predicate in ("examined", "in-zone") for fact in memory.facts(predicate)}
+    doubted = {name for _, name, score in memory.facts("confidence") if score < sure_score} - finished
+    return Work(
+        tuple(sorted(Job(name, (x, y), ()) for _, name, _, x, y in memory.facts("litter") if name in doubted))
+    )

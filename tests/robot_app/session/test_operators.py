@@ -10,7 +10,7 @@ import pytest
 from config.errors import InputError
 from raps import RapError
 from raps.sources import read_sources
-from robot_app import Skill
+from robot_app import SimulatedRun, Skill
 from robot_app.control.cycle import MAX_TEXT, OperatorEvent
 from robot_app.control.dialogue import MAX_ERRANDS
 from robot_app.control.queries import QueryDesk
@@ -30,6 +30,21 @@ RAPS = """
 (define-rap (two-quizzes) (method (task-net (sequence (quiz) (quiz)))))
 (define-rap (steps)
   (method one-by-one (task-net (sequence (wait 1) (remember (door-open lab)) (wait 1) (quiz)))))
+"""
+SENSOR = """
+import os
+from robot_app import Skill
+
+class ReadDial(Skill):
+    predicates = ("(dial ?reading)",)
+
+    @classmethod
+    def poll_outside(cls):
+        return os.urandom(4).hex()
+
+    def step(self):
+        for reading in self.outside:
+            self.assert_fact("dial", reading)
 """
 
 
@@ -267,3 +282,16 @@ def test_a_query_is_tried_against_logged_facts():
     assert desk.solve("(holding ?)", facts, 5.0) == []
     with pytest.raises(RapError, match="did you mean litter"):
         desk.solve("(liter ?id ? ? ?)", facts, 5.0)
+
+
+def test_a_session_with_an_operator_and_a_sensor_replays_exactly(tmp_path, cli):
+    (tmp_path / "sensor.py").write_text(SENSOR)
+    (tmp_path / "mine.rap").write_text(RAPS)
+    files = {"raps": tmp_path / "mine.rap", "skills": tmp_path / "sensor.py", "log": tmp_path / "a.mcap"}
+    with SimulatedRun(task="(read-dial)", answer=lambda _: "paper", **files) as run:
+        run.operator.give("(quiz)")
+        run.step(4)
+        assert run.memory.facts("dial")
+        assert [message["text"] for message in run.operator.messages] == ["It is paper"]
+    status, output = cli(f"replay {files['log']} --skills {files['skills']}")
+    assert status == 0, output
