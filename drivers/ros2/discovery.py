@@ -15,7 +15,7 @@ _LOOPBACK = "127.0.0.1"
 _COMPATIBILITY = "<Compatibility><IgnoreTypeInformation>1.15</IgnoreTypeInformation></Compatibility>"
 # A raw image comes as one burst, and is lost whole if any of it is. The system may grant less.
 _COMMON = _COMPATIBILITY + '<Internal><SocketReceiveBufferSize max="16MB"/></Internal>'
-_ONLY_LOOPBACK = f'<Interfaces><NetworkInterface address="{_LOOPBACK}"/></Interfaces>'
+_ONLY_LOOPBACK = f'<Interfaces><NetworkInterface address="{_LOOPBACK}" multicast="false"/></Interfaces>'
 _NO_MULTICAST = "<AllowMulticast>false</AllowMulticast>"
 # Without multicast, programs find each other by trying the ports of the first few indexes.
 _INDEXED = "<ParticipantIndex>auto</ParticipantIndex><MaxAutoParticipantIndex>64</MaxAutoParticipantIndex>"

@@ -69,6 +69,8 @@ def _link(bench: Workbench, rate_hz: float, damaged_share: float) -> Finding:
 
 
 def _watchdog(bench: Workbench) -> Finding:
+    if (identity := bench.client.handshake.identity) and identity.is_makers_simulator:
+        return Finding("watchdog", "ok", "none: this simulator stops its robot when the connection ends")
     if (seconds := bench.client.watchdog_s) == math.inf:
         remedy = "set WatchDog in the robot's firmware; until then, every move that is sent ends by itself"
         return Finding("watchdog", "note", "switched off", remedy)
