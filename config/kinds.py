@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from config.strict import Section
 
 Shape = Literal["can", "cup", "bottle", "box", "ball", "crumpled"]
-MOST_KINDS = 8
+MOST_KINDS = 4  # fewer than the distractors, whose names they may take
 _WIDTHS_M, _HEIGHTS_M = (0.03, 0.12), (0.04, 0.2)  # what the gripper's beams notice and its paddles close on
 _MEASURES: dict[Shape, tuple[str, ...]] = {
     "can": ("diameter", "height"),

@@ -1,19 +1,25 @@
-"""Litter that no library has seen: other labels, sleeves and sizes, and crushed cans.
+"""Litter that no library has seen: other labels, sleeves and sizes, crushed cans, and a mission's own kinds.
 
 A can keeps its drink's colours, since nothing else tells the two kinds of can apart.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Literal
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from config.kinds import Kind
+from config.simulation import DISTRACTOR_TYPES, LITTER_TYPES
+from drivers.sim.conditions import happens
 from drivers.sim.optics import meshes
 from drivers.sim.optics.decor import draw_colour
 from drivers.sim.optics.meshes import WHITE, Colour, Mesh
 from drivers.sim.optics.textures import SIZE, Texture
-from drivers.sim.things import ALUMINIUM, Thing
+from drivers.sim.things import ALUMINIUM, CUP_FRICTION_M, PAPER_FRICTION_M, Thing, make_thing
 
 _CAN_SIZES_M = ((0.033, 0.061), (0.033, 0.0575), (0.0265, 0.067), (0.029, 0.05), (0.033, 0.084))  # half sizes
 _CAN_SIZE_SHARES = (0.35, 0.25, 0.15, 0.1, 0.15)
@@ -21,6 +27,13 @@ _CRUSHED_SHARE = 0.2
 _DIET_SHARE = 0.2
 _BROWN_SLEEVE_SHARE, _OTHER_SLEEVE_SHARE, _LID_SHARE = 0.45, 0.2, 0.35
 _COLOURED_PAPER_SHARE = 0.3
+_SIZE_SPREAD, _COLOUR_SPREAD = 0.05, 0.03  # among the items of a described kind
+# The side of each round shape and then its top, as shares of its radius and of half its height.
+_PROFILES: dict[str, tuple[Sequence[tuple[float, float]], ...]] = {
+    "can": ([(0.82, -1), (1, -0.88), (1, 0.8), (0.82, 1)], [(0.82, 1), (0, 1)]),
+    "cup": ([(0.7, -1), (1, 1)], [(1, 1), (0.67, -0.9), (0, -0.9)]),
+    "bottle": ([(1, -1), (1, 0.25), (0.42, 0.75)], [(0.5, 0.75), (0.5, 1), (0, 1)]),
+}
 
 
 def _label(ground: Colour, inks: Sequence[Colour], rng: np.random.Generator) -> NDArray[np.float32]:
@@ -112,7 +125,13 @@ def _cup(rng: np.random.Generator) -> Thing:
             meshes.lathe([(rim, half), (foot - 0.001, 0.005 - half), (0, 0.005 - half)], (0.72, 0.68, 0.62))
         )
     return Thing(
-        "coffeecup", np.concatenate(pieces), "cylinder", (rim - 0.001, rim - 0.001, half), 0.02, 255 * label
+        "coffeecup",
+        np.concatenate(pieces),
+        "cylinder",
+        (rim - 0.001, rim - 0.001, half),
+        0.02,
+        255 * label,
+        rolling_friction_m=CUP_FRICTION_M,
     )
 
 
@@ -120,7 +139,7 @@ def _paper(rng: np.random.Generator) -> Thing:
     radius = rng.uniform(0.027, 0.05)
     saturation = (0.15, 0.45) if rng.random() < _COLOURED_PAPER_SHARE else (0.0, 0.08)
     mesh = meshes.crumpled_ball(radius, draw_colour(rng, saturation, (0.8, 1.05)), rng)
-    return Thing("paper", mesh, "sphere", (radius,) * 3, 0.01)
+    return Thing("paper", mesh, "sphere", (radius,) * 3, 0.01, rolling_friction_m=PAPER_FRICTION_M)
 
 
 _DESIGNERS: dict[str, Callable[[np.random.Generator], Thing]] = {
@@ -133,3 +152,53 @@ _DESIGNERS: dict[str, Callable[[np.random.Generator], Thing]] = {
 
 def design_litter(type_name: str, rng: np.random.Generator) -> Thing:
     return _DESIGNERS[type_name](rng)
+
+
+def _described(name: str, kind: Kind, rng: np.random.Generator) -> Thing:
+    x, y, z = (np.array(kind.extent_m) / 2 * rng.uniform(1 - _SIZE_SPREAD, 1 + _SIZE_SPREAD)).tolist()
+    shades = np.divide(kind.colours, 255) + rng.uniform(
+        -_COLOUR_SPREAD, _COLOUR_SPREAD, (len(kind.colours), 3)
+    )
+    ground, *inks = ((red, green, blue) for red, green, blue in shades.clip(0, 1).tolist())
+    skin, top = 255 * _label(ground, inks or [ground], rng), (inks or [ground])[-1]
+    shape: Literal["cylinder", "sphere", "box"] = "cylinder"
+    if kind.shape == "box":
+        shape, pieces = "box", [meshes.box((2 * x, 2 * y, 2 * z), WHITE, Texture.OWN)]
+    elif kind.shape == "ball":
+        outline = [(x * math.cos(angle), x * math.sin(angle)) for angle in np.radians(np.arange(-90, 91, 30))]
+        shape, pieces = "sphere", [meshes.lathe(outline, WHITE, Texture.OWN, 0.15)]
+    elif kind.shape == "crumpled":
+        shape, pieces = "sphere", [meshes.crumpled_ball(x, ground, rng)]
+    else:
+        side, end = ([(across * x, up * z) for across, up in part] for part in _PROFILES[kind.shape])
+        pieces = [
+            meshes.lathe([(0, -z), side[0]], ground),
+            meshes.lathe(side, WHITE, Texture.OWN, 0 if kind.shape == "cup" else 0.3),
+            meshes.lathe(
+                end, ALUMINIUM if kind.shape == "can" else top if kind.shape == "bottle" else ground
+            ),
+        ]
+    thing = Thing(name, np.concatenate(pieces), shape, (x, y, z), kind.mass, skin, is_described=True)
+    frictions_m = {"cup": CUP_FRICTION_M, "crumpled": PAPER_FRICTION_M}
+    return replace(thing, rolling_friction_m=frictions_m.get(kind.shape, thing.rolling_friction_m))
+
+
+class Assortment:
+    """The things that can lie about. A described kind takes the place of a distractor of the same name."""
+
+    def __init__(self, kinds: Mapping[str, Kind]) -> None:
+        self.kinds = kinds
+        self.litter_types = (*LITTER_TYPES, *kinds)
+        self.distractor_types = tuple(name for name in DISTRACTOR_TYPES if name not in kinds)
+
+    def make(self, type_name: str, rng: np.random.Generator, new_design_share: float = 0.0) -> Thing:
+        if type_name in self.kinds:
+            return _described(type_name, self.kinds[type_name], rng)
+        is_new = type_name in LITTER_TYPES and happens(new_design_share, rng)
+        return (design_litter if is_new else make_thing)(type_name, rng)
+
+    def distractor(self, rng: np.random.Generator) -> Thing:
+        return make_thing(self.distractor_types[rng.integers(len(self.distractor_types))], rng)
+
+
+BUILT_IN = Assortment({})

@@ -21,17 +21,12 @@ from config.robot import RobotSettings
 from config.simulation import DISTRACTOR_TYPES, LITTER_TYPES, Simulation
 from drivers.jpeg import decode_jpeg, encode_jpeg
 from drivers.sim.conditions import CameraConditions, Conditions, draw_conditions, happens
-from drivers.sim.designs import design_litter
+from drivers.sim.designs import BUILT_IN, Assortment
 from drivers.sim.dressing import Dressing, disguised
 from drivers.sim.optics.decor import BIN_HEIGHT_M, DESK_HEIGHT_M, FLOORS, Decor
 from drivers.sim.optics.exposure import AutoExposure
 from drivers.sim.optics.scene import Part, Scene
-from drivers.sim.things import (
-    Thing,
-    make_distractor,
-    make_thing,
-    open_paddles,
-)
+from drivers.sim.things import Thing, open_paddles
 
 __all__ = ["DISTRACTOR_TYPES", "FLOORS", "LITTER_TYPES", "Label", "Placement", "Still", "shoot"]
 
@@ -94,6 +89,7 @@ def shoot(
     realism: float = 0.0,
     oddments: int = 0,
     robot: RobotSettings = _DEFAULT_ROBOT,
+    assortment: Assortment = BUILT_IN,
 ) -> Still:
     """One frame.
 
@@ -109,14 +105,14 @@ def shoot(
     decor = Decor(rng, floor)
     if objects is None:
         objects = [Placement(lying=None)] * rng.integers(1, 4)
-    stage = _Stage(rng, view, robot.gripper.tip_m, conditions.new_design_share)
+    stage = _Stage(rng, view, robot.gripper.tip_m, assortment, conditions.new_design_share)
     for placement in objects:
         stage.place(placement)
     for placement, prop in zip(objects, list(stage.props), strict=True):
         if placement.occluded:
             stage.occlude(prop)
     for _ in range(rng.integers(3) if distractors is None else distractors):
-        stage.place(Placement(str(rng.choice(DISTRACTOR_TYPES)), lying=None))
+        stage.place(Placement(str(rng.choice(assortment.distractor_types)), lying=None))
 
     parts = [decor.floor(heading_rad=rng.uniform(0, math.tau))]
     parts += [
@@ -167,17 +163,22 @@ class _Stage:
     """The floor before a robot at the origin."""
 
     def __init__(
-        self, rng: np.random.Generator, view: CameraView, tip_m: float, new_design_share: float
+        self,
+        rng: np.random.Generator,
+        view: CameraView,
+        tip_m: float,
+        assortment: Assortment,
+        new_design_share: float,
     ) -> None:
         self._rng, self._view, self._tip_m, self._new_design_share = rng, view, tip_m, new_design_share
+        self._assortment = assortment
         self._lens = Pose(view.camera.lens_forward_m, 0.0, view.pan_rad)
         self.props: list[_Prop] = []
 
     def place(self, wish: Placement) -> None:
         rng = self._rng
-        kind = wish.type or str(rng.choice(LITTER_TYPES))
-        is_new = kind in LITTER_TYPES and happens(self._new_design_share, rng)
-        thing = design_litter(kind, rng) if is_new else make_thing(kind, rng)
+        kind = wish.type or str(rng.choice(self._assortment.litter_types))
+        thing = self._assortment.make(kind, rng, self._new_design_share)
         if wish.is_disguised:
             thing = disguised(thing, rng)
         lying = thing.can_lie and (rng.random() < _LYING_SHARE if wish.lying is None else wish.lying)
@@ -192,7 +193,7 @@ class _Stage:
         self.props.append(_Prop(thing, at, rotation_rad, lying))
 
     def occlude(self, prop: _Prop) -> None:
-        thing = make_distractor(self._rng)
+        thing = self._assortment.distractor(self._rng)
         sight = Pose(*prop.at, math.atan2(prop.at[1], prop.at[0] - self._lens.x))
         near_m = prop.thing.reach_m(prop.lying) + thing.reach_m(False)
         aside_m = self._rng.choice((-1, 1)) * self._rng.uniform(0.8, 1.2) * min(thing.half_size[:2])

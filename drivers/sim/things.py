@@ -10,7 +10,7 @@ import numpy as np
 
 from config.geometry import Point
 from config.robot import GripperSettings
-from config.simulation import DISTRACTOR_TYPES, LITTER_TYPES
+from config.simulation import LITTER_TYPES
 from drivers.sim.optics import meshes
 from drivers.sim.optics.decor import draw_colour
 from drivers.sim.optics.meshes import WHITE, Colour, Mesh
@@ -19,6 +19,7 @@ from drivers.sim.optics.textures import Pixels, Texture
 
 PADDLE_HEIGHT_M = 0.035
 PADDLE_CENTRE_M = 0.035  # above the floor, with the lift down
+CUP_FRICTION_M, PAPER_FRICTION_M = 0.004, 0.008  # against rolling
 ALUMINIUM = (0.76, 0.77, 0.8)
 
 
@@ -30,10 +31,12 @@ class Thing:
     half_size: tuple[float, float, float]
     mass_kg: float
     skin: Pixels | None = None  # for its faces of `Texture.OWN`
+    is_described: bool = False  # it is of a kind of litter that the mission file describes
+    rolling_friction_m: float = 0.002
 
     @property
     def is_litter(self) -> bool:
-        return self.type in LITTER_TYPES
+        return self.is_described or self.type in LITTER_TYPES
 
     @property
     def can_lie(self) -> bool:
@@ -73,14 +76,19 @@ def _cup() -> Thing:
     base = meshes.lathe([(0, -0.053), (0.028, -0.053)], (0.85, 0.83, 0.8))
     inside = meshes.lathe([(0.04, 0.053), (0.027, -0.048), (0, -0.048)], (0.72, 0.68, 0.62))
     return Thing(
-        "coffeecup", np.concatenate([outside, base, inside]), "cylinder", (0.039, 0.039, 0.053), 0.02
+        "coffeecup",
+        np.concatenate([outside, base, inside]),
+        "cylinder",
+        (0.039, 0.039, 0.053),
+        0.02,
+        rolling_friction_m=CUP_FRICTION_M,
     )
 
 
 def _paper(rng: np.random.Generator) -> Thing:
     radius = rng.uniform(0.033, 0.043)
     mesh = meshes.crumpled_ball(radius, draw_colour(rng, (0.0, 0.05), (0.95, 1.05)), rng)
-    return Thing("paper", mesh, "sphere", (radius, radius, radius), 0.01)
+    return Thing("paper", mesh, "sphere", (radius, radius, radius), 0.01, rolling_friction_m=PAPER_FRICTION_M)
 
 
 def _vivid(rng: np.random.Generator) -> Colour:
@@ -136,10 +144,6 @@ _MAKERS: dict[str, Callable[[np.random.Generator], Thing]] = {
 
 def make_thing(type_name: str, rng: np.random.Generator) -> Thing:
     return _MAKERS[type_name](rng)
-
-
-def make_distractor(rng: np.random.Generator) -> Thing:
-    return make_thing(DISTRACTOR_TYPES[rng.integers(len(DISTRACTOR_TYPES))], rng)
 
 
 def open_paddles(gripper: GripperSettings) -> list[Part]:

@@ -56,8 +56,12 @@ class Network(NamedTuple):
     weights: Sequence[Floats]
 
     @property
+    def type_count(self) -> int:
+        return int(self.weights[-1].shape[1]) - BACKGROUND - 1
+
+    @property
     def layers(self) -> tuple[Layer, ...]:
-        return self.design.layers(self.weights[-1].shape[1] - BACKGROUND - 1)
+        return self.design.layers(self.type_count)
 
     def as_stored(self) -> "Network":
         """Rounds to half precision, so that a library behaves the same before and after it is saved."""

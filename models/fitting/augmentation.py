@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from models.cascade.network import BACKGROUND, CENTRE, FOOT, LOG_SIDES, Design
 from models.cascade.overlap import overlaps
@@ -57,8 +58,14 @@ class Tolerance(NamedTuple):
 
 class Augmenter:
     def __init__(
-        self, scenes: Sequence[Scene], types: Sequence[str], variety: Variety, rng: np.random.Generator
+        self,
+        scenes: Sequence[Scene],
+        types: Sequence[str],
+        variety: Variety,
+        rng: np.random.Generator,
+        known_types: int = 0,
     ) -> None:
+        self.known_types = known_types  # so many of the first types have been learnt before
         self.scenes, self.types, self.variety, self.rng = scenes, types, variety, rng
         self.pyramids = Pyramids([scene.image for scene in scenes])
         examples = [(index, example) for index, scene in enumerate(scenes) for example in scene.examples]
@@ -105,6 +112,13 @@ class Augmenter:
         near = overlaps(windows, squared(objects)).iou > tolerance.background_overlap
         inside = overlaps(windows, centred(scene.crowds)).covered > 0.5
         return np.flatnonzero(~near.any(axis=1) & ~inside.any(axis=1))
+
+    def touch_new_types(self, image: int, windows: Floats) -> NDArray[np.bool_]:
+        """Tells for each window whether it overlaps an example of a type that has not been learnt before."""
+        boxes = [
+            each.box for each in self.scenes[image].examples if each.type in self.types[self.known_types :]
+        ]
+        return np.asarray((overlaps(windows, centred(boxes)).iou > 0).any(axis=1))
 
     def batch(self, design: Design, tolerance: Tolerance, count: int, backgrounds: Floats) -> Batch:
         """Cuts `count` examples, then the `backgrounds`, which are rows of (image, x, y, size)."""

@@ -51,11 +51,17 @@ def from_frames(
     progress: Progress,
     seed: int = 0,
     held_out: Sequence[Scene] = (),
+    base: Library | None = None,
 ) -> Library:
-    """Builds a calibrated library. Each of `views` shows one object straight ahead, and becomes a model."""
-    models = [_calibrated_model(scene) for scene in views]
-    types = tuple(dict.fromkeys(model.type for model in models))
-    cascade = fit_cascade([*views, *others], types, schedule, progress, seed, held_out)
+    """Builds a calibrated library. Each of `views` shows one object straight ahead, and becomes a model.
+
+    Given a `base`, the result is that library with the views' types added.
+    """
+    models = [*(base.models if base else ()), *map(_calibrated_model, views)]
+    types = tuple(dict.fromkeys([*(base.types if base else ()), *(model.type for model in models)]))
+    cascade = fit_cascade(
+        [*views, *others], types, schedule, progress, seed, held_out, base.cascade if base else None
+    )
     return Library(types, tuple(models), FRAME_WIDTH, cascade)
 
 

@@ -1,6 +1,6 @@
 """Fits a network by gradient descent with orthogonalised momentum (Muon), which needs few steps."""
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,8 @@ from config.kernels import float_kernel
 from models.cascade.network import BACKGROUND, Design, Network, Starts, Step, kernel_runs
 from models.cascade.windows import Floats, Indices
 
-UNSURE = -1  # the class of a patch that teaches position only
+_RATE, _ONWARD_RATE = 0.03, 0.004
+_NEW_TYPE_HANDICAP = 3.0  # in log odds
 _MOMENTUM = 0.9
 _DECAY = 0.03
 _POSITION_WEIGHT = 1.0
@@ -18,26 +19,49 @@ _POSITION_TOLERANCE = 0.025  # in windows: larger errors all pull equally hard
 
 class Batch(NamedTuple):
     patches: Floats
-    classes: Indices  # 0 for background, 1 + the type's index, or UNSURE
+    classes: Indices  # 0 for background, or 1 + the type's index
     positions: Floats  # the outputs before BACKGROUND; NaN where unknown
 
 
 class Descent:
-    def __init__(self, design: Design, type_count: int, rng: np.random.Generator) -> None:
+    def __init__(self, network: Network, top_rate: float, teacher: Network | None = None) -> None:
+        self.network, self.top_rate, self._teacher = network, top_rate, teacher
+        weights = network.weights
+        self._momenta = [np.zeros_like(layer) for layer in weights]
+        self._head_power = np.zeros_like(weights[-1])
+        self._steps = 0
+
+    @classmethod
+    def afresh(cls, design: Design, type_count: int, rng: np.random.Generator) -> Self:
         weights = [
             rng.standard_normal(shape, np.float32) * np.float32((2 / shape[0]) ** 0.5)
             for shape in design.shapes(type_count)
         ]
         weights[-1] *= 0.1
-        self.network = Network(design, weights)
-        self._momenta = [np.zeros_like(layer) for layer in weights]
-        self._head_power = np.zeros_like(weights[-1])
-        self._steps = 0
+        return cls(Network(design, weights), _RATE)
 
-    def step(self, batch: Batch, rate: float) -> Floats:
-        """Learns from one batch. Returns how wrong each patch's class was, from 0 to 1."""
+    @classmethod
+    def onward(cls, fitted: Network, type_count: int) -> Self:
+        """Adds types to a network, each at first a less likely copy of the background."""
+        *hidden, head = (layer.copy() for layer in fitted.weights)
+        added = np.repeat(head[:, [BACKGROUND]], type_count - fitted.type_count, axis=1)
+        added[-1] -= _NEW_TYPE_HANDICAP
+        return cls(Network(fitted.design, [*hidden, np.hstack((head, added))]), _ONWARD_RATE, fitted)
+
+    def step(self, batch: Batch, rate: float, is_new: NDArray[np.bool_]) -> Floats:
+        """Learns from one batch. Returns how wrong each patch's class was, from 0 to 1.
+
+        On the patches that show nothing new, a network that had a start imitates it (distillation).
+        """
         trace: list[Step] = []
-        gradient, mistakes = loss_gradient(self.network.judge(batch.patches, trace), batch)
+        outputs = self.network.judge(batch.patches, trace)
+        chances, positions = targets(batch, outputs.shape[1] - BACKGROUND)
+        if self._teacher:
+            taught = self._teacher.judge(batch.patches[~is_new])
+            chances[~is_new] = np.pad(_softmax(taught), ((0, 0), (0, outputs.shape[1] - taught.shape[1])))
+            positions[~is_new] = np.where(np.isnan(positions[~is_new]), np.nan, taught[:, :BACKGROUND])
+        gradient = loss_gradient(outputs, chances, positions)
+        mistakes = np.abs(gradient[np.arange(len(outputs)), BACKGROUND + batch.classes]) * len(outputs)
         self._steps += 1
         gradients = weight_gradients(self.network, trace, gradient)
         for weights, momentum, gradient in zip(self.network.weights, self._momenta, gradients, strict=True):
@@ -54,18 +78,23 @@ class Descent:
         return mistakes
 
 
-def loss_gradient(outputs: Floats, batch: Batch) -> tuple[Floats, Floats]:
-    """Returns the gradient of cross-entropy on classes plus Huber loss on positions, and class errors."""
+def targets(batch: Batch, class_count: int) -> tuple[Floats, Floats]:
+    """Returns the chance that each patch should have of each class, and its position."""
+    return np.eye(class_count, dtype=np.float32)[batch.classes], batch.positions.copy()
+
+
+def loss_gradient(outputs: Floats, chances: Floats, positions: Floats) -> Floats:
+    """Returns the gradient of cross-entropy on the chances plus Huber loss on the positions."""
     gradient = np.empty_like(outputs)
-    chances = np.exp(outputs[:, BACKGROUND:] - outputs[:, BACKGROUND:].max(axis=1, keepdims=True))
-    chances /= chances.sum(axis=1, keepdims=True)
-    rows = np.arange(len(outputs))
-    chances[rows, batch.classes] -= 1
-    chances[batch.classes == UNSURE] = 0
-    gradient[:, BACKGROUND:] = chances
-    errors = np.nan_to_num(outputs[:, :BACKGROUND] - batch.positions)
+    gradient[:, BACKGROUND:] = _softmax(outputs) - chances
+    errors = np.nan_to_num(outputs[:, :BACKGROUND] - positions)
     gradient[:, :BACKGROUND] = _POSITION_WEIGHT * np.clip(errors / _POSITION_TOLERANCE, -1, 1)
-    return gradient / np.float32(len(outputs)), -chances[rows, batch.classes]
+    return gradient / np.float32(len(outputs))
+
+
+def _softmax(outputs: Floats) -> Floats:
+    chances = np.exp(outputs[:, BACKGROUND:] - outputs[:, BACKGROUND:].max(axis=1, keepdims=True))
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 
 def weight_gradients(network: Network, trace: list[Step], gradient: Floats) -> list[Floats]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from models.cascade.network import FINE_VERIFIER, SCREEN, VERIFIER, Design, Network
 from models.cascade.patches import upright
@@ -25,7 +26,6 @@ _SCREEN_TOLERANCE = Tolerance(0.42, 0.55, 0.2)
 _VERIFIER_TOLERANCE = Tolerance(0.25, 0.35, 0.33, centred_share=0.35)
 _MANY_EXAMPLES = 200  # of every type: so many calibrated frames are varied enough in themselves
 _OUTLINE_DENSITY = 0.5
-_RATE = 0.03
 _MOST_EMPTY_SCENES = 600
 _FINEST_SHARE = 1 / 80  # smaller objects would make the search too slow
 
@@ -45,6 +45,7 @@ class Schedule(NamedTuple):
 class _Backgrounds(NamedTuple):
     windows: Floats  # rows of (image, centre x, centre y, size)
     priorities: Floats  # how likely each is to be mistaken for an object
+    are_new: NDArray[np.bool_]  # whether each shows part of an example of a type that is being added
 
 
 def fit_cascade(
@@ -54,25 +55,43 @@ def fit_cascade(
     progress: Progress,
     seed: int = 0,
     held_out: Sequence[Scene] = (),
+    base: Cascade | None = None,
 ) -> Cascade:
     """Fits a cascade, calibrated if the examples have floor positions. Every type needs an example.
 
-    `held_out` are more calibrated scenes, which only correct the odds.
+    `held_out` are more calibrated scenes, which only correct the odds. A `base`, which knows the first of
+    the types, is where the fitting starts, and is kept to on all but the new types.
     """
     rng = np.random.default_rng(seed)
     # Freeing one large block teaches glibc to keep smaller ones; without it, page faults double the time.
     np.empty(30_000_000, np.uint8)
     names = [example.type for scene in scenes if scene.view for example in scene.examples]
-    variety = MANY_PICTURES if min(map(names.count, types)) >= _MANY_EXAMPLES else FEW_PICTURES
+    variety = MANY_PICTURES if base or min(map(names.count, types)) >= _MANY_EXAMPLES else FEW_PICTURES
+    known_types = 0 if base is None else base.screen.type_count
     invented = invented_scenes(scenes, schedule.invented_scenes, rng)
-    augmenter = Augmenter([*scenes, *invented], types, variety, rng)
+    augmenter = Augmenter([*scenes, *invented], types, variety, rng, known_types)
     search = Search(_outline(augmenter), _smallest_share(augmenter), _sizes_m(augmenter))
+    if base:
+        assert base.search.sizes_m is not None and search.sizes_m is not None
+        sizes_m = np.concatenate((base.search.sizes_m, search.sizes_m[len(base.search.sizes_m) :]))
+        search = replace(base.search, sizes_m=sizes_m)
+
+    def descent(design: Design, start: Network | None) -> Descent:
+        return Descent.onward(start, len(types)) if start else Descent.afresh(design, len(types), rng)
 
     windows = _candidates(augmenter, search, progress)
     backgrounds = _backgrounds(
         augmenter, [(each, np.full(len(each), 0.1)) for each in windows], _SCREEN_TOLERANCE
     )
-    screen = _descend(augmenter, SCREEN, _SCREEN_TOLERANCE, backgrounds, 128, schedule.screen_steps, progress)
+    screen = _descend(
+        augmenter,
+        descent(SCREEN, base.screen if base else None),
+        _SCREEN_TOLERANCE,
+        backgrounds,
+        128,
+        schedule.screen_steps,
+        progress,
+    )
     if variety is MANY_PICTURES:  # so far, the invented scenes have had a small share of their windows tried
         for index in range(len(scenes), len(windows)):
             windows[index] = _passed_anywhere(augmenter, search, screen, index)
@@ -81,7 +100,13 @@ def fit_cascade(
     )
     design = VERIFIER if variety is FEW_PICTURES else FINE_VERIFIER
     verifier = _descend(
-        augmenter, design, _VERIFIER_TOLERANCE, backgrounds, 96, schedule.verifier_steps, progress
+        augmenter,
+        descent(design, base.verifier if base else None),
+        _VERIFIER_TOLERANCE,
+        backgrounds,
+        96,
+        schedule.verifier_steps,
+        progress,
     )
     cascade = with_honest_odds(Cascade(search, screen, verifier), held_out, types)
     empty = invented_scenes(scenes, min(len(invented), _MOST_EMPTY_SCENES), np.random.default_rng((seed, 1)))
@@ -167,14 +192,17 @@ def _backgrounds(
     rows = []
     for image, (windows, priorities) in enumerate(found):
         empty = augmenter.is_background(image, windows, tolerance)
-        rows.append(np.column_stack((np.full(len(empty), image), windows[empty, :3], priorities[empty])))
+        are_new = augmenter.touch_new_types(image, windows[empty])
+        rows.append(
+            np.column_stack((np.full(len(empty), image), windows[empty, :3], priorities[empty], are_new))
+        )
     table = np.concatenate(rows, dtype=np.float32)
-    return _Backgrounds(table[:, :4], table[:, 4].copy())
+    return _Backgrounds(table[:, :4], table[:, 4].copy(), table[:, 5] > 0)
 
 
 def _descend(
     augmenter: Augmenter,
-    design: Design,
+    descent: Descent,
     tolerance: Tolerance,
     backgrounds: _Backgrounds,
     batch_size: int,
@@ -182,16 +210,18 @@ def _descend(
     progress: Progress,
 ) -> Network:
     """Fits one network. Backgrounds come up again in proportion to how wrong they were last time."""
-    descent, rng = Descent(design, len(augmenter.types), augmenter.rng), augmenter.rng
+    design, rng = descent.network.design, augmenter.rng
     examples, priorities = batch_size * 3 // 8, backgrounds.priorities
     renewal = max(16, len(priorities) // 10_000)
     for step in range(steps):
         if step % renewal == 0:
             cumulative = np.cumsum(priorities + 0.003, dtype=np.float64)
-            progress("Fitting the screen" if design is SCREEN else "Fitting the verifier", step / steps)
+            progress("Fitting the screen" if design == SCREEN else "Fitting the verifier", step / steps)
         chosen = np.searchsorted(cumulative, rng.uniform(0, cumulative[-1], batch_size - examples))
         batch = augmenter.batch(design, tolerance, examples, backgrounds.windows[chosen])
-        rate = _RATE * min(1.0, (step + 1) / 20, 1.4 * (1 - step / steps))
-        mistakes = descent.step(batch, rate)[examples:]
+        rate = descent.top_rate * min(1.0, (step + 1) / 20, 1.4 * (1 - step / steps))
+        is_new = batch.classes > augmenter.known_types
+        is_new[examples:] = backgrounds.are_new[chosen]
+        mistakes = descent.step(batch, rate, is_new)[examples:]
         priorities[chosen] = 0.3 * priorities[chosen] + 0.7 * mistakes
     return descent.network.as_stored()

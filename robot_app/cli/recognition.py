@@ -19,13 +19,19 @@ if TYPE_CHECKING:
     from models.library import Library
 
 app = typer.Typer()
-models_app = typer.Typer(help="Build, capture and show model libraries.", no_args_is_help=True)
+models_app = typer.Typer(help="Build, capture, add to and show model libraries.", no_args_is_help=True)
 app.add_typer(models_app, name="models")
 
 _Out = Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder for the library.")]
 _Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same library.")]
 _Effort = Annotated[
     float, typer.Option(metavar="FACTOR", help="Scales the time spent fitting to photographs.")
+]
+_Frames = Annotated[
+    int,
+    typer.Option(
+        min=10, max=30_000, metavar="N", help="Simulated frames to learn from; the time is in proportion."
+    ),
 ]
 _Mission = Annotated[
     Path | None, typer.Option(metavar="MISSION.yaml", help="Take the camera's settings from this mission.")
@@ -153,12 +159,7 @@ def build(
 def capture(
     out: _Out = Path("captured-models"),
     mission: _Mission = None,
-    frames: Annotated[
-        int,
-        typer.Option(
-            min=10, max=30_000, metavar="N", help="Simulated frames to learn from; the time is in proportion."
-        ),
-    ] = 1500,
+    frames: _Frames = 1500,
     seed: _Seed = 0,
     robot: Annotated[
         str, typer.Option(metavar="sim|PORT|tcp://HOST:PORT", help="On a real one, you place each object.")
@@ -184,13 +185,16 @@ def capture(
     from robot_app.recognition.progress import reporting
 
     require_writable(out)
-    loaded, _ = load_mission(mission)
+    loaded, simulation = load_mission(mission)
     with Attempt() as attempt:
         if is_simulated:
+            from drivers.sim.designs import Assortment
             from robot_app.recognition.studio_capture import capture_simulated
 
             with reporting() as progress:
-                library = capture_simulated(loaded.robot, frames, seed, progress)
+                library = capture_simulated(
+                    loaded.robot, Assortment(simulation.kinds), frames, seed, progress
+                )
         else:
             from robot_app.hardware.capture import fit_library, guided_capture
             from robot_app.hardware.workbench import open_workbench
@@ -203,6 +207,30 @@ def capture(
             with reporting() as progress:
                 library = fit_library(captured, progress, seed, effort)
         _save(library, out)
+
+
+@models_app.command()
+def add(
+    mission: Annotated[
+        Path, typer.Argument(metavar="MISSION.yaml", help="Its `simulation.kinds` describe the litter.")
+    ],
+    out: _Out,
+    models: Models = None,
+    frames: _Frames = 3000,
+    seed: _Seed = 0,
+) -> None:
+    """Copy a library, and teach the copy a mission's new kinds of litter."""
+    from config.mission_file import load_mission
+    from drivers.sim.designs import Assortment
+    from models.library import Library, require_writable
+    from robot_app.recognition.progress import reporting
+    from robot_app.recognition.studio_capture import add_simulated
+
+    require_writable(out)
+    base, (loaded, simulation) = Library.load(models), load_mission(mission)
+    with reporting() as progress:
+        library = add_simulated(base, loaded.robot, Assortment(simulation.kinds), frames, seed, progress)
+    _save(library, out)
 
 
 @models_app.command()

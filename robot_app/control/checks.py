@@ -41,7 +41,8 @@ def load_checked(
     for name, zone in mission.zones.items():
         for kind in zone.takes:
             if kind not in modelled:
-                raise _refusal(f"{mission.source}: zones.{name}.takes", kind, *_REFUSALS["type"], modelled)
+                error = _refusal(f"{mission.source}: zones.{name}.takes", kind, *_REFUSALS["type"], modelled)
+                raise InputError(f"{error} (for a new kind, give --models a library from `models add`)")
     return program, task
 
 

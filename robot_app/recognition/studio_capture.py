@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from config.errors import InputError
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Pose
 from config.robot import RobotSettings
-from drivers.sim.studio import DISTRACTOR_TYPES, LITTER_TYPES, Label, Placement, Still, shoot
+from drivers.sim.designs import BUILT_IN, Assortment
+from drivers.sim.studio import LITTER_TYPES, Label, Placement, Still, shoot
 from models.fitting.building import from_frames
 from models.fitting.fit import Progress, Schedule
 from models.fitting.scenes import Example, Scene
@@ -26,23 +28,57 @@ class _Spot(NamedTuple):
     bearing_rad: float
 
 
-def capture_simulated(robot: RobotSettings, frames: int, seed: int, progress: Progress) -> Library:
+def capture_simulated(
+    robot: RobotSettings, assortment: Assortment, frames: int, seed: int, progress: Progress
+) -> Library:
     """Fits a library to rendered frames. The more `frames` there are, the longer it is fitted."""
-    scenes, total = [], frames + frames // 10  # the extra ones are held out
-    for index in range(total):
-        scenes.append(as_scene(training_still(seed, index, robot)))
-        progress("Rendering frames", (index + 1) / total)
+    scenes = _training_scenes(robot, assortment, frames + frames // 10, seed, progress)
     schedule = Schedule(3 * frames // 2, 5 * frames // 2, frames // 8, _ALARMS_PER_SCENE)
-    return from_frames(paper_views(seed, robot), scenes[:frames], schedule, progress, seed, scenes[frames:])
+    return from_frames(
+        paper_views(seed, robot, assortment), scenes[:frames], schedule, progress, seed, scenes[frames:]
+    )
 
 
-def training_still(seed: int, index: int, robot: RobotSettings) -> Still:
-    realism = _REALISMS[index % len(_REALISMS)]
-    return random_still((CAPTURE_STREAM, seed, 1 + index), robot, realism, is_tricky=realism > 0)
+def add_simulated(
+    base: Library, robot: RobotSettings, assortment: Assortment, frames: int, seed: int, progress: Progress
+) -> Library:
+    """Teaches a library the assortment's kinds that it lacks. Raises InputError if that cannot be done."""
+    if base.cascade.search.sizes_m is None or not {*LITTER_TYPES} <= {*base.types} <= {
+        *assortment.litter_types
+    }:
+        raise InputError(
+            f"the library has {', '.join(base.types)}; only one that was made in the simulator, of kinds "
+            "that the mission describes, can be added to. `models capture` makes one afresh"
+        )
+    if not (new_types := [kind for kind in assortment.kinds if kind not in base.types]):
+        raise InputError("simulation.kinds: the mission describes no kind of litter that the library lacks")
+    scenes = _training_scenes(robot, assortment, frames, seed, progress)
+    views = [view for view in paper_views(seed, robot, assortment) if view.examples[0].type in new_types]
+    schedule = Schedule(frames, frames, frames // 8, _ALARMS_PER_SCENE)
+    return from_frames(views, scenes, schedule, progress, seed, base=base)
+
+
+def _training_scenes(
+    robot: RobotSettings, assortment: Assortment, frames: int, seed: int, progress: Progress
+) -> list[Scene]:
+    scenes = []
+    for index in range(frames):
+        realism = _REALISMS[index % len(_REALISMS)]
+        still = random_still(
+            (CAPTURE_STREAM, seed, 1 + index), robot, realism, assortment, is_tricky=realism > 0
+        )
+        scenes.append(as_scene(still, assortment))
+        progress("Rendering frames", (index + 1) / frames)
+    return scenes
 
 
 def random_still(
-    seed: tuple[int, ...], robot: RobotSettings, realism: float, *, is_tricky: bool = False
+    seed: tuple[int, ...],
+    robot: RobotSettings,
+    realism: float,
+    assortment: Assortment = BUILT_IN,
+    *,
+    is_tricky: bool = False,
 ) -> Still:
     """Renders litter near and far, upright and lying, alone, touching, by walls and cut off by the frame.
 
@@ -71,7 +107,7 @@ def random_still(
     placements = []
     for range_m, bearing_rad in spots:
         at = lens._replace(heading_rad=bearing_rad).to_world(range_m, 0.0)
-        kind = str(rng.choice(LITTER_TYPES if rng.random() < 0.6 else DISTRACTOR_TYPES))
+        kind = str(rng.choice(assortment.litter_types if rng.random() < 0.6 else assortment.distractor_types))
         distance_m = math.dist(at, (robot.gripper.tip_m, 0.0))
         is_lying, is_occluded = rng.random() < 0.3, rng.random() < 0.06
         is_disguised = is_tricky and range_m < _DISGUISED_WITHIN_M and rng.random() < _DISGUISED_SHARE
@@ -87,6 +123,7 @@ def random_still(
         realism=realism,
         oddments=int(rng.integers(4)) if is_tricky else 0,
         robot=robot,
+        assortment=assortment,
     )
 
 
@@ -95,12 +132,12 @@ def _are_apart(one: _Spot, other: _Spot) -> bool:
     return abs(one.bearing_rad - other.bearing_rad) > 0.045 / one.range_m + 0.045 / other.range_m
 
 
-def as_scene(still: Still) -> Scene:
+def as_scene(still: Still, assortment: Assortment = BUILT_IN) -> Scene:
     examples, ignored, decoys = [], [], []
     for label in (*still.labels, *still.distractors):
         if label.box is None:
             continue
-        if label.type not in LITTER_TYPES:
+        if label.type not in assortment.litter_types:
             decoys.append(label.box)
         elif shows_enough(label, still.true_view):
             examples.append(Example(label.type, label.box, label.floor_position))
@@ -119,10 +156,10 @@ def shows_enough(label: Label, view: CameraView) -> bool:
     return bool(np.count_nonzero(label.mask) >= max(5, _LEAST_SHOWING * math.pi * radius_px**2))
 
 
-def paper_views(seed: int, robot: RobotSettings) -> list[Scene]:
+def paper_views(seed: int, robot: RobotSettings, assortment: Assortment = BUILT_IN) -> list[Scene]:
     """Renders each type alone and straight ahead, at the papers' distances and tilts."""
     views = []
-    for kind in LITTER_TYPES:
+    for kind in assortment.litter_types:
         for distance_m, tilt_deg in PAPER_VIEWS:
             still = shoot(
                 (CAPTURE_STREAM, seed),
@@ -131,6 +168,7 @@ def paper_views(seed: int, robot: RobotSettings) -> list[Scene]:
                 distractors=0,
                 backdrop=False,
                 robot=robot,
+                assortment=assortment,
             )
-            views.append(as_scene(still))
+            views.append(as_scene(still, assortment))
     return views

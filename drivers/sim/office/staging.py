@@ -14,9 +14,9 @@ from config.footprint import Footprint
 from config.geometry import Point, Pose, wrap_angle
 from config.mission import Mission, Zone
 from config.occupancy import Grid, distances_to_segments, rasterise
-from config.simulation import LITTER_TYPES, Blockage, Simulation
+from config.simulation import Blockage, Simulation
 from drivers.sim.conditions import Conditions, happens
-from drivers.sim.designs import design_litter
+from drivers.sim.designs import Assortment
 from drivers.sim.office.doorways import doorways, narrows
 from drivers.sim.office.furniture import Furnisher
 from drivers.sim.office.passages import Passages
@@ -24,7 +24,7 @@ from drivers.sim.office.reach import CELL_M, Reach
 from drivers.sim.office.solids import encloses, extrude
 from drivers.sim.office.spots import Spots, step_from
 from drivers.sim.optics.scene import Part
-from drivers.sim.things import Thing, make_distractor, make_thing
+from drivers.sim.things import Thing
 
 _TRIES = 400
 _APART_M = 0.35  # between things that are not meant to touch
@@ -76,6 +76,7 @@ class Stage:
         conditions: Conditions = _IDEAL,
     ) -> None:
         self._mission, self._simulation, self._rng, self._conditions = mission, simulation, rng, conditions
+        self._assortment = Assortment(simulation.kinds)
         self._footprint = Footprint(mission.robot)
         self.solids = extrude(mission.floor_map, simulation.obstacles)
         self._survey(mission.floor_map)
@@ -146,8 +147,7 @@ class Stage:
             self._survey(floor_map.model_copy(update={"lines": outline(floor_map.bounds()), "points": ()}))
 
     def _make(self, type_name: str) -> Thing:
-        is_new = type_name in LITTER_TYPES and happens(self._conditions.new_design_share, self._rng)
-        return (design_litter if is_new else make_thing)(type_name, self._rng)
+        return self._assortment.make(type_name, self._rng, self._conditions.new_design_share)
 
     def _refusal(self, key: str, cause: str) -> InputError:
         return InputError(f"{self._mission.source}: {key}: {cause}")
@@ -218,7 +218,7 @@ class Stage:
             return
         from_narrows_m = self.grid._replace(occupied=narrow).clearance_m()
         for _ in range(self._simulation.distractors):
-            wish = _Wish(make_distractor(self._rng), self._rng.random() < self._simulation.lying)
+            wish = _Wish(self._assortment.distractor(self._rng), self._rng.random() < self._simulation.lying)
             if happens(self._conditions.careless_share, self._rng) and self._leave_in_the_way(wish, narrow):
                 continue
             # A small or cramped floor may have no spot far from every route.

@@ -7,7 +7,7 @@ from models.fitting.descent import Descent, weight_gradients
 
 def test_back_propagation_matches_finite_differences():
     rng = np.random.default_rng(0)
-    network = Descent(Design(10, 1, (Layer(4, 2, 5), Layer(3, 1, 4), Layer(2, 1, 6))), 2, rng).network
+    network = Descent.afresh(Design(10, 1, (Layer(4, 2, 5), Layer(3, 1, 4), Layer(2, 1, 6))), 2, rng).network
     patches, trace = rng.standard_normal((3, 10, 10, 3), np.float32), []
     pull = rng.standard_normal(network.judge(patches, trace).shape, np.float32)
     for weights, gradient in zip(network.weights, weight_gradients(network, trace, pull), strict=True):
