@@ -1,6 +1,7 @@
 """Reads and checks everything that a session needs, before any robot is touched."""
 
 import hashlib
+import os
 import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -102,8 +103,9 @@ def current_versions() -> dict[str, str]:
 def _fingerprint_of_code() -> str:
     """A clone keeps its version number while its code is edited."""
     digest, root = hashlib.sha256(), Path(__file__).parents[2]
+    simulator = f"{root / 'drivers' / 'sim'}{os.sep}"
     for folder in _CONTROLLER_FOLDERS:
         for file in sorted((root / folder).rglob("*.py")):
-            if not file.is_relative_to(root / "drivers/sim"):
+            if not str(file).startswith(simulator):
                 digest.update(file.read_bytes())
     return digest.hexdigest()[:12]
