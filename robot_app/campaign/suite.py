@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
@@ -37,7 +38,10 @@ def run_trials(trials: Sequence[Trial], jobs: int | None) -> Iterator[Result]:
         TemporaryDirectory(ignore_cleanup_errors=True) as scratch,
         local_workers(jobs, Path(scratch)) as workers,
     ):
-        yield from workers.run(trials)
+        try:
+            yield from workers.run(trials)
+        except BrokenExecutor:
+            raise OSError("a worker was killed, so the suite has no result") from None
 
 
 def why_failed(report: Report) -> list[str]:

@@ -18,7 +18,10 @@ from robot_app.session.log.reader import LogReader
 from robot_app.session.log.writer import LogWriter
 from robot_app.session.operators.base import Operator
 from robot_app.session.preparing import Additions, build_controller
+from robot_app.session.review.comparing import compare_logs
 from robot_app.session.review.explaining import moment
+from robot_app.session.review.exporting import export
+from robot_app.session.review.overview import overview
 from robot_app.session.review.replaying import replay
 from tests.benchmarks.inputs import run_shipped_mission, stretch_to_an_hour
 
@@ -83,6 +86,9 @@ def measure_seeking(hour, folder):
     print(f"an hour's log ({hour.stat().st_size / 1e6:.0f} MB): the console opens it in {opening_s:.1f} s")
     print(f"  a seek: median {statistics.median(seeks_ms):.0f} ms, worst of 40 {max(seeks_ms):.0f} ms")
     with LogReader(hour) as reader:
+        print(f"  explain: {timed(lambda: list(overview(reader)))[0]:.1f} s")
+        print(f"  export: {timed(lambda: export(hour, folder))[0]:.1f} s")
+        print(f"  diff with itself: {timed(lambda: compare_logs(reader, reader))[0]:.1f} s")
         print(f"  explain --at 3590: {timed(lambda: list(moment(reader, 3590)))[0]:.1f} s")
     tracemalloc.start()
     with LogReader(hour) as reader:

@@ -82,8 +82,9 @@ class Fork:
                 else "that log is a real robot's"
             )
             return self._estimate(setup, moment, why)
-        edited = [*changed_skill_files(preamble, self._additions)]
-        edited += ["the model library"] * (setup.library.to_bytes() != reader.models)
+        edited = changed_skill_files(preamble, self._additions)
+        if self._additions.models_path and setup.library.to_bytes() != reader.models:
+            edited.append("the model library")
         try:
             return self._exact(setup, moment, bool(edited))
         except _PartedError as parted:

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 from typing import Any
 
-from robot_app.session.log import format as fmt
 from robot_app.session.log.reader import Cycle, LogReader
 from robot_app.session.review.digest import Digest
 from robot_app.session.review.divergence import Divergence, differing_part, explain_divergence
-from robot_app.session.review.logged_setup import file_name
+from robot_app.session.review.logged_setup import file_name, is_shipped
 from robot_app.session.review.moments import read_moment, state_before
 from robot_app.session.scoring import SAME_ITEM_M
 from robot_app.session.summary import capped
@@ -33,6 +32,7 @@ RESULT_KEYS = (
     "incidents",
     "ended_at_home",
 )
+_NO_INPUTS = ("source", "spellings", "expect", "simulation.seed")
 _ALWAYS_SHOWN = ("outcome", "mission_seconds", "delivered")
 
 
@@ -142,18 +142,24 @@ def _differing_inputs(a: LogReader, b: LogReader) -> Iterator[str]:
     for name, one, other in (("robots", first.robot, second.robot), ("seeds", first.seed, second.seed)):
         if one != other:
             yield f"the {name} are {one} and {other}"
-    inputs = [_inputs(log, log.preamble) for log in (a, b)]
-    if names := [name for name in inputs[0] | inputs[1] if inputs[0].get(name) != inputs[1].get(name)]:
+    inputs = _programs(a), _programs(b)
+    if not any(each.fork and each.fork.estimate for each in (first, second)):  # its stage is its own
+        for own, preamble in zip(inputs, (first, second), strict=True):
+            own |= {key: preamble.mission[key] for key in first.mission if key in second.mission}
+            if first.simulation is not None and second.simulation is not None:
+                own |= {f"simulation.{key}": value for key, value in (preamble.simulation or {}).items()}
+    names = [name for name in inputs[0] | inputs[1] if inputs[0].get(name) != inputs[1].get(name)]
+    if names := [name for name in names if name not in _NO_INPUTS]:
         yield f"these differ: {', '.join(capped(names, MOST_LINES))}"
 
 
-def _inputs(log: LogReader, preamble: fmt.Preamble) -> dict[str, object]:
-    """All that went into a run, by name. The RAPs are those in force at its end."""
+def _programs(log: LogReader) -> dict[str, object]:
+    """What ran, by name. The RAPs are those in force at the end."""
+    preamble, sources = log.preamble, read_moment(log, math.inf).sources
     return {
-        **{key: value for key, value in preamble.mission.items() if key not in ("source", "expect")},
-        **{f"simulation.{key}": value for key, value in (preamble.simulation or {}).items() if key != "seed"},
-        **{file_name(source): source[1] for source in read_moment(log, math.inf).sources},
+        **{file_name(source): source[1] for source in sources if not is_shipped(source)},
         **{file.name: file.sha256 for file in preamble.skill_files},
+        "the shipped RAPs": list(filter(is_shipped, sources)),
         "the model library": log.models,
         **preamble.versions,
     }

@@ -1,6 +1,7 @@
 """`fork` and `diff` as users call them."""
 
 import math
+import signal
 from pathlib import Path
 
 import pytest
@@ -122,6 +123,13 @@ def test_a_log_that_todays_simulator_cannot_repeat_forks_as_an_estimate(chore, m
     monkeypatch.setattr(Wheels, "roll", lambda _, left, right: (0.97 * left, 0.97 * right))
     assert "today's simulator repeats that log only" in chore("fork a.mcap --at 7 --log b.mcap")[1]
     assert report_in("b.mcap")["fork"]["estimate"] and not list(Path().glob(".draft*"))
+
+
+def test_a_fork_that_is_interrupted_before_its_moment_leaves_nothing(chore, monkeypatch):
+    monkeypatch.setattr(Wheels, "roll", lambda *_: signal.raise_signal(signal.SIGINT))
+    before = sorted(Path().rglob("*"))
+    assert chore("fork a.mcap --at 7 --log b.mcap --report b.json")[0] != 0
+    assert sorted(Path().rglob("*")) == before
 
 
 def test_a_log_of_the_first_release_forks_as_an_estimate(cli):
