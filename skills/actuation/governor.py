@@ -1,6 +1,7 @@
 """The safety governor: the last word on every velocity, under every task."""
 
 import math
+from collections import deque
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -30,7 +31,7 @@ LOST_TURN_RAD_S = 0.5
 ROAMING_M_S, ROAMING_MARGIN_M = 0.3, 0.25  # with no map, an echo is all that is known of a whole wall
 RETRACE_M = 0.8
 JOLT_HOLD_S = 0.5
-ECHO_M = 1.0
+ECHO_M, REMEMBERED_ECHOES = 1.0, 12
 SLOWINGS = (1.0, 0.75, 0.5, 0.3, 0.15, 0.05)
 
 Reason = (
@@ -75,6 +76,7 @@ class Governor:
         self._world, outline = world, world.body.outline
         self._tail = outline[(outline[:, 0] < 0) | (np.arange(len(outline)) == 0)]
         self._echoes: dict[int, Point] = {}  # in the odometry's frame, so true even when lost
+        self._past_echoes: deque[Point] = deque(maxlen=REMEMBERED_ECHOES)  # while it roams
         self._heard_s: dict[int, float] = {}
         self._returns = self._spots = np.empty((0, 2))  # the laser's; and those with the echoes
         self._scanned_s, self._scanned_ways = -math.inf, set[bool]()  # True is forwards
@@ -89,6 +91,7 @@ class Governor:
             self._heard_s[sonar] = observation.time_s
             if range_m is not None and range_m < ECHO_M:
                 self._echoes[sonar] = fired_from.to_world(range_m, 0)
+                self._past_echoes.append(self._echoes[sonar])
             else:
                 self._echoes.pop(sonar, None)
         if scan := self._world.position.scan:
@@ -96,7 +99,11 @@ class Governor:
             ahead = np.cos(scan.fired_from.heading_rad + scan.bearings_rad[~np.isnan(scan.ranges_m)])
             self._scanned_s = observation.time_s
             self._scanned_ways = {way > 0 for way in (1, -1) if (way * ahead > 0.99).any()}
-        self._spots = np.concatenate([np.reshape([*self._echoes.values()], (-1, 2)), self._returns])
+        if not self._world.position.may_roam:
+            self._past_echoes.clear()
+        self._spots = np.concatenate(
+            [np.reshape([*self._echoes.values(), *self._past_echoes], (-1, 2)), self._returns]
+        )
         forward_m, self._odometry = self._odometry.step_to(state.odometry).x, state.odometry
         self._retraceable_m = min(max(self._retraceable_m + forward_m, 0.0), RETRACE_M)
         is_jolted = state.stalled or state.front_bumped or state.rear_bumped

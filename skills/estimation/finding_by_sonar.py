@@ -1,5 +1,6 @@
 """Decides when a robot that has only sonar knows where it is, and whether it may drive about until then."""
 
+import math
 from collections.abc import Sequence
 
 from config.geometry import Pose
@@ -13,7 +14,7 @@ LISTENING_CYCLES, PATIENT_CYCLES = 7, 60  # for each sonar to fire twice; and fo
 FEWEST_READINGS, ALL_ROUND_READINGS = 7, 36
 POSSIBLE_SHARE, LIKELY_SHARE, SURE_SHARE = 0.05, 0.9, 0.99
 GOOD_FIT, FAIR_FIT, SHORT_FIT = 0.5, 0.3, -0.55  # in nats a reading; the last is that of short echoes alone
-RIVAL_FIT, POOR_FIT = 0.6, -0.12
+POOR_FIT, AS_RECKONED_M = -0.12, 0.6
 SLIGHT_LEAD_NATS, CLEAR_ODDS = 1.5, 2.0
 LEAST_NATS, AMPLE_NATS = 10.0, 40.0  # by which a place must beat a room that is not on the map
 # Where so many echoes are near, any corner of the map fits quite well, and a rival must fit better still.
@@ -24,10 +25,11 @@ RISKED_SHARE = 0.001  # of being near to a forbidden place
 class FindingBySonar(Finding):
     def __init__(self, premises: Premises, rays: Rays, last: Estimate, trust: Trust) -> None:
         self._premises, self._search = premises, PoseSearch(premises, rays, last[0], trust)
-        self._covariance, self._trust, self._cycles = last[1], trust, 0
+        (self._reckoned, self._covariance), self._trust, self._cycles = last, trust, 0
 
     def update(self, step: Pose, echoes: Sequence[Echo]) -> Estimate | None:
         search, self._cycles = self._search, self._cycles + 1
+        self._reckoned = self._reckoned.compose(step)
         search.leg.move(step)
         search.leg.hear(echoes)
         if not search.weigh() or self._cycles < LISTENING_CYCLES:
@@ -49,6 +51,16 @@ class FindingBySonar(Finding):
         needed_nats = min(max(GOOD_FIT * search.readings, LEAST_NATS), AMPLE_NATS)
         if best.share > SURE_SHARE and best.fit > needed_nats and self._premises.is_floor(best.pose):
             return best.pose, best.covariance
+        # Among moved and open furniture no place fits well, and that is no reason to think of a kidnap.
+        is_as_reckoned = self._trust and math.dist(best.pose[:2], self._reckoned[:2]) < AS_RECKONED_M
+        has_tried = not search.leg.is_first or self._cycles > 2 * PATIENT_CYCLES
+        if (
+            is_as_reckoned
+            and has_tried
+            and best.share > LIKELY_SHARE
+            and best.fit > POOR_FIT * search.readings
+        ):
+            return best.pose, best.covariance + self._covariance
         self.may_roam = forbidden is None or (
             best.fit > FAIR_FIT * search.readings and search.share_near(forbidden, GUARDED_M) < RISKED_SHARE
         )
@@ -74,10 +86,5 @@ class FindingBySonar(Finding):
             and rival.fit < HEMMED_IN_FIT * count
         ):
             return True
-        if not self._has_heard_all() or not search.is_wide:
-            return False
-        # Among moved and open furniture no place fits well, and the best is no reason to think of a kidnap.
-        is_unrivalled = not is_unchecked and rival.fit < RIVAL_FIT * count and rival.share < LIKELY_SHARE
-        return (is_unrivalled and said.fit > POOR_FIT * count) or (
-            said.share > CLEAR_ODDS * rival.share and said.fit >= (SHORT_FIT * count if is_unchecked else 0.0)
-        )
+        is_unrefuted = said.share > CLEAR_ODDS * rival.share and said.fit >= SHORT_FIT * count
+        return is_unchecked and is_unrefuted and search.is_wide and self._has_heard_all()

@@ -32,7 +32,8 @@ MAP_ERROR_M = 0.02  # no number of echoes averages this away
 NEAR_MISS_ERROR_M, NEAR_MISS_ECHOES = 0.17, 40
 ASTRAY_M, DOUBT_SHARE = 0.55, 0.07  # an echo that misses by less adds this share of that to the pose's spread
 
-TRUST = 0.1, 0.07, 0.0
+# Furniture may have been moved, so its echoes count only a little once the pose is known this well.
+FURNITURE_NOISE_M, FURNITURE_SPREAD_M, FURNITURE_SHARE = 0.05, 0.07, 0.05
 SCANNED = np.array([X, Y, HEADING, RANGE_SCALE])  # the variables that a scan depends on
 SCAN_ROUNDS = 3
 # A laser can follow what the odometry's model leaves out: slips, and a scan that was taken a little earlier.
@@ -105,7 +106,6 @@ def _hear(
     work: Floats,
     mount: PlainPose,
     range_m: float,
-    trust: tuple[float, float, float],
 ) -> float:
     """Corrects the estimate as far as the echo is likely to be the map's. Returns how far it missed."""
     roots, gradients = work[:SIGMA_AXES], work[SIGMA_AXES : SIGMA_AXES + 2]
@@ -139,10 +139,10 @@ def _hear(
         for axis in range(SIGMA_AXES):
             links[index] += roots[axis, index] * gradients[face, axis]
     pose_m2 = gradients[face, X] ** 2 + gradients[face, Y] ** 2 + 1e-9
-    variance += is_of_furniture * trust[0] ** 2
+    variance += is_of_furniture * FURNITURE_NOISE_M**2
     density = math.exp(-0.5 * miss_m**2 / variance) / math.sqrt(math.tau * variance)
     share = density / (density + STRAY_DENSITY * min(CHOOSY_SPREAD_M / spread_m, 1.0))
-    share *= max(1 - is_of_furniture * trust[1] ** 2 / pose_m2, trust[2])
+    share *= max(1 - is_of_furniture * FURNITURE_SPREAD_M**2 / pose_m2, FURNITURE_SHARE)
     shrinking = share / variance * (1 - (1 - share) * miss_m**2 / variance)
     for index in range(VARIABLES):
         mean[index] += share * links[index] * miss_m / variance
@@ -211,9 +211,7 @@ class KalmanFilter:
 
     def hear(self, mount: Pose, range_m: float) -> None:
         miss_m = abs(
-            _hear(
-                self._solid, self._walls, self._mean, self._covariance, self._work, (*mount,), range_m, TRUST
-            )
+            _hear(self._solid, self._walls, self._mean, self._covariance, self._work, (*mount,), range_m)
         )
         is_hit = miss_m < 3 * (NOISE_M + NOISE_SHARE * range_m)
         if is_hit or miss_m < MOVED_M:

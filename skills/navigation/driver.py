@@ -63,11 +63,7 @@ class Driver:
             self._base.route, self._base.passed = [], 0
 
     def go_within(self, x: float, y: float, radius_m: float, *, facing: bool) -> Steps:
-        return self.travel(within(self._solid, x, y, min(radius_m, 10.0), facing=facing))
-
-    @property
-    def _solid(self) -> Field:
-        return self._world.obstacles.on_map if self._world.position.may_roam else self._world.plan.solid
+        return self.travel(within(self._world.plan.solid, x, y, min(radius_m, 10.0), facing=facing))
 
     def go_to_open_floor(self) -> Steps:
         """Drive to the nearest spot that has room to turn, and to spare."""
