@@ -11,10 +11,11 @@ from skills.estimation.sonar_model import HEMMED_IN_M, HEMMED_IN_SHARE
 from skills.world.position import Echo
 
 LISTENING_CYCLES, PATIENT_CYCLES = 7, 60  # for each sonar to fire twice; and for the robot to turn as well
+NEARBY_CYCLES, JUDGING_CYCLES = 25, 5  # before it searches the whole floor; and between two looks at that
 FEWEST_READINGS, ALL_ROUND_READINGS = 7, 36
 POSSIBLE_SHARE, LIKELY_SHARE, SURE_SHARE = 0.05, 0.9, 0.99
 GOOD_FIT, FAIR_FIT, SHORT_FIT = 0.5, 0.3, -0.55  # in nats a reading; the last is that of short echoes alone
-POOR_FIT, AS_RECKONED_M = -0.12, 0.6
+RIVAL_FIT, POOR_FIT, AS_RECKONED_M = 0.6, -0.12, 0.6
 SLIGHT_LEAD_NATS, CLEAR_ODDS = 1.5, 2.0
 LEAST_NATS, AMPLE_NATS = 10.0, 40.0  # by which a place must beat a room that is not on the map
 # Where so many echoes are near, any corner of the map fits quite well, and a rival must fit better still.
@@ -26,41 +27,44 @@ class FindingBySonar(Finding):
     def __init__(self, premises: Premises, rays: Rays, last: Estimate, trust: Trust) -> None:
         self._premises, self._search = premises, PoseSearch(premises, rays, last[0], trust)
         (self._reckoned, self._covariance), self._trust, self._cycles = last, trust, 0
+        self._due_cycle = LISTENING_CYCLES
 
     def update(self, step: Pose, echoes: Sequence[Echo]) -> Estimate | None:
         search, self._cycles = self._search, self._cycles + 1
         self._reckoned = self._reckoned.compose(step)
         search.leg.move(step)
         search.leg.hear(echoes)
-        if not search.weigh() or self._cycles < LISTENING_CYCLES:
+        if not search.weigh() or self._cycles < self._due_cycle:
             return None
+        self._due_cycle = self._cycles + JUDGING_CYCLES * search.is_wide
         if self._trust and search.leg.is_first:
             said, rival = search.centre_and_rival()
             if self._stands(said, rival):
-                # Echoes may not show how far along a corridor it is, so it grows no surer than it was.
-                return said.pose, said.covariance + self._covariance
+                return self._no_surer(said)
         if not search.is_wide:
-            if self._trust is not Trust.UNCHECKED or self._cycles > 3 * LISTENING_CYCLES:
+            if self._cycles > NEARBY_CYCLES:
                 search.widen()
             return None
         return self._judge_whole_floor() if self._has_heard_all() else None
 
+    def _no_surer(self, place: Place) -> Estimate:
+        """Echoes may not show how far along a corridor the robot is, so it grows no surer than it was."""
+        return place.pose, place.covariance + self._covariance
+
     def _judge_whole_floor(self) -> Estimate | None:
         search, forbidden = self._search, self._premises.forbidden
-        (best,) = search.likeliest(1)
+        best = search.likeliest()
         needed_nats = min(max(GOOD_FIT * search.readings, LEAST_NATS), AMPLE_NATS)
         if best.share > SURE_SHARE and best.fit > needed_nats and self._premises.is_floor(best.pose):
             return best.pose, best.covariance
-        # Among moved and open furniture no place fits well, and that is no reason to think of a kidnap.
         is_as_reckoned = self._trust and math.dist(best.pose[:2], self._reckoned[:2]) < AS_RECKONED_M
-        has_tried = not search.leg.is_first or self._cycles > 2 * PATIENT_CYCLES
         if (
             is_as_reckoned
-            and has_tried
             and best.share > LIKELY_SHARE
             and best.fit > POOR_FIT * search.readings
+            and not search.leg.is_first
         ):
-            return best.pose, best.covariance + self._covariance
+            return self._no_surer(best)
         self.may_roam = forbidden is None or (
             best.fit > FAIR_FIT * search.readings and search.share_near(forbidden, GUARDED_M) < RISKED_SHARE
         )
@@ -86,5 +90,12 @@ class FindingBySonar(Finding):
             and rival.fit < HEMMED_IN_FIT * count
         ):
             return True
-        is_unrefuted = said.share > CLEAR_ODDS * rival.share and said.fit >= SHORT_FIT * count
-        return is_unchecked and is_unrefuted and search.is_wide and self._has_heard_all()
+        if is_unchecked and not count and self._has_heard_all():  # nothing is in range to check it by
+            return True
+        if not (search.is_wide and self._has_heard_all()):
+            return False
+        if is_unchecked:
+            return said.share > CLEAR_ODDS * rival.share and said.fit >= SHORT_FIT * count
+        # Among moved and open furniture no place fits well. If it cannot go and see, that must do.
+        is_unrivalled = rival.fit < RIVAL_FIT * count or rival.share < LIKELY_SHARE
+        return self._cycles > 3 * PATIENT_CYCLES and is_unrivalled and said.fit > POOR_FIT * count

@@ -145,17 +145,13 @@ class PoseSearch:
         )
         return not self._is_weighing
 
-    def likeliest(self, count: int) -> list[Place]:
-        """Places that are rivals of each other, best first."""
-        weights = self._posterior()
-        return [self._take_place(weights, *divmod(int(weights.argmax()), HEADINGS)) for _ in range(count)]
+    def likeliest(self) -> Place:
+        return self._take_best(self._posterior())
 
     def centre_and_rival(self) -> tuple[Place, Place]:
         """The place where the robot was said to be, and the likeliest other one."""
         weights = self._posterior()
-        return self._take_place(weights, 0, 0), self._take_place(
-            weights, *divmod(int(weights.argmax()), HEADINGS)
-        )
+        return self._take_place(weights, 0, 0), self._take_best(weights)
 
     def share_near(self, field: Field, distance_m: float) -> float:
         """The probability that the leg began this near to what a field measures."""
@@ -209,6 +205,9 @@ class PoseSearch:
         _fill_posterior(self._prior, self._likelihoods, power, self._weights)
         self._weights /= self._weights.sum() + 1e-300
         return self._weights
+
+    def _take_best(self, weights: Floats) -> Place:
+        return self._take_place(weights, *divmod(int(weights.argmax()), HEADINGS))
 
     def _take_place(self, weights: Floats, spot: int, heading: int) -> Place:
         """Sums up the poses round this one, and takes them out of `weights`."""

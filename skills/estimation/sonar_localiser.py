@@ -81,7 +81,8 @@ class SonarLocaliser(Localiser):
     def _follow(self, echoes: list[Echo]) -> None:
         for _, mount, range_m in echoes:
             if range_m > MAX_RANGE_M:
-                self._suspicion.note_silence(self._filter.expects_echo(mount))
+                if self._filter.expects_echo(mount):
+                    self._suspicion.note_missing_echo(self.pose.compose(mount).to_world(1, 0))
                 continue
             if self._echoes_at_rest < ECHOES_AT_REST:
                 self._echoes_at_rest += 1

@@ -6,7 +6,7 @@ from collections import deque
 from config.geometry import Point
 from skills.estimation.sonar_model import BEHIND, EXPLAINED, HEMMED_IN_M, LONG, MIRRORED, SHORT
 
-KEPT_SHARE, LIMIT = 0.99, 10.0
+KEPT_SHARE, LIMIT = 0.99, 8.0
 # Near, short echoes alone never reach the limit, since boxes that are not on the map may stand all round.
 WEIGHTS = {EXPLAINED: -0.8, SHORT: 0.09, BEHIND: 0.09}
 FAR_SHORT_WEIGHT, MISSING_WEIGHT = 0.22, 0.7
@@ -33,8 +33,9 @@ class Suspicion:
     def clear(self) -> None:
         self._sum = 0.0
 
-    def note_silence(self, was_echo_due: bool) -> None:
-        self._sum += MISSING_WEIGHT * was_echo_due
+    def note_missing_echo(self, spot: Point) -> None:
+        """A sonar that has never heard anything says nothing by its silence."""
+        self._sum += MISSING_WEIGHT * self._novelty(spot) * (self._echoes > FIRST_ECHOES)
 
     def note_scan(self, score: float, returns: int) -> None:
         weight = SCAN_WEIGHT * (POOR_SCAN * returns - score) / max(returns, FEWEST_RETURNS)
@@ -48,12 +49,16 @@ class Suspicion:
             weight = WEIGHTS[verdict]
         if verdict == SHORT and range_m > HEMMED_IN_M:
             weight = FAR_SHORT_WEIGHT
-        if verdict in (SHORT, BEHIND):  # one box that is not on the map is little reason to doubt twice
-            if any(math.dist(spot, each) < SAME_THING_M for each in self._strays):
-                weight *= REPEATED_SHARE
-            else:
-                self._strays.append(spot)
+        if verdict != EXPLAINED:
+            weight *= self._novelty(spot)
         self._sum = max(KEPT_SHARE * self._sum + weight, 0.0)
         self._echoes = min(self._echoes + 1, USUAL_ECHOES)
         for kind, share in self._shares.items():
             self._shares[kind] += ((verdict == kind) - share) / self._echoes
+
+    def _novelty(self, spot: Point) -> float:
+        """One box that is not on the map, or one wall that mirrors, is little reason to doubt twice."""
+        if any(math.dist(spot, each) < SAME_THING_M for each in self._strays):
+            return REPEATED_SHARE
+        self._strays.append(spot)
+        return 1.0

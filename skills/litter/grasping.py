@@ -43,6 +43,15 @@ def _target(robot: Robot, litter_type: str, item_id: str | None) -> Item | None:
     return min(wanted, key=lambda item: math.dist(item.position, robot.pose[:2]), default=None)
 
 
+def _unconfirmed_m(robot: Robot) -> float:
+    """A fixed camera that is nearly level loses sight of an item sooner."""
+    return max(UNCONFIRMED_M, robot.world.body.blind_m + 0.02)
+
+
+def _stand_off_m(robot: Robot) -> float:
+    return min(robot.world.body.tip_m + CONFIRM_M + _unconfirmed_m(robot) - UNCONFIRMED_M, NEAR_M - 0.1)
+
+
 def _touchable(robot: Robot, item: Item, through_litter: bool) -> list[Item]:
     return robot.world.litter.near(item.position, HEAP_M) if through_litter else [item]
 
@@ -104,7 +113,7 @@ class Approach(Routine):
     def _is_walled_in(self, item: Item) -> bool:
         """Whether the map alone leaves no room for even the shallowest grip, with nothing to spare."""
         world, body = self.robot.world, self.robot.world.body
-        span_m = body.load_m + GRIPS_M[-1][1], body.tip_m + CONFIRM_M
+        span_m = body.load_m + GRIPS_M[-1][1], _stand_off_m(self.robot)
         return not self.robot.driver.run_in(
             world.plan.off_limits, body.grasping_outline, item.position, span_m, BAREST_MARGIN_M
         )
@@ -125,7 +134,7 @@ class Approach(Routine):
     def _goal(self, item: Item) -> Goal | None:
         world, body = self.robot.world, self.robot.world.body
         blocked_rad = [math.radians(fact[2]) for fact in self.memory.match(("blocked-from", item.id, ANY))]
-        stand_off_m = body.tip_m + CONFIRM_M
+        stand_off_m = _stand_off_m(self.robot)
         touchable = _touchable(self.robot, item, self.through_litter)
         field = world.obstacles.round_about(
             item.position, stand_off_m + body.swing_m + 0.25, without=touchable
@@ -241,7 +250,7 @@ class Pickup(Routine):
                 self._shun_this_side(item)
                 return LOST if item.hits < hits + 2 else "unsure"
             robot.head.watch(item.position)
-            room_m = self._gap_m(item) - UNCONFIRMED_M
+            room_m = self._gap_m(item) - _unconfirmed_m(robot)
             if room_m > 0.05 and not robot.state.is_still:
                 self._steer_at(item, min(robot.driver.speed_to_stop_in(room_m), RUN_IN_M_S))
             yield
