@@ -40,7 +40,7 @@ class Ros2Base:
         self.history = self._odometry = _Odometry(math.radians(settings.camera.fixed_tilt_deg))
         self._scans = ScanReader(settings)
         self._battery_heard_s: list[float] = []
-        self._battery_due_s = math.inf
+        self._battery_due_s, self._full_percentage = math.inf, 1
         self._connected_s = 0.0
         self._speeds = (0.0, 0.0)
 
@@ -97,7 +97,8 @@ class Ros2Base:
         # The standard says 0 to 1, and NaN if unmeasured. TurtleBot3 gives 0 to 100, and many leave it at 0.
         state.battery_share = None
         if 0 < percentage < math.inf:
-            state.battery_share = min(percentage / 100 if percentage > 1.05 else percentage, 1.0)
+            self._full_percentage = 100 if percentage > 1.05 else self._full_percentage
+            state.battery_share = min(percentage / self._full_percentage, 1.0)
         self._battery_heard_s = [*self._battery_heard_s[-9:], now_s]
         if gaps_s := [later - earlier for earlier, later in pairwise(self._battery_heard_s)]:
             self._battery_due_s = now_s + max(_BATTERY_SILENT_S, _BATTERY_SILENT_GAPS * max(gaps_s))

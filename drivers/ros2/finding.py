@@ -9,16 +9,15 @@ from pydantic import ValidationError
 from config.robot import RobotSettings
 from drivers.ros2 import messages
 from drivers.ros2.clocks import RobotClock
-from drivers.ros2.graph import IMAGES, MESSAGE_S, OPTIONAL_S, Graph, MissingError, listed, matching
+from drivers.ros2.graph import MESSAGE_S, OPTIONAL_S, Graph, MissingError, listed, matching
 from drivers.ros2.images import Lens, Rectifier, read_image
-from drivers.ros2.messages import Message
+from drivers.ros2.messages import COMMANDS, IMAGES, Message
 from drivers.ros2.mountings import camera_mounting, laser_mounting
 from drivers.ros2.names import full_name
 from drivers.ros2.parts import Camera, Input, Laser, Wheels
 from drivers.ros2.scans import MOST_BEAMS, read_beams
 from drivers.ros2.transforms import Matrix
 
-_COMMANDS = (messages.TWIST, messages.TWIST_STAMPED)
 _WIDEST_OFFSET_M = 0.05
 _DESCRIBE = "or describe it in the robot file, under `camera:` with `head: fixed`"
 
@@ -58,15 +57,16 @@ class Finder:
     def wheels(self) -> Wheels:
         graph, node = self.graph, self.graph.node
         topic = full_name(self.settings.ros2.command_topic, graph.namespace)
-        if not (found := graph.discover(lambda: matching(node.subscribers(), topic, _COMMANDS))):
-            detail = graph.absence(f"nothing subscribes to {topic}", node.subscribers(), topic, _COMMANDS)
+        if not (found := graph.discover(lambda: matching(node.subscribers(), topic, COMMANDS))):
+            detail = graph.absence(f"nothing subscribes to {topic}", node.subscribers(), topic, COMMANDS)
             raise MissingError("commands", detail, "start the robot's driver, or set `ros2.command_topic`")
-        if matching(node.publishers(), topic, _COMMANDS):
+        if matching(node.publishers(), topic, COMMANDS):
             detail = f"another program also publishes {topic}"
             self.notes.append(MissingError("commands", detail, "stop it, or put a multiplexer between"))
         return Wheels(node, topic, sorted({each.kind for each in found}))
 
     def battery(self) -> Input:
+        """It is not waited for, since many robots have none, or report it seldom."""
         topic = full_name(self.settings.ros2.battery_topic, self.graph.namespace)
         return Input(self.graph.node, topic, messages.BATTERY)
 
@@ -122,9 +122,7 @@ class Finder:
         if not (images := self.graph.discover(self.graph.colour_images, OPTIONAL_S)):
             detail = f"no colour image is published under {self.graph.namespace}/"
             if self._is_camera_described:
-                raise MissingError(
-                    "camera", detail, "start its driver, or give `--camera` a source or `none`"
-                )
+                raise MissingError("camera", detail, "start its driver, or give `--camera none`")
             remedy = "without one, the robot can only drive, and cannot avoid what is below its laser"
             self.notes.append(MissingError("camera", detail, remedy))
             return None

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from config.errors import InputError
 from drivers.ros2 import messages
-from drivers.ros2.messages import Message
+from drivers.ros2.messages import IMAGES, Message
 from drivers.ros2.names import full_name
 from drivers.ros2.node import Endpoint, Node
 from drivers.ros2.parts import Input
@@ -17,7 +17,6 @@ OPTIONAL_S = 2.5  # for one that may not be
 MESSAGE_S = 3.0
 _SETTLING_S, _POLL_S = 0.3, 0.02
 _MOST_LISTED = 6
-IMAGES = (messages.COMPRESSED_IMAGE, messages.IMAGE)
 _NO_COLOUR = re.compile(r"depth|disparity|infra|(?<![a-z])ir(?![a-z])|stereo|image_mono|theora|zstd", re.I)
 
 Result = TypeVar("Result")

@@ -12,6 +12,7 @@ ODOMETRY, TRANSFORMS = "nav_msgs/msg/Odometry", "tf2_msgs/msg/TFMessage"
 SCAN, BATTERY = "sensor_msgs/msg/LaserScan", "sensor_msgs/msg/BatteryState"
 IMAGE, COMPRESSED_IMAGE = "sensor_msgs/msg/Image", "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
+COMMANDS, IMAGES = (TWIST, TWIST_STAMPED), (COMPRESSED_IMAGE, IMAGE)
 CHARGING, DISCHARGING = 1, 2  # a battery's `power_supply_status`
 TYPES = get_typestore(Stores.ROS2_JAZZY)
 

@@ -34,7 +34,9 @@ class TransformTree:
     def mounting(self, frame: str, base_frame: str) -> Matrix | None:
         """As `find`, with heights from the floor: `base_link` is often at the axle, or above it."""
         matrix = self.find(frame, base_frame)
-        folder, slash, _ = base_frame.rpartition("/")
+        folder, slash, name = base_frame.rpartition("/")
+        if matrix is None and name == _FLOOR_FRAME:  # by convention, the one is straight above the other
+            return self.find(frame, f"{folder}{slash}base_link")
         floor = self.find(folder + slash + _FLOOR_FRAME, base_frame)
         if matrix is not None and floor is not None:
             matrix[2, 3] -= floor[2, 3]

@@ -56,8 +56,9 @@ def search(
     namespace, camera_topic = full_namespace(ros2_name(robot) or ""), ros2_name(camera)
     topics = settings.ros2
     scan_topic = laser_topic(laser, topics.scan_topic) or topics.scan_topic
-    for name in (topics.command_topic, topics.odometry_topic, topics.battery_topic, scan_topic, camera_topic):
-        full_name(name or "unnamed", namespace)  # a slip is refused before any waiting
+    names = [topics.command_topic, topics.odometry_topic, topics.battery_topic, scan_topic]
+    for name in [*names, camera_topic] if camera_topic else names:
+        full_name(name, namespace)  # a slip is refused before any waiting
     node = join()
     undo.callback(node.close)
     finder = Finder(Graph(node, namespace), settings)
@@ -80,8 +81,10 @@ def search(
         detail = f"the process that stops the robot if this one dies cannot reach {wheels.topic}"
         finder.missing.append(MissingError("commands", detail, "check the network, and try again"))
     if settings.body == BodySettings():
+        length_m, width_m = settings.body.front_m + settings.body.rear_m, settings.body.width_m
+        detail = f"it is taken to be a Pioneer's, {length_m:.2f} by {width_m:.2f} m"
         remedy = "if the robot is larger, or must pass narrower gaps, set `body` in a robot file"
-        finder.notes.append(MissingError("body", "it is taken to be a Pioneer's, 0.51 by 0.425 m", remedy))
+        finder.notes.append(MissingError("body", detail, remedy))
     return Search(finder, odometry, wheels, found_laser, found_camera)
 
 

@@ -14,7 +14,8 @@ from drivers.ros2.discovery import RANGE, Discovery, read_domain
 from drivers.ros2.names import full_name, full_namespace
 from drivers.ros2.node import Node
 from drivers.sim.body import STEP_S
-from drivers.sim.serving.ros2_robot import ServedLaser, ServedRobot
+from drivers.sim.serving.ros2_robot import ServedRobot
+from drivers.sim.serving.ros2_sensors import ServedLaser
 from drivers.sim.serving.server import LONGEST_CATCH_UP_S
 from drivers.sim.world import World
 from robot_app.hardware.options import ROS2

@@ -41,6 +41,7 @@ def test_heights_are_from_the_floor_through_any_chain_and_a_circle_ends():
     [scan, *_] = transforms = overhear(Bus(room()), "/tf_static", messages.TRANSFORMS).transforms
     tree = TransformTree()
     tree.add(transforms)
+    assert tree.mounting("base_scan", "base_footprint")[:3, 3] == pytest.approx([0.02, 0, 0.3])
     scan.header.frame_id, scan.child_frame_id = "/base_footprint", "base_link"
     tree.add([scan])
     assert tree.mounting("base_scan", "base_link")[:3, 3] == pytest.approx([0.02, 0, 0.6])

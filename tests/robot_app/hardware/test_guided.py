@@ -39,6 +39,13 @@ def test_a_fixed_camera_is_calibrated_at_the_distances_that_it_shows(tmp_path):
     assert fit.lens_height_m == pytest.approx(0.2, abs=0.02)
 
 
+def test_capture_moves_an_object_out_to_where_a_fixed_camera_shows_it(tmp_path):
+    settings = RobotSettings(camera={"head": "fixed", "fixed_tilt_deg": 0, "lens_height_m": 0.3})
+    robot = AttendedRobot(tmp_path, settings)
+    views, _ = guided_capture(Workbench(robot, settings, "robot", uses_head=True), ["pepsican"], robot.ask)
+    assert len(views) == 5 and "0.8 m" in robot.instructions[1]
+
+
 def test_calibration_distrusts_a_misplaced_can(tmp_path):
     robot = AttendedRobot(tmp_path, RobotSettings(), misplace=lambda metres: 0.9 if metres == 0.7 else metres)
     assert not guided_calibration(bench(robot), robot.ask).is_trusted
