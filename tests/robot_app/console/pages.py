@@ -1,5 +1,7 @@
 """Ways to make a page and to wait for it."""
 
+import re
+
 from robot_app.console.page import write_shareable_page
 from robot_app.console.recording import Recording
 from robot_app.session.log.reader import LogReader
@@ -26,3 +28,11 @@ def wait_for_text(page, selector, text):
 
 def wait_for_status(page, text):
     wait_for_text(page, "#status", text)
+
+
+def address_from(process):
+    """The address that a command prints for its page."""
+    for line in process.stdout:
+        if found := re.search(r"http://\S+", line):
+            return found[0]
+    raise AssertionError(process.stderr.read())

@@ -26,8 +26,18 @@ export async function paintFrame(id, base64, [left, top, width, height] = WHOLE_
   return { context, locate };
 }
 
+let paintedFrame = "";
+
 /** @param {Scene} scene */
 export async function drawCamera({ t, frame, matches = [] }) {
+  const ageS = frame ? t - frame.seconds : 0;
+  const age = ageS > OLD_FRAME_S ? `, ${ageS.toFixed(1)} s earlier` : "";
+  showText("frame-time", frame ? `Frame of ${clockText(frame.seconds)}${age}` : "No frame");
+  byId("frame-time").className = age && "warn";
+  const wanted = JSON.stringify([frame?.seconds, matches]);
+  if (wanted === paintedFrame) return;
+  paintedFrame = wanted;
+
   const [camera, edges] = await Promise.all([
     paintFrame("camera", frame?.jpeg),
     paintFrame("edges", frame?.edges),
@@ -35,10 +45,6 @@ export async function drawCamera({ t, frame, matches = [] }) {
   Object.assign(edges.context, { fillStyle: "#a9bdd6", globalCompositeOperation: "multiply" });
   if (frame) edges.context.fillRect(0, 0, edges.context.canvas.width, edges.context.canvas.height);
   edges.context.globalCompositeOperation = "source-over";
-  const ageS = frame ? t - frame.seconds : 0;
-  const age = ageS > OLD_FRAME_S ? `, ${ageS.toFixed(1)} s earlier` : "";
-  showText("frame-time", frame ? `Frame of ${clockText(frame.seconds)}${age}` : "No frame");
-  byId("frame-time").className = age && "warn";
 
   for (const [type, score, box, , distanceM] of matches.toReversed()) {
     const [x, y, width, height] = camera.locate(box);

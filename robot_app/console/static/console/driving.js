@@ -49,7 +49,10 @@ export class HandDriving {
       goLive();
       this.#send();
     };
-    guardAgainstSlips(byId("hand-back")).onclick = () => controls.send({ type: "order", kind: "hand-back" });
+    guardAgainstSlips(byId("hand-back")).onclick = () => {
+      this.#held.clear(); // or its next repeat would take the wheels again
+      controls.send({ type: "order", kind: "hand-back" });
+    };
     const press = (/** @type {string | number} */ what, /** @type {string} */ direction) => {
       if (!this.#mayDrive) return;
       goLive();

@@ -10,11 +10,12 @@ const sayingsOf = eventFilter(([, kind]) => kind === "say");
  * @param {Overview} overview
  * @param {boolean} isPresent
  */
-function drawDoing({ t, tasks = [], doing = [] }, overview, isPresent) {
+function drawDoing({ t, heldBy, tasks = [], doing = [] }, overview, isPresent) {
   const [step = "nothing", ...above] = doing.map((id) => tasks.find((task) => task.id === id)?.call);
   const failure = failuresOf(overview).find(([seconds]) => seconds === t);
   const report = t === overview.end ? overview.report : null;
-  let [title, text, tone] = [isPresent ? "Doing now" : `Doing at ${clockText(t)}`, step, ""];
+  const verb = heldBy === "pause" || heldBy === "emergency-stop" ? "Held" : "Doing";
+  let [title, text, tone] = [`${verb} ${isPresent ? "now" : `at ${clockText(t)}`}`, step, ""];
   let detail = above.length ? `for ${above.join(" ‹ ")}` : "";
   if (report) [title, text, tone] = ["The end", report.lines[0], report.headline.tone ?? ""];
   else if (failure && !isPresent) [title, text, tone] = [`Failure at ${clockText(t)}`, failure[2], "bad"];
@@ -37,6 +38,8 @@ export function drawGlance(scene, overview, session, { isPresent, selected, sele
 
   const items = itemsAt(overview, scene.t).filter((item) => item.isCounted);
   showText("delivered", `${items.filter((item) => item.isDelivered).length} of ${items.length} found`);
+  const staged = scene.things?.filter(([kind]) => session.types.includes(kind)).length;
+  showText("staged", staged ? `the simulator has ${staged}` : "");
   const pips = items.map(({ id, type, isDelivered }) => ({
     id,
     type,
@@ -56,7 +59,7 @@ export function drawGlance(scene, overview, session, { isPresent, selected, sele
   byId("said-card").hidden = !said;
   if (said) {
     showText("said-title", `Said at ${clockText(said[0])}`);
-    showText("said", said[2]);
+    showText("said", said[2].replace(/^says: /, ""));
   }
 }
 

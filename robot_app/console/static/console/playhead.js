@@ -16,6 +16,7 @@ export class Playhead {
   #log;
   #redraw;
   #lastTickMs = 0;
+  #nextTick = 0;
   #stepping = Promise.resolve();
 
   /**
@@ -32,7 +33,6 @@ export class Playhead {
     byId("next-failure").onclick = () => this.#goToFailure(1);
     byId("follow").onclick = this.follow;
     document.onkeydown = (event) => this.#key(event);
-    requestAnimationFrame(this.#tick);
   }
 
   /** Parks the view at a moment. */
@@ -81,17 +81,18 @@ export class Playhead {
     this.isPlaying = !this.isPlaying && !this.isFollowing;
     this.#lastTickMs = performance.now();
     this.seek(this.isPlaying && this.time >= this.#end && !this.#log.overview.live ? 0 : this.time);
+    cancelAnimationFrame(this.#nextTick);
+    this.#tick();
   }
 
   #tick = () => {
-    if (this.isPlaying) {
-      const [nowMs, rate] = [performance.now(), Number(selectById("rate").value)];
-      this.seek(this.time + (Math.min(nowMs - this.#lastTickMs, LONGEST_TICK_MS) / 1000) * rate);
-      this.#log.prefetch(this.time + rate / 2);
-      this.#lastTickMs = nowMs;
-      if (this.time >= this.#end) this.follow();
-    }
-    requestAnimationFrame(this.#tick);
+    if (!this.isPlaying) return;
+    const [nowMs, rate] = [performance.now(), Number(selectById("rate").value)];
+    this.seek(this.time + (Math.min(nowMs - this.#lastTickMs, LONGEST_TICK_MS) / 1000) * rate);
+    this.#log.prefetch(this.time + rate / 2);
+    this.#lastTickMs = nowMs;
+    if (this.time >= this.#end) this.follow();
+    this.#nextTick = requestAnimationFrame(this.#tick);
   };
 
   /**

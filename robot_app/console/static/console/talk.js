@@ -35,11 +35,15 @@ export class Talk {
     byId("tell-form").hidden = !(live && mayCommand);
     byId("ask").hidden = !(live && ask);
     if (!ask) return;
-    if (ask.number !== this.#question) inputById("answer").value = "";
+    if (ask.number !== this.#question) {
+      inputById("answer").value = "";
+      byId("ask").scrollIntoView({ block: "nearest" });
+    }
     this.#question = ask.number;
     showText("ask-text", ask.text);
     byId("free-answer").hidden = ask.choices.length > 0 || !mayCommand;
-    showList("choices", mayCommand ? ask.choices : [], (choice) =>
+    const choices = mayCommand ? ask.choices.map((choice) => ({ choice, question: ask.number })) : [];
+    showList("choices", choices, ({ choice }) =>
       guardAgainstSlips(newButton("", () => this.#answer(choice), choice)),
     );
   }

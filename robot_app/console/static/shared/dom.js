@@ -71,28 +71,43 @@ export function showChip(id, { text = "", tone = "" } = {}) {
   byId(id).className = `chip ${tone}`;
 }
 
-/** @type {Map<string, string>} */
-const shownRows = new Map();
+/** @type {WeakMap<Element, string>} */
+const shownRows = new WeakMap();
 
 /**
- * Leaves a list alone while its rows are unchanged, and otherwise keeps the keyboard's place in it.
- * Returns whether the list changed.
+ * Rows that are unchanged keep their elements, so that a click, a selection or the focus outlasts the
+ * change of another. Returns whether the list changed.
  * @template Row
  * @param {string} id
  * @param {Row[]} rows
  * @param {(row: Row) => HTMLElement} render
  */
 export function showList(id, rows, render) {
-  const signature = JSON.stringify(rows.slice(0, MAX_ROWS + 1));
-  if (shownRows.get(id) === signature) return false;
-  shownRows.set(id, signature);
   const list = byId(id);
-  const buttons = () => [...list.querySelectorAll("button")];
-  const focused = buttons().findIndex((button) => button.matches(":focus"));
-  const words = buttons()[focused]?.textContent;
-  list.replaceChildren(...rows.slice(0, MAX_ROWS).map(render));
-  if (rows.length > MAX_ROWS) list.append(element("li", "aside", `Only the first ${MAX_ROWS} are shown.`));
-  if (focused >= 0) (buttons().find((button) => button.textContent === words) ?? buttons()[focused])?.focus();
+  const before = [...list.children];
+  const spare = new Map(before.map((node) => [shownRows.get(node), node]));
+  const nodeFor = (/** @type {string} */ key, /** @type {() => HTMLElement} */ make) => {
+    const node = spare.get(key) ?? make();
+    spare.delete(key);
+    shownRows.set(node, key);
+    return node;
+  };
+  const nodes = rows.slice(0, MAX_ROWS).map((row) => nodeFor(JSON.stringify(row), () => render(row)));
+  const cut = `Only the first ${MAX_ROWS} are shown.`;
+  if (rows.length > MAX_ROWS) nodes.push(nodeFor(cut, () => element("li", "aside", cut)));
+  const keys = (/** @type {Element[]} */ some) => some.map((node) => shownRows.get(node)).join();
+  if (keys(nodes) === keys(before)) return false;
+
+  const focused = list.querySelector("button:focus");
+  const kept = new Set(nodes);
+  for (const node of before) if (!kept.has(node)) node.remove();
+  nodes.forEach((node, index) => {
+    if (list.children[index] !== node) list.insertBefore(node, list.children[index] ?? null);
+  });
+  const successor = [...list.querySelectorAll("button")].find(
+    (each) => each.textContent === focused?.textContent,
+  );
+  if (focused && !focused.isConnected) successor?.focus();
   return true;
 }
 
