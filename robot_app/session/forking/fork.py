@@ -42,7 +42,9 @@ class _PartedError(Exception):
         self.part, self.agreed_s = part, agreed_s
 
 
-class _PreparedSession(Session):
+class _ForkedSession(Session):
+    """Its setup comes from a log rather than from files, and it may follow that log at first."""
+
     def __init__(
         self, setup: Setup, additions: Additions, origin: fmt.Fork, world: Mission | None = None
     ) -> None:
@@ -76,12 +78,8 @@ class Fork:
         if not moment.cycles:
             raise InputError(f"{reader.path}: the log holds no cycle to go on from")
         if preamble.simulation is None:
-            why = (
-                "an earlier release wrote that log"
-                if preamble.robot == "sim"
-                else "that log is a real robot's"
-            )
-            return self._estimate(setup, moment, why)
+            source = "an earlier release" if preamble.robot == "sim" else "a real robot"
+            return self._estimate(setup, moment, f"that log is {source}'s")
         edited = changed_skill_files(preamble, self._additions)
         if self._additions.models_path and setup.library.to_bytes() != reader.models:
             edited.append("the model library")
@@ -93,27 +91,20 @@ class Fork:
             why = f"that is earlier than asked, since {' or '.join(edited)} then changes the run"
             with suppress(_PartedError):
                 return self._exact(setup, read_moment(reader, agreed_s), True, why)
-        return self._estimate(
-            setup, moment, f"today's {part} repeats that log only as far as {agreed_s:.1f} s"
-        )
+        why = f"today's {part} repeats that log only as far as {agreed_s:.1f} s"
+        return self._estimate(setup, moment, why)
 
     def _exact(self, setup: Setup, moment: Moment, has_other_edits: bool, why: str = "") -> Report:
         reader, preamble = self._reader, self._reader.preamble
         sources = with_edits(moment.sources, self._edits)
         world = logged_settings(reader, preamble.world, Mission) if preamble.world else None
-        before, after = definitions(moment.sources), definitions(sources)
-        under_way = [
-            call for call in moment.running.values() if before.get(name_of(call)) != after.get(name_of(call))
-        ]
-        origin = fmt.Fork(reader.path.name, moment.time_s, why=why, under_way=tuple(under_way))
+        origin = fmt.Fork(reader.path.name, moment.time_s, why=why, under_way=_edited_tasks(moment, sources))
         try:
-            session = _PreparedSession(setup, self._additions, origin, world)
+            session = _ForkedSession(setup, self._additions, origin, world)
             simulation = logged_simulation(reader)
             simulator = session.stage(simulation)
-        except (InputError, RapError):
-            raise _PartedError(
-                "program", 0.0
-            ) from None  # if the user's files are at fault, the estimate says so
+        except (InputError, RapError):  # if the user's files are at fault, the estimate will say so
+            raise _PartedError("program", 0.0) from None
         reloads = []
         if _texts(sources) != _texts(moment.sources):
             build_controller(replace(setup, rap_sources=sources))  # it refuses what `run` would refuse
@@ -138,7 +129,7 @@ class Fork:
         own = with_edits([source for source in moment.sources if not is_shipped(source)], self._edits)
         setup = replace(setup, mission=mission, rap_sources=(*shipped_sources(), *own))
         origin = fmt.Fork(self._reader.path.name, moment.time_s, estimate=True, why=why)
-        session = _PreparedSession(setup, self._additions, origin)
+        session = _ForkedSession(setup, self._additions, origin)
         return session.simulate(simulation, self._log_path, self._watchers(session))
 
 
@@ -153,6 +144,12 @@ def _reach(moment: Moment, follower: Follower, cycles: Generator[CycleOutput, No
         if end.value["reason"] == INTERRUPTED:
             raise KeyboardInterrupt from None
         raise _PartedError("controller", follower.agreed_s) from None
+
+
+def _edited_tasks(moment: Moment, sources: Sequence[Source]) -> tuple[str, ...]:
+    before, after = definitions(moment.sources), definitions(sources)
+    edited = {name for name, text in after.items() if text != before.get(name)}
+    return tuple(call for call in moment.running.values() if name_of(call) in edited)
 
 
 def _texts(sources: Sequence[Source]) -> list[str]:

@@ -102,9 +102,6 @@ def stage_moment(
         for order in orders
         if order.at >= moment.time_s or not order.task
     )
-    return (
-        mission.model_copy(update={"start": start, "expect": {}}),
-        stage_litter(floor, litter, logged).model_copy(
-            update={"kidnaps": (carried_there,), "operator": script}
-        ),
-    )
+    simulation = stage_litter(floor, litter, logged)
+    simulation = simulation.model_copy(update={"kidnaps": (carried_there,), "operator": script})
+    return mission.model_copy(update={"start": start, "expect": {}}), simulation

@@ -46,12 +46,8 @@ def write_mission(reader: LogReader, folder: Path, name: str) -> Written:
     files = {parts / "map.json": mission.floor_map.model_dump_json(exclude_defaults=True)}
     if robot := mission.robot.model_dump(mode="json", exclude_defaults=True):
         files[parts / "robot.yaml"] = _as_yaml(robot)
-    own_raps = [source for source in ending.sources if not is_shipped(source)]
-    names = [file_name(source) for source in own_raps]
-    for number, (rap_name, (_, text)) in enumerate(zip(names, own_raps, strict=True), 1):
-        # A folder is read in the order of its names, and a later RAP replaces an earlier one.
-        prefix = "" if names == sorted(set(names)) else f"{number:03}-"
-        files[parts / "raps" / f"{prefix}{_safe(rap_name).removesuffix('.rap')}.rap"] = text
+    raps = _own_raps(ending)
+    files |= {parts / "raps" / rap_name: text for rap_name, text in raps.items()}
     keys = {
         "map": f"{parts.name}/map.json",
         "robot": robot and f"{parts.name}/robot.yaml",
@@ -61,16 +57,23 @@ def write_mission(reader: LogReader, folder: Path, name: str) -> Written:
         "simulation": simulation.model_dump(mode="json", exclude_defaults=True),
         "expect": _expectations(mission, report, is_exact),
     }
-    files[path] = f"# From the log {_safe(reader.path.name)}.\n" + _as_yaml(
-        {k: v for k, v in keys.items() if v}
-    )
+    given = {key: value for key, value in keys.items() if value}
+    files[path] = f"# From the log {_safe(reader.path.name)}.\n{_as_yaml(given)}"
     for file, text in files.items():
         write_whole(file, text.encode())
-    return Written(path, parts / "raps" if own_raps else None, list(_caveats(reader, is_exact)))
+    return Written(path, parts / "raps" if raps else None, list(_caveats(reader, is_exact)))
+
+
+def _own_raps(ending: Moment) -> dict[str, str]:
+    """By file name. A folder is read in the order of its names, so they are numbered if that is wrong."""
+    sources = [source for source in ending.sources if not is_shipped(source)]
+    names = [f"{_safe(file_name(source)).removesuffix('.rap')}.rap" for source in sources]
+    if names != sorted(set(names)):
+        names = [f"{number:03}-{name}" for number, name in enumerate(names, 1)]
+    return {name: text for name, (_, text) in zip(names, sources, strict=True)}
 
 
 def _simulation(reader: LogReader, mission: Mission, ending: Moment, is_exact: bool) -> Simulation:
-    preamble = reader.preamble
     simulation = logged_simulation(reader)
     if not is_exact:
         # What the robot lost sight of, it most likely found again under another name.
@@ -82,7 +85,7 @@ def _simulation(reader: LogReader, mission: Mission, ending: Moment, is_exact: b
         "operator": (*simulation.operator, *typed_orders(orders, simulation)),
         "answers": (*answers, *simulation.answers[len(answers) :]),
     }
-    return simulation.model_copy(update={"seed": preamble.seed} | {k: v for k, v in script.items() if v})
+    return simulation.model_copy(update={"seed": reader.preamble.seed} | script)
 
 
 def _layout(mission: Mission) -> dict[str, Any]:

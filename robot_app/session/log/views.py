@@ -3,6 +3,7 @@
 The frames are `map`, `odom`, `base_link` and `camera`, which is optical: x right, y down and z ahead.
 """
 
+import cmath
 import math
 from collections.abc import Iterator, Sequence
 from itertools import cycle, pairwise
@@ -78,9 +79,7 @@ class Views:
         if telemetry.path is not None:
             yield "/path", _path(telemetry.path)
         if self._note_litter(output):
-            marks = [
-                (_RING + at, self._colours.get(kind, _OTHER_TYPE)) for _, kind, *at in sorted(self._litter)
-            ]
+            marks = [(_RING + at, self._colour(kind)) for _, kind, *at in sorted(self._litter)]
             yield "/litter", cloud(marks)
         self._echoes += [(x, y) for _, x, y in telemetry.sonar]
         if scan := telemetry.scan:
@@ -103,13 +102,10 @@ class Views:
 
     def _opening(self) -> Iterator[Message]:
         mission = self._mission
-        yield (
-            "/zones",
-            cloud(
-                (dotted(outline(zone.area)), self._colours[zone.takes[0]] if zone.takes else _OTHER_TYPE)
-                for zone in mission.zones.values()
-            ),
-        )
+        zones = [
+            (dotted(outline(zone.area)), self._colour(*zone.takes[:1])) for zone in mission.zones.values()
+        ]
+        yield "/zones", cloud(zones)
         if mission.has_camera:
             yield "/camera/calibration", _calibration(CameraView(mission.robot.camera))
 
@@ -124,31 +120,19 @@ class Views:
 
     def _transforms(self, pose: Pose, odometry: Pose, pan_rad: float, tilt_rad: float) -> FrameTransforms:
         odom, base, camera = self._tree.transforms
-        for transform, (x, y, heading_rad) in (
-            (odom, pose.compose(odometry.step_to(Pose(0, 0, 0)))),
-            (base, odometry),
-        ):
-            translation, rotation = transform.translation, transform.rotation
-            translation.x, translation.y = x, y
-            rotation.z, rotation.w = math.sin(heading_rad / 2), math.cos(heading_rad / 2)
+        _place(odom, *pose.compose(odometry.step_to(Pose(0, 0, 0))))
+        _place(base, *odometry)
         settings, translation, rotation = self._mission.robot.camera, camera.translation, camera.rotation
         translation.x, translation.z = settings.lens_forward_m, settings.lens_height_m
         # An optical frame that looks ahead is turned by -90 degrees about z, and then about x.
-        about_z = (pan_rad + math.radians(settings.pan_offset_deg - 90)) / 2
-        about_x = (tilt_rad + math.radians(settings.tilt_offset_deg - 90)) / 2
-        cos_z, sin_z, cos_x, sin_x = (
-            math.cos(about_z),
-            math.sin(about_z),
-            math.cos(about_x),
-            math.sin(about_x),
-        )
-        rotation.x, rotation.y, rotation.z, rotation.w = (
-            cos_z * sin_x,
-            sin_z * sin_x,
-            sin_z * cos_x,
-            cos_z * cos_x,
-        )
+        about_z = cmath.exp(0.5j * (pan_rad + math.radians(settings.pan_offset_deg - 90)))
+        about_x = cmath.exp(0.5j * (tilt_rad + math.radians(settings.tilt_offset_deg - 90)))
+        rotation.x, rotation.y = about_z.real * about_x.imag, about_z.imag * about_x.imag
+        rotation.z, rotation.w = about_z.imag * about_x.real, about_z.real * about_x.real
         return self._tree
+
+    def _colour(self, litter_type: str = "") -> Colour:
+        return self._colours.get(litter_type, _OTHER_TYPE)
 
     def _note_litter(self, output: fmt.Output) -> bool:
         """Whether the known litter has changed."""
@@ -173,6 +157,12 @@ def stamped(message: Any, time_ns: int) -> bytes:
         stamp.seconds, stamp.nanos = seconds, nanos
     encoded: bytes = message.SerializeToString()
     return encoded
+
+
+def _place(transform: FrameTransform, x: float, y: float, heading_rad: float) -> None:
+    translation, rotation = transform.translation, transform.rotation
+    translation.x, translation.y = x, y
+    rotation.z, rotation.w = math.sin(heading_rad / 2), math.cos(heading_rad / 2)
 
 
 def _calibration(view: CameraView) -> CameraCalibration:

@@ -99,9 +99,8 @@ def _stories_of(reader: LogReader, item: str) -> list[Story]:
     known = read_moment(reader, math.inf).stories.items
     if found := [story for story in known.values() if item.casefold() in (story.id, story.type)]:
         return found
-    way_out = (
-        suggest(item, [*known, *{story.type: 0 for story in known.values()}]) if known else "it knew of none"
-    )
+    names = [*known, *sorted({story.type for story in known.values()})]
+    way_out = suggest(item, names) if names else "it found no litter"
     raise InputError(f"{reader.path}: --item {item}: the robot knew of no such item; {way_out}")
 
 
