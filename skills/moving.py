@@ -145,7 +145,7 @@ class LookAround(Routine):
                 break
             angle_rad = wrap_angle(bearing_rad - robot.world.pose_soon.heading_rad)
             if self._has_no_room:
-                # See what the camera alone can, and leave the rest to another viewpoint.
+                # See what the head alone can show, and leave the rest to another viewpoint.
                 yield from self.wait_until(lambda: robot.head.gaze.best_search_pan() is None, 2.0)
                 break
             if abs(angle_rad) > EASY_PAN_RAD:

@@ -1,4 +1,4 @@
-"""The camera head. It only says whether it takes an order, so its angles are worked out from those."""
+"""The camera head. It says only whether it takes an order, so its angles are worked out from its orders."""
 
 import math
 from collections import deque

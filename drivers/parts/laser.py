@@ -24,24 +24,24 @@ class Laser:
         self.bearings_rad = _FAN.bearings_rad()
         self.bearings_rad.flags.writeable = False  # every scan shares it
         self._ranges_mm = np.zeros(len(self.bearings_rad))
-        self._received = 0
+        self._received: int | None = None  # beams since the last status packet; None if no more are due
         self._quiet_since_s = -math.inf
 
     def on_status(self) -> None:
-        """A scan follows its status packet, so one that is unfinished by the next has lost a piece."""
+        """A scan follows its status packet, which alone says where it was taken from."""
         self._received = 0
 
     def on_packet(self, body: bytes, now_s: float) -> NDArray[np.float64] | None:
         """Return the ranges in metres if this packet completes a scan."""
         piece = decode_piece(body)
-        if piece is None or piece.total != len(self._ranges_mm) or piece.first not in (0, self._received):
-            self._received = 0
+        if piece is None or piece.total != len(self._ranges_mm) or piece.first != self._received:
+            self._received = None
             return None
         self._received = piece.first + len(piece.ranges_mm)
         self._ranges_mm[piece.first : self._received] = piece.ranges_mm
         if self._received < piece.total:
             return None
-        self._received, self._quiet_since_s = 0, now_s
+        self._received, self._quiet_since_s = None, now_s
         ranges_m = self._ranges_mm / 1000
         ranges_m[(ranges_m == 0) | (ranges_m >= self.reach_m)] = math.inf
         return ranges_m

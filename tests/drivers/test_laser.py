@@ -67,10 +67,13 @@ def test_a_laser_changes_nothing_else_in_the_simulation():
 def test_a_scan_that_loses_a_packet_is_not_patched_from_the_next():
     laser = Laser(30.0)
     first, second = (PacketDecoder().feed(encode_scan(np.full(181, range_m))) for range_m in (1.0, 2.0))
+    laser.on_status()
     assert all(laser.on_packet(body, 0.0) is None for body in first[:3])
     laser.on_status()
     assert all(laser.on_packet(body, 0.1) is None for body in second[3:])
+    laser.on_status()
     assert [laser.on_packet(body, 0.2) for body in second][-1].tolist() == [2.0] * 181
+    assert all(laser.on_packet(body, 0.3) is None for body in first), "its status packet was lost"
 
 
 def test_any_bytes_give_a_piece_that_fits_its_scan_or_none():
