@@ -24,7 +24,6 @@ LEFT_WHEEL, RIGHT_WHEEL, LIFT_SERVO, PADDLE_MOTOR = range(4)
 # Geoms of the robot's body and paddles.
 ROBOT_GEOMS = ("body", "left paddle", "right paddle")
 _HALF_WALL_M = 0.005
-_ROLLING_FRICTION_M = {"paper": 0.008, "coffeecup": 0.004}
 
 
 def _numbers(values: Iterable[float]) -> str:
@@ -146,5 +145,5 @@ def _thing(number: int, prop: Prop) -> str:
       <freejoint/>
       <geom name="thing {number}" type="{thing.shape}" size="{_numbers(size)}" mass="{thing.mass_kg}"
             contype="2" conaffinity="2" condim="6"
-            friction="0.6 0.005 {_ROLLING_FRICTION_M.get(thing.type, 0.002)}"/>
+            friction="0.6 0.005 {thing.rolling_friction_m}"/>
     </body>"""
