@@ -3,13 +3,14 @@
 import math
 
 from config.geometry import Point
+from skills.framework.contract import Outcome
 from skills.routine import Routine, Steps
 
 LISTEN_S, PATIENCE_S = 1.0, 45.0
 TURN_RAD_S = 0.5
 STRIDE_M, WAYS = 2.4, 16
-ROOMY_M, ROAM_M_S, HELD_S = 0.55, 0.3, 0.4
-WEAVE_RAD, WEAVE_S, LOOK_DOWN_RAD = math.radians(16), 3.0, math.radians(-14)
+ROOMY_M, ROAM_M_S, HELD_S, GAINED_M = 0.55, 0.3, 0.4, 0.15
+WEAVE_RAD, WEAVE_S, LOOK_DOWN_RAD = math.radians(16), 3.0, math.radians(-16)
 NEW_GROUND_M = 3.0  # further than this from where it has been, a spot is no newer
 
 
@@ -46,21 +47,27 @@ class Relocalise(Routine):
             yield
         return None
 
+    def step(self) -> Outcome | None:
+        self.robot.aim_head(0.0, LOOK_DOWN_RAD)  # unless it weaves
+        return super().step()
+
     def _weave_to(self, spot: Point) -> Steps:
         """A smooth wall answers only a sonar that faces it squarely, so the robot swings to and fro."""
         robot, world = self.robot, self.robot.world
         forward_m, left_m = world.pose.to_local(*spot)
         if abs(bearing_rad := math.atan2(left_m, forward_m)) > 2 * WEAVE_RAD:
             yield from robot.driver.turn(bearing_rad, WEAVE_RAD)
-        moving_s = self.now_s
+        moving_s, start = self.now_s, world.pose[:2]
         while math.dist(world.pose[:2], spot) > ROOMY_M and self.now_s < moving_s + HELD_S:
             forward_m, left_m = world.pose_soon.to_local(*spot)
             swing_rad = WEAVE_RAD * math.copysign(1, math.sin(math.tau * self.now_s / WEAVE_S))
             robot.drive(ROAM_M_S, 2 * (math.atan2(left_m, forward_m) + swing_rad))
-            robot.aim_head(-swing_rad, LOOK_DOWN_RAD)
+            robot.aim_head(swing_rad / 2, LOOK_DOWN_RAD)
             yield
             if robot.base.allowed.held_by != "obstacle":
                 moving_s = self.now_s
+        if math.dist(start, world.pose[:2]) < GAINED_M:
+            yield from robot.driver.go_to_open_floor()
         return None
 
     def _most_open_spot(self, tried: list[Point]) -> Point:

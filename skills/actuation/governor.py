@@ -1,7 +1,6 @@
 """The safety governor: the last word on every velocity, under every task."""
 
 import math
-from collections import deque
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -28,10 +27,10 @@ WARY_MARGIN_M = 0.13  # an echo shows only one spot of a person
 LONGEST_RUN_ON_S = 10.0  # a slower watchdog is as good as none
 COMPANY_S = 10.0  # for this long after something new was near, it may step into the way
 LOST_TURN_RAD_S = 0.5
-ROAMING_M_S, ROAMING_MARGIN_M = 0.3, 0.25  # with no map, an echo is all that is known of a whole wall
+ROAMING_M_S, ROAMING_MARGIN_M = 0.3, 0.18  # with no map, one spot may be all that is known of a wall
 RETRACE_M = 0.8
 JOLT_HOLD_S = 0.5
-ECHO_M, REMEMBERED_ECHOES = 1.0, 12
+ECHO_M = 1.0
 SLOWINGS = (1.0, 0.75, 0.5, 0.3, 0.15, 0.05)
 
 Reason = (
@@ -76,7 +75,6 @@ class Governor:
         self._world, outline = world, world.body.outline
         self._tail = outline[(outline[:, 0] < 0) | (np.arange(len(outline)) == 0)]
         self._echoes: dict[int, Point] = {}  # in the odometry's frame, so true even when lost
-        self._past_echoes: deque[Point] = deque(maxlen=REMEMBERED_ECHOES)  # while it roams
         self._heard_s: dict[int, float] = {}
         self._returns = self._spots = np.empty((0, 2))  # the laser's; and those with the echoes
         self._scanned_s, self._scanned_ways = -math.inf, set[bool]()  # True is forwards
@@ -91,7 +89,6 @@ class Governor:
             self._heard_s[sonar] = observation.time_s
             if range_m is not None and range_m < ECHO_M:
                 self._echoes[sonar] = fired_from.to_world(range_m, 0)
-                self._past_echoes.append(self._echoes[sonar])
             else:
                 self._echoes.pop(sonar, None)
         if scan := self._world.position.scan:
@@ -99,11 +96,7 @@ class Governor:
             ahead = np.cos(scan.fired_from.heading_rad + scan.bearings_rad[~np.isnan(scan.ranges_m)])
             self._scanned_s = observation.time_s
             self._scanned_ways = {way > 0 for way in (1, -1) if (way * ahead > 0.99).any()}
-        if not self._world.position.may_roam:
-            self._past_echoes.clear()
-        self._spots = np.concatenate(
-            [np.reshape([*self._echoes.values(), *self._past_echoes], (-1, 2)), self._returns]
-        )
+        self._spots = np.concatenate([np.reshape([*self._echoes.values()], (-1, 2)), self._returns])
         forward_m, self._odometry = self._odometry.step_to(state.odometry).x, state.odometry
         self._retraceable_m = min(max(self._retraceable_m + forward_m, 0.0), RETRACE_M)
         is_jolted = state.stalled or state.front_bumped or state.rear_bumped
@@ -222,12 +215,12 @@ class Governor:
             outline = heard_outline = self._tail
         map_m = extra_m + (MARGIN_M if wish.is_grasping else MAP_MARGIN_M)
         is_off_the_map = world.position.may_roam
-        heard_m = ROAMING_MARGIN_M if is_off_the_map and wish.speed_m_s else MARGIN_M
+        margin_m = ROAMING_MARGIN_M if is_off_the_map and abs(wish.speed_m_s) > CREEP_M_S else MARGIN_M
         is_met = self._has_company and not wish.is_grasping
         return (
-            keeps_clear(world.obstacles.field, outline, pose, arc, extra_m + MARGIN_M, 0.0)
+            keeps_clear(world.obstacles.field, outline, pose, arc, extra_m + margin_m, 0.0)
             and (is_off_the_map or keeps_clear(world.plan.off_limits, outline, pose, arc, map_m, 0.0))
-            and avoids_spots(self._spots, heard_outline, (*world.state.odometry,), arc, extra_m + heard_m)
+            and avoids_spots(self._spots, heard_outline, (*world.state.odometry,), arc, extra_m + margin_m)
             and (
                 not is_met
                 or avoids_spots(np.array([world.obstacles.surprised_at]), outline, pose, arc, WARY_MARGIN_M)

@@ -63,10 +63,10 @@ class Estimation:
         if self.camera.calibrator.take_upset():
             self.tracker.forget_vague(world.pose[:2], MISJUDGED_M)
             self.search.reopen(world.pose[:2], MISJUDGED_M)
-        self._choose_obstacles()
-        if self._surroundings:
-            self._surroundings.update()
-        elif not world.position.lost:
+        if world.position.lost:
+            self._map_surroundings()
+        else:
+            self._surroundings, world.obstacles = None, self._obstacles
             self._map(activity)
         self._check_grip()
         litter = {
@@ -87,13 +87,11 @@ class Estimation:
         if item:
             self.tracker.released(item, self._world.pose.to_world(self._world.body.load_m, 0), zone)
 
-    def _choose_obstacles(self) -> None:
+    def _map_surroundings(self) -> None:
         world = self._world
-        if not world.position.lost:
-            self._surroundings = None
-        elif world.position.may_roam and not self._surroundings:
-            self._surroundings = Surroundings(world)
-        world.obstacles = self._surroundings.obstacles if self._surroundings else self._obstacles
+        self._surroundings = self._surroundings or Surroundings(world)
+        self._surroundings.update()
+        world.obstacles = self._surroundings.obstacles if world.position.may_roam else self._obstacles
 
     def _distrust_the_recent_past(self) -> None:
         """What was searched and mapped from a wrong pose lies somewhere else."""

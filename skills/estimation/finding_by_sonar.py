@@ -13,7 +13,7 @@ from skills.world.position import Echo
 LISTENING_CYCLES, PATIENT_CYCLES = 7, 60  # for each sonar to fire twice; and for the robot to turn as well
 NEARBY_CYCLES, JUDGING_CYCLES = 25, 5  # before it searches the whole floor; and between two looks at that
 FEWEST_READINGS, ALL_ROUND_READINGS = 7, 36
-POSSIBLE_SHARE, LIKELY_SHARE, SURE_SHARE = 0.05, 0.9, 0.99
+POSSIBLE_SHARE, LIKELY_SHARE, SURE_SHARE = 0.05, 0.9, 0.995
 GOOD_FIT, FAIR_FIT, SHORT_FIT = 0.5, 0.3, -0.55  # in nats a reading; the last is that of short echoes alone
 RIVAL_FIT, POOR_FIT, AS_RECKONED_M = 0.6, -0.12, 0.6
 SLIGHT_LEAD_NATS, CLEAR_ODDS = 1.5, 2.0
@@ -68,6 +68,9 @@ class FindingBySonar(Finding):
         self.may_roam = forbidden is None or (
             best.fit > FAIR_FIT * search.readings and search.share_near(forbidden, GUARDED_M) < RISKED_SHARE
         )
+        if self._trust and not self.may_roam and search.leg.is_first and self._cycles > 2 * PATIENT_CYCLES:
+            said, rival = search.centre_and_rival()
+            return self._no_surer(said) if self._is_unrivalled(said, rival) else None
         return None
 
     def _has_heard_all(self) -> bool:
@@ -92,10 +95,10 @@ class FindingBySonar(Finding):
             return True
         if is_unchecked and not count and self._has_heard_all():  # nothing is in range to check it by
             return True
-        if not (search.is_wide and self._has_heard_all()):
-            return False
-        if is_unchecked:
-            return said.share > CLEAR_ODDS * rival.share and said.fit >= SHORT_FIT * count
-        # Among moved and open furniture no place fits well. If it cannot go and see, that must do.
-        is_unrivalled = rival.fit < RIVAL_FIT * count or rival.share < LIKELY_SHARE
-        return self._cycles > 3 * PATIENT_CYCLES and is_unrivalled and said.fit > POOR_FIT * count
+        is_unrefuted = said.share > CLEAR_ODDS * rival.share and said.fit >= SHORT_FIT * count
+        return is_unchecked and is_unrefuted and search.is_wide and self._has_heard_all()
+
+    def _is_unrivalled(self, said: Place, rival: Place) -> bool:
+        """Among moved and open furniture no place fits well, and the best is no sign of a kidnap."""
+        count = self._search.readings
+        return said.fit > POOR_FIT * count and (rival.fit < RIVAL_FIT * count or rival.share < LIKELY_SHARE)

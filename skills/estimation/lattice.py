@@ -31,7 +31,7 @@ PITCH_RAD = math.tau / HEADINGS
 RAY_PITCH_M, RAY_BEARINGS = 0.1, 72  # each ray is cast once, and serves many poses
 RAYS_ASIDE = 2  # of a sensor's axis
 HOPELESS_RATIO, NEAR_M = 1e-8, 0.45  # of the best likelihood; no pose so near to the centre is given up
-WORK_PER_CYCLE, CAST_WORK = 120_000, 10  # weighing one reading at one pose is 1
+WORK_PER_CYCLE, CAST_WORK = 300_000, 10  # weighing one reading at one pose is 1
 VEERED_SHARE = 0.1  # of a pose's weight, which goes to each neighbouring heading when it is carried
 
 # The likelihoods of a reading that the first surface does not explain, and the gain for one that it does.

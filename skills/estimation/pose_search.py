@@ -26,6 +26,7 @@ BEARINGS, ELSEWHERE_M = 60, 0.4  # readings from one direction say the same agai
 INDEPENDENT_READINGS = 24  # more count for no more, since neighbours share their errors
 MOST_READINGS = 90  # in a leg
 LEG_M, LATER_POWER = 0.8, 0.5  # a later leg hears much that the last one did
+KEPT_POWER = 0.9  # or one small flaw of the map, heard in leg after leg, would decide between two like rooms
 REMEMBERED_ECHOES = 2
 FORGOTTEN_RATIO = 1e-7  # of the best weight: what is less is not carried along
 
@@ -194,6 +195,7 @@ class PoseSearch:
         self._prior.fill(0)
         least = FORGOTTEN_RATIO * weights.max()
         lattice.carry(self._spots, self._numbers, self._corner, weights, step, least, self._prior)
+        self._prior **= KEPT_POWER
         self._likelihoods[:], self._weighed[:] = self._prior > 0, 0
         self._centre = Pose(x, y, heading_rad + self.leg.moved.heading_rad)
         self.leg = Leg(self._centre.heading_rad, is_first=False)

@@ -240,6 +240,12 @@ class Pickup(Routine):
         self.robot.aim_head(0.0, math.radians(-12))  # unless it watches the item: ready to see what that hid
         return super().step()
 
+    def stop(self) -> None:
+        """Cut short with its paddles closing, the robot would drive off with a load unknown to it."""
+        super().stop()
+        if not self.robot.world.litter.load:
+            self.robot.gripper.make_ready()
+
     def _confirm(self, item: Item) -> Steps:
         robot, hits = self.robot, item.hits
         deadline_s, least = self.now_s + 3, 0.0 if self.through_litter else robot.recognition.sure_score
