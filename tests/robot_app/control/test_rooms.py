@@ -104,3 +104,11 @@ def test_a_dock_that_cannot_be_reached_is_refused():
     shut = FloorMap(lines=(*outline((0, 0, 6.5, 3)), (3.5, 0, 3.5, 3)))
     with pytest.raises(InputError, match="dock: the map shows no way"):
         rig_for("(wait)", {"floor_map": shut, "dock": Pose(5, 1.5, 0)})
+
+
+def test_an_item_is_delivered_although_an_errand_came_as_the_paddles_closed_on_it():
+    rig = rig_for("(collect-trash :rooms hall)", placed=LITTER[:1])
+    rig.run(until=lambda: rig.controller.world.state.switches.grips_something)
+    assert not rig.controller.world.litter.load
+    rig.step(OperatorEvent("task", {"text": "(go-to 4 1.5)"}))
+    assert rig.run().report()["delivered"] == 1
