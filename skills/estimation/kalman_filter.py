@@ -12,7 +12,7 @@ import numpy as np
 from config.geometry import PlainPose, Pose, wrap_angle
 from config.kernels import Floats, Series, inlined, typed_kernel
 from drivers.base import Scan
-from skills.estimation.scan_fit import agreement, pull_of_scan
+from skills.estimation.scan_fit import agreement, pull_of_scan, thin_out
 from skills.estimation.sonar_model import MOVED_M, SURE_ECHO_M, ranges_in_cone, to_square_wall_m, verdict
 from skills.grids.cells import Field
 from skills.world.position import ends_of
@@ -219,10 +219,9 @@ class KalmanFilter:
 
     def see(self, scan: Scan) -> None:
         """An iterated update, which takes less and less of what misses."""
-        slip_m = SLIP_M + UNTIMELY_SHARE * abs(self._last_step.x)
         slip_rad = SLIP_RAD + UNTIMELY_SHARE * abs(self._last_step.heading_rad)
-        self._covariance[:HALF_CONE, :HALF_CONE] += np.diag(np.square((slip_m, slip_m, slip_rad)))
-        ends, information, gradient = ends_of(scan), np.empty((4, 4)), np.empty(4)
+        self._covariance[:HALF_CONE, :HALF_CONE] += np.diag(np.square((SLIP_M, SLIP_M, slip_rad)))
+        ends, information, gradient = _thinned(scan), np.empty((4, 4)), np.empty(4)
         before, links = self._mean, self._covariance[:, SCANNED]
         prior = links[SCANNED]
         spreads = math.sqrt(max(prior[X, X], prior[Y, Y])), math.sqrt(prior[HEADING, HEADING])
@@ -253,5 +252,12 @@ class KalmanFilter:
 
     def judge_scan(self, scan: Scan) -> tuple[float, int]:
         """How well a scan agrees with the map, as a sum over so many returns."""
-        stretch = self._mean.item(RANGE_SCALE)
-        return agreement(self._solid, self._walls, (*self.pose,), stretch, scan.fired_from[:2], ends_of(scan))
+        stretch, ends = self._mean.item(RANGE_SCALE), _thinned(scan)
+        return agreement(self._solid, self._walls, (*self.pose,), stretch, scan.fired_from[:2], ends), len(
+            ends
+        )
+
+
+def _thinned(scan: Scan) -> Floats:
+    ends = ends_of(scan)
+    return ends[: thin_out(ends)]

@@ -94,6 +94,11 @@ class ObstacleMapper:
         if position.scan:
             self._scanning.scan(position, position.scan, now_s)
 
+    def suppose(self, spots: Sequence[Point]) -> None:
+        """Something tall is likely to be at these spots, until a sense shows otherwise."""
+        for spot in spots:
+            self._layers[HEARD, *cell_at(self._field, CELL_M, *spot)] = SURE + 1
+
     def feel(self, x: float, y: float, bumped_s: float) -> None:
         """The robot ran into something here."""
         (row, column), self._obstacles.bumped_s = cell_at(self._field, CELL_M, x, y), bumped_s
