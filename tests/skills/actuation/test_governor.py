@@ -2,16 +2,18 @@
 
 import math
 
+import numpy as np
 import pytest
 
 from config.geometry import Pose
-from drivers.base import Observation, RangeReading
+from drivers.base import Observation, RangeReading, Scan
 from drivers.state import RobotState
 from skills.actuation.governor import (
     COMPANY_S,
     CREEP_M_S,
     JOLT_HOLD_S,
     LOST_TURN_RAD_S,
+    ROAMING_M_S,
     WARY_M_S,
     WARY_S,
     Command,
@@ -260,3 +262,32 @@ def test_a_move_is_bounded_while_someone_may_be_about():
     scene.world.obstacles.surprised_s = NOW_S
     assert scene.cycle(COMPANY_S - 1).allows().bound_s
     assert scene.cycle(2).allows().bound_s is None
+
+
+def scanned(scene, ahead_m=math.inf):
+    """One cycle in which only a laser reports, with a return straight ahead if there is one."""
+    ranges_m = np.where(np.arange(181) == 90, ahead_m, math.inf)
+    scan = Scan(Pose(0, 0, 0), np.radians(np.arange(-90.0, 91)), ranges_m, 30.0)
+    scene.world.has_laser, scene.world.position = True, scene.world.position._replace(scan=scan)
+    scene.cycle(heard=())
+    scene.world.position = scene.world.position._replace(scan=None)
+    return scene
+
+
+def test_a_laser_alone_guards_the_way_ahead_and_not_the_way_back():
+    scene = scanned(Scene(sonar_mounts=(), heard=()))
+    assert scene.allows() == Command(0.5)
+    assert scene.allows(-0.3) == Command(held_by="sonar-unheard")
+    assert scanned(scene, 0.34).allows() == Command(held_by="obstacle")
+
+
+def test_a_silent_laser_stops_the_robot_although_its_sonar_answers():
+    assert scanned(Scene()).cycle(0.5).allows() == Command(held_by="laser-silent")
+
+
+def test_a_lost_robot_that_may_roam_goes_slowly_and_keeps_well_clear_of_echoes():
+    scene = Scene(lost=True)
+    scene.world.position = scene.world.position._replace(may_roam=True)
+    assert scene.allows() == Command(ROAMING_M_S, held_by="lost")
+    assert 0 < scene.cycle(echoes={3: 0.34}).allows().speed_m_s <= CREEP_M_S
+    assert Scene().cycle(echoes={3: 0.34}).allows(ROAMING_M_S).speed_m_s == ROAMING_M_S
