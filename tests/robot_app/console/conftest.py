@@ -18,19 +18,23 @@ OFFLINE = (
 
 
 @pytest.fixture(scope="module")
-def browser():
+def window():
+    """Its tests open tabs in it, which cost a third of what windows do."""
     playwright = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not on the PATH")
     with playwright.sync_playwright() as driver:
         playwright.expect.set_options(timeout=30_000)
-        yield driver.chromium.launch(executable_path=chromium, args=OFFLINE.split())
+        browser = driver.chromium.launch(executable_path=chromium, args=OFFLINE.split())
+        context = browser.new_context(viewport={"width": 1280, "height": 800}, has_touch=True)
+        context.new_page()  # or the window would close with each test's tab
+        yield context
 
 
 @pytest.fixture
-def page(browser):
+def page(window):
     """A page that must raise no error, and ask nothing of any other server."""
-    page, errors, urls = browser.new_page(viewport={"width": 1280, "height": 800}, has_touch=True), [], []
+    page, errors, urls = window.new_page(), [], []
     page.on("pageerror", lambda error: errors.append(error))
     page.on("request", lambda request: urls.append(request.url))
     yield page

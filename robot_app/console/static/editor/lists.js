@@ -36,7 +36,7 @@ export function showReach({ problems, patches }, reviewed, layout) {
     }),
     ...patches.map(({ area_m2: areaM2, around, why }) => {
       return {
-        what: `${areaM2} m² round ${placeText(around)}`,
+        what: `${areaM2} m² around (${around.join(", ")})`,
         why: `: ${why}`,
         shape: null,
         colour: UNREACHABLE_COLOUR,

@@ -158,9 +158,10 @@ export const contextOf = (canvas) => /** @type {CanvasRenderingContext2D} */ (ca
  */
 export function freshContext(canvas) {
   const { clientWidth: width, clientHeight: height } = canvas;
-  canvas.width = Math.round(width * devicePixelRatio);
-  canvas.height = Math.round(height * devicePixelRatio);
+  const size = { width: Math.round(width * devicePixelRatio), height: Math.round(height * devicePixelRatio) };
   const context = contextOf(canvas);
+  if (size.width === canvas.width && size.height === canvas.height) context.reset();
+  else Object.assign(canvas, size);
   context.scale(devicePixelRatio, devicePixelRatio);
   return { context, width, height };
 }

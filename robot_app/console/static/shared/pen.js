@@ -1,5 +1,5 @@
 import { COLOURS, FONT } from "./colours.js";
-import { freshContext } from "./dom.js";
+import { contextOf, freshContext } from "./dom.js";
 import { segmentsPath } from "./shapes.js";
 
 const GRID_STEPS_M = [0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100, 200];
@@ -75,6 +75,30 @@ export class Pen {
     this.context.rotate(heading);
     draw();
     this.context.restore();
+  }
+
+  /**
+   * Draws by way of a spare canvas, which is painted again only when the view has changed.
+   * @param {HTMLCanvasElement} layer
+   * @param {() => void} draw
+   */
+  keptOn(layer, draw) {
+    const { context } = this;
+    const { width, height } = context.canvas;
+    const view = `${width} ${height} ${context.getTransform()}`;
+    if (!width || !height) return;
+    if (layer.dataset.view !== view) {
+      layer.dataset.view = view;
+      this.context = contextOf(Object.assign(layer, { width, height }));
+      this.context.setTransform(context.getTransform());
+      this.context.lineCap = context.lineCap;
+      draw();
+      this.context = context;
+    }
+    context.save();
+    context.resetTransform();
+    context.drawImage(layer, 0, 0);
+    context.restore();
   }
 
   /**

@@ -6,8 +6,9 @@ import { boxPath, endsOf, linePath, polygonsPath, segmentsPath } from "./shapes.
 
 const SMALLEST_SPOT_M = 0.04;
 
-/** What a map file draws. Its paths are built once, since a map may have a hundred thousand points. */
+/** What a map file draws. It is painted once for each view, since a map may have a hundred thousand points. */
 export class FloorPlan {
+  #layer = document.createElement("canvas");
   #walls;
   #spots = new Path2D();
   #fences;
@@ -29,10 +30,12 @@ export class FloorPlan {
 
   /** @param {Pen} pen */
   draw(pen) {
-    drawForbidden(pen, this.#forbidden);
-    pen.stroke(this.#fences, `${COLOURS.bad}99`, 1, [4, 4]);
-    pen.stroke(this.#walls, COLOURS.wall, 1.75);
-    pen.fill(this.#spots, COLOURS.wall);
+    pen.keptOn(this.#layer, () => {
+      drawForbidden(pen, this.#forbidden);
+      pen.stroke(this.#fences, `${COLOURS.bad}99`, 1, [4, 4]);
+      pen.stroke(this.#walls, COLOURS.wall, 1.75);
+      pen.fill(this.#spots, COLOURS.wall);
+    });
   }
 
   /**
