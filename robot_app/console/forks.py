@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from robot_app.console.histories import Timed, extend_trail
+from robot_app.console.report import describe_report
 from robot_app.console.scene import Json
 from robot_app.session.log.reader import LogReader
 from robot_app.session.review.comparing import compare_logs
@@ -31,7 +32,7 @@ class ForkRun:
         self._reader: LogReader | None = None
         self._chunks_read = 0
         self._trail: Timed = []
-        self._lines: list[str] = []
+        self._verdict: Json = {}
 
     def stop(self) -> None:
         """A fork that is under way ends as after Ctrl-C, with a whole log."""
@@ -51,7 +52,7 @@ class ForkRun:
             self._seconds = origin.seconds  # which is earlier than was asked, if the runs part earlier
             self._follow(reader, origin.seconds if is_estimate else 0.0)
         if not is_running and reader and reader.closing:
-            self._lines = self._lines or self._compare(reader, reader.closing.report)
+            self._verdict = self._verdict or self._compare(reader, reader.closing.report)
         elif not is_running:
             self._errors.seek(0)
             problem = self._errors.read().decode(errors="replace").strip() or "The fork was killed."
@@ -61,13 +62,21 @@ class ForkRun:
             "isRunning": is_running,
             "isEstimate": is_estimate,
             "trail": self._trail,
-            "lines": self._lines,
             "problem": problem,
+            **self._verdict,
         }
 
-    def _compare(self, fork: LogReader, report: Json) -> list[str]:
+    def _compare(self, fork: LogReader, report: Json) -> Json:
         with LogReader(self._original) as original:
-            return [describe_fork(report["fork"]), *compare_logs(original, fork).lines()]
+            reports = {"A, the original": original.closing and original.closing.report, "B, the fork": report}
+            return {
+                "results": [
+                    describe_report(each)["headline"] | {"side": side, "seconds": each.get("mission_seconds")}
+                    for side, each in reports.items()
+                    if each
+                ],
+                "lines": [describe_fork(report["fork"]), *compare_logs(original, fork).lines()],
+            }
 
     def _follow(self, reader: LogReader, clock_offset_s: float) -> None:
         reader.catch_up()

@@ -71,7 +71,7 @@ class Histories:
                 "id": story.id,
                 "type": story.type,
                 "at": story.at,
-                "ending": story.ending,
+                "ending": story.ending.removeprefix("left "),  # it may yet be fetched
                 "isDelivered": story.is_delivered,
                 "isCarried": story.is_carried,
                 # What was lost from sight gets a new id if it is found again.

@@ -62,6 +62,7 @@ class Recording:
             "seed": preamble.seed,
             "mission": preamble.mission,
             "types": preamble.types,
+            "origin": preamble.fork,
             "segmentSeconds": SEGMENT_S,
             "coverageCell": COVERAGE_CELL_M,
         }
@@ -69,10 +70,11 @@ class Recording:
     def overview(self, after_s: float = -math.inf) -> Json:
         """The state of the log's end, and whatever its histories have gained since `after_s`."""
         closing = self._reader.closing
+        report = describe_report(closing.report, closing.traceback) if closing and closing.report else None
         return {
             "end": self.end_s if self._chunks_read else None,
             "truncated": self._reader.truncated,
-            "report": closing and describe_report(closing.report, closing.traceback),
+            "report": report,
             **self._pending.describe(self._head),
             **self._histories.after(after_s),
         }

@@ -2,7 +2,7 @@
 
 from robot_app.console.scene import Json
 from robot_app.session.expectations import unmet_expectations
-from robot_app.session.summary import report_lines
+from robot_app.session.summary import describe_fork, report_lines
 
 _MISHAPS = ("collisions", "distractors_moved", "touches", "forbidden_entries", "unsearched", "incidents")
 
@@ -18,13 +18,14 @@ def describe_report(report: Json, traceback: str = "") -> Json:
         and not any(map(report.get, _MISHAPS))
         and not unmet_expectations(report)
     )
+    origin = [describe_fork(report["fork"])] if report.get("fork") else []
     tally = f", {delivered} of {len(items)} delivered" if items else ""
     return {
         "headline": {
             "text": ("Out of time" if outcome == "time-limit" else outcome.capitalize()) + tally,
             "tone": "good" if is_clean else "bad" if outcome == "fault" else "warn",
         },
-        "lines": list(report_lines(report)),
+        "lines": [*report_lines(report | {"fork": None}), *origin],
         "traceback": traceback,
         "whole": report,
     }

@@ -96,7 +96,10 @@ class Draft:
             raise InputError(f"{self._path}: cannot be written: permission denied")
         before = self._path.read_bytes()
         mark = codecs.BOM_UTF8 * before.startswith(codecs.BOM_UTF8)
-        after = mark + rewrite(before.decode("utf-8-sig"), saved, shapes).encode()
+        try:
+            after = mark + rewrite(before.decode("utf-8-sig"), saved, shapes).encode()
+        except (yaml.YAMLError, LookupError, ValueError):
+            after = b""  # it is written in a way that splicing does not know, and is refused below
         if not _holds(after, shapes, file):
             cause = "the change cannot be made without making others, as where a YAML alias shares a value"
             raise InputError(f"{self._path}: {cause}; make it in a text editor")

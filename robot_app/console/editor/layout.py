@@ -82,7 +82,7 @@ def rewrite(text: str, saved: Sequence[Shape], shapes: Sequence[Shape]) -> str:
     for shape, keys in zip(shapes, _places(shapes), strict=True):
         if shape.origin not in kept:
             document.put(keys, _value(shape))
-    return document.text
+    return str(document)
 
 
 def _value(shape: Shape) -> Any:

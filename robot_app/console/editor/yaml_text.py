@@ -46,8 +46,11 @@ class _Node(NamedTuple):
 
 class YamlText:
     def __init__(self, text: str) -> None:
-        self.text = text
-        self._newline = "\r\n" if "\r\n" in text else "\n"
+        self._newline = "\r\n" if "\r\n" in text else "\r" if "\r" in text else "\n"
+        self._text = re.sub("\r\n?", "\n", text)
+
+    def __str__(self) -> str:
+        return self._text.replace("\n", self._newline)
 
     def put(self, keys: Keys, value: Any) -> None:
         """Sets a value, or adds it. A list is changed item by item, for the sake of comments among them."""
@@ -71,12 +74,12 @@ class YamlText:
             return
         first, value = holder.entries()[keys[-1]]
         if not holder.is_flow:
-            start = self.text.rfind("\n", 0, self._entry_start(holder, first)) + 1
+            start = self._text.rfind("\n", 0, self._entry_start(holder, first)) + 1
             self._splice(start, self._next_line(value.end), "")
-        elif comma := re.compile(r"\s*, *").match(self.text, value.end):
+        elif comma := re.compile(r"\s*, *").match(self._text, value.end):
             self._splice(first.start, comma.end(), "")
         else:
-            self._splice(len(self.text[: first.start].rstrip(" ").removesuffix(",")), value.end, "")
+            self._splice(len(self._text[: first.start].rstrip(" ").removesuffix(",")), value.end, "")
 
     def rename(self, keys: Keys, new_names: Mapping[str, str]) -> None:
         """Renames keys of one mapping all at once, so that two may swap."""
@@ -87,7 +90,7 @@ class YamlText:
     def _find(self, keys: Keys) -> tuple[_Node, Keys]:
         """Gives the deepest node on the way, and the keys that are missing below it."""
         # PyYAML refuses a trailing tab.
-        events = yaml.parse(re.sub(r"\t(?=[ \t]*\r?$)", " ", self.text, flags=re.MULTILINE), yaml.BaseLoader)
+        events = yaml.parse(re.sub(r"\t(?=[ \t]*$)", " ", self._text, flags=re.MULTILINE), yaml.BaseLoader)
         node = _read(next(each for each in events if isinstance(each, yaml.NodeEvent)), events)
         for depth, key in enumerate(keys):
             if key not in node.entries():
@@ -107,28 +110,26 @@ class YamlText:
         else:  # a key with nothing under it, or a null
             key, _ = parent.entries()[keys[-1]]
             self._add_lines(holder.end, self._column(key.start) + _INDENT, missing, value)
-            self._splice(len(self.text[: holder.start].rstrip(" ")), holder.end, "")
+            self._splice(len(self._text[: holder.start].rstrip(" ")), holder.end, "")
 
     def _add_lines(self, after: int, column: int, keys: Keys, value: Any) -> None:
         heads = ["-" if isinstance(key, int) else f"{_flow(key)}:" for key in keys]
-        lines = self._newline.join(
-            " " * (column + _INDENT * depth) + head for depth, head in enumerate(heads)
-        )
+        lines = "\n".join(" " * (column + _INDENT * depth) + head for depth, head in enumerate(heads))
         at = self._next_line(after)
-        opening = "" if self.text[:at].endswith("\n") else self._newline
-        self._splice(at, at, f"{opening}{lines} {_flow(value)}{self._newline}")
+        opening = "" if self._text[:at].endswith("\n") else "\n"
+        self._splice(at, at, f"{opening}{lines} {_flow(value)}\n")
 
     def _entry_start(self, holder: _Node, first: _Node) -> int:
-        return first.start if holder.is_mapping else self.text.rindex("-", 0, first.start)
+        return first.start if holder.is_mapping else self._text.rindex("-", 0, first.start)
 
     def _column(self, position: int) -> int:
-        return position - self.text.rfind("\n", 0, position) - 1
+        return position - self._text.rfind("\n", 0, position) - 1
 
     def _next_line(self, end: int) -> int:
-        return self.text.find("\n", end - 1) + 1 or len(self.text)
+        return self._text.find("\n", end - 1) + 1 or len(self._text)
 
     def _splice(self, start: int, end: int, text: str) -> None:
-        self.text = self.text[:start] + text + self.text[end:]
+        self._text = self._text[:start] + text + self._text[end:]
 
 
 def _read(event: Any, events: Iterator[Any]) -> _Node:

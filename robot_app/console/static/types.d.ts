@@ -59,6 +59,7 @@ interface Session {
   types: string[];
   segmentSeconds: number;
   coverageCell: number;
+  origin: { log: string; seconds: number; estimate: boolean } | null;
   frameGapSeconds?: number;
 }
 
@@ -198,6 +199,7 @@ interface Fork {
   isRunning: boolean;
   isEstimate: boolean;
   trail: TimedPoint[];
-  lines: string[];
+  results?: (Chip & { side: string; seconds: number | null })[];
+  lines?: string[];
   problem: string;
 }

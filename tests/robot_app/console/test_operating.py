@@ -73,6 +73,7 @@ def test_an_author_talks_to_a_run_steps_through_it_and_then_forks_its_log(page, 
         page.get_by_role("button", name="Fork from here").click()
         wait_for_text(page, "#fork-status", "has ended")
         expect(page.locator("#fork-lines")).to_contain_text(re.compile(r"B: +\(errand\) chooses"))
+        expect(page.locator("#fork-results dd")).to_contain_text(["Completed, in", "Completed, in"])
         expect(page.locator("#legend")).to_contain_text("fork's track")
     assert (tmp_path / "a-fork1.mcap").exists()
 

@@ -1,6 +1,8 @@
 """What can be found and read in the page of a log."""
 
 import re
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -210,3 +212,11 @@ def test_a_collision_a_misplaced_item_and_a_traceback_are_all_shown(page, tmp_pa
     expect(page.locator("#traceback")).to_contain_text("raise ZeroDivisionError(LONG_REASON)")
     page.get_by_text("Every key of the report").click()
     expect(page.get_by_text("seconds: 0.3, with: a desk")).to_be_visible()
+
+
+def test_a_log_of_the_first_release_is_shown_whole(page, tmp_path):
+    old = Path(__file__).parents[1] / "session" / "format-1.mcap"
+    page.goto(f"{exported(shutil.copy(old, tmp_path / 'old.mcap'))}#t=1&tab=events")
+    expect(page.locator("#doing-title")).to_have_text("Doing at 0:01.0")
+    expect(page.locator("#story")).to_contain_text("the session ends")
+    expect(page.locator("#problem")).to_be_hidden()

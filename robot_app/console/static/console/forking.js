@@ -1,5 +1,5 @@
 import { reasonOf } from "../shared/api.js";
-import { buttonById, byId, showText } from "../shared/dom.js";
+import { buttonById, byId, element, showList, showText } from "../shared/dom.js";
 import { clockText } from "../shared/words.js";
 
 /** @import { Api } from "../shared/api.js" */
@@ -45,7 +45,11 @@ export class Forking {
     const problem = this.#refusal || fork?.problem;
     byId("fork-status").className = `notice ${problem ? "bad" : fork?.isRunning ? "warn" : "good"}`;
     showText("fork-status", problem || (fork ? Forking.#statusOf(fork) : ""));
-    showText("fork-lines", fork?.lines.join("\n") ?? "");
+    showText("fork-lines", fork?.lines?.join("\n") ?? "");
+    showList("fork-results", fork?.results ?? [], ({ side, text, tone, seconds }) => {
+      const result = `${text}${seconds ? `, in ${clockText(seconds, 0)}` : ""}`;
+      return element("div", `wide ${tone}`, element("dt", "", side), element("dd", "", result));
+    });
   }
 
   /** @param {Fork} fork */

@@ -34,10 +34,13 @@ export class Views {
    * @param {() => void} redraw
    */
   constructor(session, log, playhead, send, redraw) {
-    const { mission, name, robot, seed, types, frameGapSeconds } = session;
+    const { mission, name, robot, seed, types, origin, frameGapSeconds } = session;
     for (const type of types) typeColour(type);
     showText("task", mission.task ?? "");
-    showText("subtitle", `${name} · ${robot === "sim" ? `simulator · seed ${seed}` : robot}`);
+    const source = robot === "sim" ? `simulator · seed ${seed}` : robot;
+    const forked =
+      origin && `${origin.estimate ? "an estimate, " : ""}forked at ${clockText(origin.seconds)}`;
+    showText("subtitle", [name, forked, source].filter(Boolean).join(" · "));
     showText(
       "thinned",
       frameGapSeconds ? `This file keeps a frame every ${frameGapSeconds.toFixed(1)} s.` : "",

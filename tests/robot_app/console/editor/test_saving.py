@@ -49,8 +49,10 @@ FILES = {
     "flow": FLOW,
     "bare": "map: room.map",
     "windows": "\ufeff" + BLOCK.replace("\n", "\t\r\n"),
+    "old Mac": BLOCK.replace("\n", "\r"),
     "indented": "---\n" + re.sub("(?m)^(?=.)", "  ", BLOCK) + "...\n",
 }
+COMMENT = re.compile(r"# [^\r\n]*")
 NAMES = ["desk", "Straße", "R&D <cans>", "null", "12", "a: b # c", "- it's", "*x", "[1]", "机房", "yes"]
 
 
@@ -97,9 +99,9 @@ def test_any_changes_are_saved_with_every_comment_and_other_key(tmp_path, style)
             saved = draft.save(shapes, saved["version"])
             assert as_keys(saved["shapes"]) == as_keys(shapes)
         after = path.read_bytes().decode()
-        assert re.findall(r"# [A-Za].{3,}", after.replace("a: b # c", "")) == re.findall(r"# .*", text)
+        assert COMMENT.findall(after.replace("a: b # c", "")) == COMMENT.findall(text)
         assert ("(wait 010)" in after, after[0] == "\ufeff") == ("(wait" in text, style == "windows")
-        assert style != "windows" or after.count("\n") == after.count("\r\n")
+        assert set(re.findall("\r\n?|\n", after)) <= set(re.findall("\r\n?|\n", text) or "\n")
 
 
 def test_only_the_changed_values_change(tmp_path):
