@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from config.geometry import Point
-from config.kernels import Floats
+from config.kernels import Floats, Series
 from skills.estimation.mapping.charting import Charting
 from skills.estimation.mapping.evidence import Cells, Occupancy
 from skills.grids.cells import CELL_M, Window, cell_at, slices
@@ -20,6 +20,7 @@ SHORTEST_CELLS = 6
 BESIDE_A_WALL_M = 0.12
 LOOK_FROM_M, WRITTEN_OFF_M = 0.7, 0.9
 TURN_M_RAD = 0.8  # what turning costs, in metres
+ELBOW_M, CRAMPED_COST = 0.15, 5  # each metre that a spot lacks of this much room to turn costs so many
 _CROSS, _SQUARE = (cv2.getStructuringElement(shape, (3, 3)) for shape in (cv2.MORPH_CROSS, cv2.MORPH_RECT))
 
 
@@ -90,29 +91,26 @@ class Frontiers:
         return is_roomy and bool((self._viewpoints & self._cells_of(np.array([frontier.viewpoint]))).any())
 
     def nearest(self) -> Generator[None, None, Frontier | None]:
+        """Those that only the map shows a way to come last: what is in the way may be gone, or not real."""
         world, pose = self._world, self._world.pose
-        costs = CostField.outward(world.obstacles.field, pose[:2], world.body.passable_m)
-        yield from costs.spread()
         room_m = world.obstacles.field[0][slices(self._window)]
-        inner = _grown(self._wanted, self._floor, LOOK_FROM_M - 3 * CELL_M) & self._floor
-        spots = self._spots_of(inner & (room_m > world.body.roomy_m))
-        offsets = (spots - pose[:2]) @ (1, 1j)
-        costs_m = costs.at_each(spots) + TURN_M_RAD * np.abs(
-            np.angle(offsets * np.exp(-1j * pose.heading_rad))
-        )
-        costs_m += 5 * np.maximum(
-            world.body.swing_m + 0.15 - room_m[inner & (room_m > world.body.roomy_m)], 0
-        )
-        if costs_m.min(initial=math.inf) == math.inf:
-            return None
-        x, y = spots[costs_m.argmin()].round(2).tolist()
-        near = self._spots_of(
-            self._wanted & _grown(self._cells_of(np.array([(x, y)])), self._floor, WRITTEN_OFF_M)
-        )
-        target = (
-            near[np.hypot(*(near - near.mean(axis=0)).T).argmin()].round(2).tolist() if len(near) else (x, y)
-        )
-        return Frontier((x, y), (target[0], target[1]))
+        # Well inside the viewpoints, so that it stays one as the map changes.
+        cells = _grown(self._wanted, self._floor, LOOK_FROM_M - 3 * CELL_M) & (room_m > world.body.roomy_m)
+        spots, cramped_m = self._spots_of(cells), np.maximum(world.body.swing_m + ELBOW_M - room_m[cells], 0)
+        turns_rad = np.abs(np.angle((spots - pose[:2]) @ (1, 1j) * np.exp(-1j * pose.heading_rad)))
+        for field in (world.obstacles.field, world.plan.off_limits):
+            costs = CostField.outward(field, pose[:2], world.body.passable_m)
+            yield from costs.spread()
+            costs_m = costs.at_each(spots) + TURN_M_RAD * turns_rad + CRAMPED_COST * cramped_m
+            if costs_m.min(initial=math.inf) < math.inf:
+                return self._frontier_from(spots[costs_m.argmin()])
+        return None
+
+    def _frontier_from(self, spot: Series) -> Frontier:
+        near = self._spots_of(self._wanted & _grown(self._cells_of(spot[None]), self._floor, WRITTEN_OFF_M))
+        target = near[np.hypot(*(near - near.mean(axis=0)).T).argmin()] if len(near) else spot
+        x, y, target_x, target_y = np.round([*spot, *target], 2).tolist()
+        return Frontier((x, y), (target_x, target_y))
 
     def _cells_of(self, spots: Floats) -> Cells:
         cells = np.zeros(self._open.shape, bool)

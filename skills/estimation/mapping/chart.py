@@ -15,9 +15,10 @@ from skills.grids.cells import CELL_M, Field, Window, centre_of, slices, window_
 from skills.grids.field import CAP_M
 
 LASER, SONAR, CAMERA = range(3)
-CHECKED, REDRAWN = 40, 8  # readings in a cycle
+CHECKED, REDRAWN = 12, 6  # readings in a cycle
 SHIFTED_M, LEVER_M = 0.03, 3.0  # a reading is drawn again once what is so far from it has moved so much
-SURE_ECHOES, SURE_SIGHTINGS = 2, 3
+CAMERA_WEIGHT, LEAST_HITS, NEAR_SHARE = 0.5, 1.5, 0.4  # the first two are in echoes
+SURE_SIGHTINGS = 3
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -33,16 +34,13 @@ class Chart:
         self._grid, self._localiser = like, localiser
         self._evidence = [Evidence(like[0].shape, like[1:]) for _ in (LASER, SONAR, CAMERA)]
         self._readings: list[_Reading] = []
-        self._next_checked, self._has_scans = 0, False
+        self._next_checked = 0
+        self.way: Floats = np.array([localiser.home[:2]])  # home, and then the spot of each reading
         self.window: Window = window_round(like, CELL_M, *localiser.home[:2], 3 * CAP_M)  # all that is drawn
 
-    @property
-    def way(self) -> Floats:
-        return np.array([self._localiser.home[:2], *(each.drawn_at[:2] for each in self._readings)])
-
     def add(self, fix: Fix, beams: list[Beams]) -> None:
-        self._has_scans |= bool(len(beams[LASER].returned))
         self._readings.append(_Reading(fix, self._localiser.pose_of(fix), beams))
+        self.way = np.vstack([self.way, self._readings[-1].drawn_at[:2]])
         self._draw(self._readings[-1], 1.0)
 
     def correct(self, checked: int = CHECKED, redrawn: int = REDRAWN) -> None:
@@ -54,34 +52,44 @@ class Chart:
             x, y, turn_rad = reading.drawn_at.step_to(pose)
             if math.hypot(x, y, LEVER_M * turn_rad) > SHIFTED_M:
                 self._draw(reading, -1.0)
-                reading.drawn_at = pose
+                reading.drawn_at, self.way[1 + self._next_checked] = pose, pose[:2]
                 self._draw(reading, 1.0)
                 if not (redrawn := redrawn - 1):
                     return
 
-    def finish(self) -> Occupancy:
+    def finish(self) -> None:
         self._localiser.finish()
         self.correct(len(self._readings), len(self._readings))
-        return self.occupancy()
 
-    def scanned(self, window: Window) -> Cells:
-        """The cells that the laser shows to be solid."""
-        return self._evidence[LASER].solid(slices(window))
+    def scanned(self) -> Cells:
+        """The cells of `window` that the laser shows to be solid."""
+        return self._evidence[LASER].solid(slices(self.window))
+
+    def heard(self) -> Cells:
+        """Those that echoed, unless more pings or the camera went through them."""
+        (_, sonar, camera), cells = self._evidence, slices(self.window)
+        hits = sonar.hits[0][cells]
+        return np.asarray(
+            (hits > 0)
+            & (
+                hits
+                > sonar.passes[0][cells]
+                + CAMERA_WEIGHT * (camera.passes[0][cells] - 3 * camera.hits[0][cells])
+            )
+        )
 
     def occupancy(self) -> Occupancy:
-        """Of `window`. With a laser, the sonar adds only glass, and the camera only floor."""
+        """Of `window`."""
         (laser, sonar, camera), cells = self._evidence, slices(self.window)
-        heard = sonar.solid(cells, SURE_ECHOES)
-        if self._has_scans:
-            solid = laser.solid(cells) | _joined(heard)
-        else:
-            seen = camera.solid(cells, SURE_SIGHTINGS)
-            hits, passes = (
-                (sonar.hits[0][cells] + camera.hits[0][cells]),
-                sonar.passes[0][cells] + camera.passes[0][cells],
-            )
-            solid = _joined((heard | seen) & (hits > 0.25 * (hits + passes)))
-        passed = laser.passes[0][cells] + sonar.passes[0][cells] + camera.passes[0][cells] > 0
+        hits = sonar.hits[0][cells] + CAMERA_WEIGHT * camera.hits[0][cells]
+        passes = sonar.passes[0][cells] + CAMERA_WEIGHT * camera.passes[0][cells]
+        is_seen = (
+            camera.hits[0][cells] > SURE_SIGHTINGS + camera.passes[0][cells]
+        )  # soft furniture lets pings through
+        solid = (
+            _joined(is_seen | (hits >= LEAST_HITS) & (hits > NEAR_SHARE * (hits + passes))) | self.scanned()
+        )
+        passed = laser.passes[0][cells] + passes > 0
         return occupancy_along(
             self.way, solid, passed, centre_of(self._grid, CELL_M, self.window[0], self.window[2])
         )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from config.geometry import Point, Pose
 from config.kernels import Floats
@@ -20,6 +20,7 @@ _TRUSTED_REACH = 0.7
 _BEFORE_END_M = 1.5 * CELL_M
 _UNDERFOOT_M = 0.2
 _ROUND_START_M = 0.45  # the robot stood here, though it may never have looked behind itself
+NO_BEAMS = np.empty((0, 4))
 Cells = NDArray[np.bool_]
 
 
@@ -42,6 +43,12 @@ class Beams(NamedTuple):
         return Beams(*((each.view(complex) * turn + shift).view(float) for each in self))
 
 
+def beams_from(starts: ArrayLike, ends: NDArray[np.complex128]) -> Floats:
+    beams = np.empty((len(ends), 2), complex)
+    beams[:, 0], beams[:, 1] = starts, ends
+    return beams.view(float)
+
+
 def beams_of(scan: Scan) -> Beams:
     """One silent beam among others that return says nothing."""
     (x, y, heading_rad), ranges_m = scan.fired_from, scan.ranges_m
@@ -51,7 +58,7 @@ def beams_of(scan: Scan) -> Beams:
         is_silent, min(_TRUSTED_REACH * scan.reach_m, FURTHEST_M), np.minimum(ranges_m, FURTHEST_M)
     )
     ends = complex(x, y) + lengths_m * np.exp(1j * (heading_rad + scan.bearings_rad))
-    beams = np.column_stack([np.full_like(ends, complex(x, y)), ends]).view(float)
+    beams = beams_from(complex(x, y), ends)
     return Beams(beams[ranges_m < FURTHEST_M], beams[is_open | ~is_silent & (ranges_m >= FURTHEST_M)])
 
 

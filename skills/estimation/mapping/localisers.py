@@ -17,7 +17,7 @@ from skills.world.position import Echo
 LASER_ERROR_M = 0.03
 SQUARE_LASER_M = 1.0  # the configured mounting counts for this much straight driving
 STRAIGHT_RAD_M = 0.3
-FIRST_TURN_RAD, FIRST_DRIVE_M = 3.0, 0.8  # after either, the echoes show which way the walls run
+FIRST_TURN_RAD, FIRST_DRIVE_M = 1.5, 0.8  # after either, the echoes show which way the walls run
 
 
 class MappingLocaliser(Localiser):

@@ -15,7 +15,8 @@ def add_along(grid: Field, pitch_m: float, rays: Floats, short_m: float, amount:
         column, row = (rays[ray, 0] - west) / pitch_m + 0.5, (rays[ray, 1] - south) / pitch_m + 0.5
         run_m, rise_m = rays[ray, 2] - rays[ray, 0], rays[ray, 3] - rays[ray, 1]
         longer_m = max(abs(run_m), abs(rise_m), 1e-9)
-        for _ in range(int(longer_m / pitch_m * (1 - short_m / max(math.hypot(run_m, rise_m), 1e-9)) + 1)):
+        length_m = math.hypot(run_m, rise_m)
+        for _ in range(int(longer_m / pitch_m * (1 - short_m / max(length_m, 1e-9))) + (length_m >= short_m)):
             if 0 <= row < rows and 0 <= column < columns:
                 cells[int(row), int(column)] += amount
             column, row = column + run_m / longer_m, row + rise_m / longer_m

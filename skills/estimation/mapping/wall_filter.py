@@ -20,11 +20,14 @@ from skills.world.position import Echo
 X, Y, HEADING, HOME_HEADING, HALF_CONE, DRIFT, SCALE, TURN_SCALE, FIRST_WALL = range(9)
 USUAL_HALF_CONE_RAD = math.radians(9)
 FIRST_SPREADS = (0, 0, 0, 0, math.radians(4), math.radians(1.5), 0.03, 0.03)
-DIRECTION_ERROR_RAD = math.radians(4)
-SQUARE_RAD, FURTHEST_M = math.radians(26), 4.5  # of the echoes that are used
+WANDER_PER_M = (0.01, 0.01, 0.013, 0, 0, 0.002, 0.001, 0)
+WANDER_PER_RAD = (0.004, 0.004, 0.01, 0, 0, 0, 0, 0.001)
+NOISE_M, NOISE_SHARE, ASKEW_SHARE = 0.015, 0.012, 0.06
+DIRECTION_ERROR_RAD = math.radians(7)
+SQUARE_RAD, FURTHEST_M = math.radians(14), 4.5  # of the echoes that are used
 MOST_WALLS = 250
 GATE, BEYOND_END_M = 2.5, 0.8  # in standard deviations; and how far past its known end a wall may answer
-WITNESSES, SHORTEST_M = 4, 0.25  # the echoes and the length that make a new wall
+WITNESSES, SHORTEST_M = 3, 0.2  # the echoes and the length that make a new wall
 ECHOES_AT_REST = 48  # the same echoes again say nothing new
 _FACINGS = ((1, 0), (0, 1), (-1, 0), (0, -1))
 
@@ -128,9 +131,8 @@ class WallFilter:
         gradient[HEADING, [DRIFT, TURN_SCALE]] = forward_m, turn_rad
         covariance[:3] = gradient @ covariance[:FIRST_WALL]
         covariance[:, :3] = covariance[:, :FIRST_WALL] @ gradient.T
-        by_metre = np.square([0.01, 0.01, 0.013, 0, 0, 0.002, 0.001, 0])
-        by_radian = np.square([0.004, 0.004, 0.01, 0, 0, 0, 0, 0.001])
-        covariance[np.diag_indices(FIRST_WALL)] += by_metre * abs(forward_m) + by_radian * abs(turn_rad)
+        wander = np.square(WANDER_PER_M) * abs(forward_m) + np.square(WANDER_PER_RAD) * abs(turn_rad)
+        covariance[np.diag_indices(FIRST_WALL)] += wander
 
     def _hear(self, mount: Pose, range_m: float) -> None:
         mean, covariance, pose = self._mean, self._covariance, self.pose
@@ -143,7 +145,7 @@ class WallFilter:
         gradient[HALF_CONE] = abs(aside_m)
         size = FIRST_WALL + len(self._walls)
         links = gradient @ covariance[:FIRST_WALL, :size]
-        noise_m = math.hypot(0.015 + 0.012 * range_m, 0.06 * aside_m)
+        noise_m = math.hypot(NOISE_M + NOISE_SHARE * range_m, ASKEW_SHARE * aside_m)
         own = float(links[:FIRST_WALL] @ gradient) + noise_m**2
         matches = []
         for index, wall in enumerate(self._walls, FIRST_WALL):
