@@ -6,13 +6,13 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from config.geometry import Point, Pose
-from skills.world.litter import CONFIRMING_HITS, Item, Litter, Silhouette
+from skills.world.litter import CLOSE_LOOKS, CONFIRMING_HITS, Item, Litter, Silhouette
 
 FORGETTING_MISSES = 8
 VAGUE_M, SAME_M = 0.05, 0.2
 LID_M = 0.012  # what its top, seen from above, adds to the height of an item's box
 CLOSE_LOOK_M = 1.0
-FAR_M, FAIR_SCORE = 2.2, 0.88  # from so far, a lower score is often clutter, and is only part of a hit
+FAR_M, FAIR_SCORE = 1.4, 0.93  # from so far, a lower score is often clutter, and is only part of a hit
 SURE_SIGHT_M = 1.7  # an item this near and in plain view should be recognised
 
 
@@ -94,6 +94,10 @@ class Tracker:
         item.variance_m2, item.votes = 0.15**2, {item.looks_like: 0.5}
         item.close_looks.clear()
 
+    def doubt(self, item: Item) -> None:
+        """A close look has left its type unsure, so one lucky run of looks will no longer do."""
+        item.close_looks = deque(item.close_looks, (item.close_looks.maxlen or 0) + CLOSE_LOOKS)
+
     def identify(self, item: Item, litter_type: str) -> None:
         """Someone has said what it is, which outweighs every look."""
         item.named = litter_type
@@ -165,7 +169,7 @@ def _absorb(item: Item, sighting: Sighting) -> None:
     if sighting.range_m < CLOSE_LOOK_M:
         item.close_looks.append((sighting.type, sighting.score))
     doubt = (FAIR_SCORE - sighting.score) / (FAIR_SCORE - 0.5) * (sighting.range_m > FAR_M)
-    item.hits += (1 - min(max(doubt, 0.0), 0.7)) ** 2
+    item.hits += (1 - min(max(doubt, 0.0), 0.75)) ** 2
     item.misses = 0
     if not item.delivered_to:  # near views outvote far ones
         item.votes[sighting.type] = (

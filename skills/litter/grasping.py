@@ -254,7 +254,10 @@ class Pickup(Routine):
                 return LOST
             if self.now_s > deadline_s:
                 self._shun_this_side(item)
-                return LOST if item.hits < hits + 2 else "unsure"
+                if item.hits < hits + 2:
+                    return LOST
+                robot.estimation.tracker.doubt(item)
+                return "unsure"
             robot.head.watch(item.position)
             room_m = self._gap_m(item) - _unconfirmed_m(robot)
             if room_m > 0.05 and not robot.state.is_still:
