@@ -9,6 +9,7 @@ from skills.estimation.floor_search import FloorSearch
 from skills.estimation.tracker import Sighting, Tracker
 from skills.grids.cells import Field
 from skills.grids.field import clear_share, distance_at, in_sight
+from skills.grids.floor_view import FloorView
 from skills.world.camera import Calibration, Picture
 from skills.world.litter import Item, Silhouette
 from skills.world.world import World
@@ -36,7 +37,11 @@ def take_in(
         return floor.shows(*item.position, inset_px=14) and in_sight(solid, *lens, *item.position)
 
     calibration = world.camera.calibration
-    whole = [each for each in detections if _shows_its_base(each, picture.hidden_from_row)]
+    whole = [
+        each
+        for each in detections
+        if _shows_its_base(each, picture.hidden_from_row) and not _is_foot_of_something_tall(each, floor)
+    ]
     sightings = [each for detection in whole if (each := _locate(detection, picture, calibration, solid))]
     for item in tracker.observe(lens, sightings, should_show):
         search.reopen(item.position, radius_m=1.2)  # it was kicked or has rolled, and so is not far off
@@ -44,6 +49,13 @@ def take_in(
     for item in world.litter.items.values():
         if item.hits > GLIMPSE_HITS and not item.confirmed and math.dist(item.position, lens) > 0.7:
             search.look_again(item)
+
+
+def _is_foot_of_something_tall(detection: Detection, floor: FloorView) -> bool:
+    """From afar, the foot of a leg or of a door frame looks like a can."""
+    x, y, width, height = detection.box
+    middle = floor.tall_to_row[max(int(x + width / 4), 0) : max(int(x + 3 * width / 4), 0) + 1]
+    return bool(middle.max(initial=0) > y + height - 2)
 
 
 def _shows_its_base(detection: Detection, hidden_from_row: Series) -> bool:
