@@ -1,11 +1,14 @@
 """Runs the `fork` command for the page, and follows its log."""
 
+import os
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
+from config.errors import InputError
 from robot_app.console.histories import Timed, extend_trail
 from robot_app.console.report import describe_report
 from robot_app.console.scene import Json
@@ -26,8 +29,9 @@ class ForkRun:
         command += [f"--{option}={path}" for option in ("raps", "skills") for path in options[option]]
         command += [f"--models={options['models']}"] if options["models"] else []
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 (a pipe would fill while no page reads it)
+        same_code = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}  # a checkout need not be installed
         self._process = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=self._errors
+            command, env=same_code, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=self._errors
         )
         self._reader: LogReader | None = None
         self._chunks_read = 0
@@ -43,10 +47,12 @@ class ForkRun:
 
     def describe(self) -> Json:
         is_running = self._process.poll() is None  # first, so that an ended fork is read to its end
-        if self._reader is None and self._log.exists():
-            self._reader = LogReader(self._log)
+        with suppress(FileNotFoundError, InputError):  # its first bytes are yet to be written
+            self._reader = self._reader or LogReader(self._log)
         reader, problem = self._reader, ""
-        origin = reader.preamble.fork if reader else None
+        if reader:
+            reader.catch_up()
+        origin = reader.preamble.fork if reader and reader.chunks else None
         is_estimate = bool(origin and origin.estimate)
         if reader and origin:
             self._seconds = origin.seconds  # which is earlier than was asked, if the runs part earlier
@@ -79,7 +85,6 @@ class ForkRun:
             }
 
     def _follow(self, reader: LogReader, clock_offset_s: float) -> None:
-        reader.catch_up()
         for index in range(self._chunks_read, len(reader.chunks)):
             for cycle in reader.chunk(index):
                 time_s = cycle.input.time_s + clock_offset_s

@@ -9,6 +9,7 @@ import pytest
 from memory import FactChange
 from raps.trace import TraceEvent
 from robot_app.console import page as page_module
+from robot_app.console.report import describe_report
 from robot_app.control.cycle import OperatorEvent
 from tests.robot_app.console.pages import exported
 from tests.robot_app.session.scripted import MISSION, At, ScriptedController, record, scripted_setup
@@ -172,21 +173,20 @@ MISPLACED = {"type": "<b>cup</b>", "result": "misplaced", "end": [3.04, 1.5], "w
 
 
 @pytest.mark.parametrize(
-    ("report", "tone", "lines"),
+    ("changes", "tone"),
     [
-        ({"items": [DELIVERED]}, "good", ["Completed.", "Delivered 1 of 1: 1 paper."]),
-        (
-            {"items": [DELIVERED], "unsearched": [{"area_m2": 4.21, "around": [8, 2], "why": "no way in"}]},
-            "warn",
-            ["Completed.", "Delivered 1 of 1: 1 paper.", "Not searched: 4.2 m2 around (8.0, 2.0): no way in"],
-        ),
+        ({}, "good"),
+        ({"items": [DELIVERED, MISPLACED]}, "warn"),
+        ({"unsearched": [{"area_m2": 4.21, "around": [8, 2], "why": "no way in"}]}, "warn"),
+        ({"incidents": [{"seconds": 61.0, "kind": "link-lost", "detail": "for 3 s"}]}, "warn"),
+        ({"believed_delivered": 2}, "warn"),
+        ({"collisions": 1}, "warn"),
+        ({"outcome": "time-limit"}, "warn"),
     ],
 )
-def test_only_a_mission_with_nothing_left_ends_green(page, tmp_path, report, tone, lines):
-    record(tmp_path / "a.mcap", cycles=3, report=report)
-    page.goto(exported(tmp_path / "a.mcap"))
-    expect(page.locator("#report li")).to_have_text(lines)
-    expect(page.locator("#status")).to_have_class(f"chip {tone}")
+def test_only_a_mission_with_nothing_left_and_no_mishap_ends_green(changes, tone):
+    report = {"outcome": "completed", "items": [DELIVERED]} | changes
+    assert describe_report(report)["headline"]["tone"] == tone
 
 
 def test_a_collision_a_misplaced_item_and_a_traceback_are_all_shown(page, tmp_path):
