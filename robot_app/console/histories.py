@@ -71,14 +71,14 @@ class Histories:
                 "id": story.id,
                 "type": story.type,
                 "at": story.at,
-                "ending": story.ending.removeprefix("left "),  # it may yet be fetched
+                "ending": scene.as_typed(story.ending.removeprefix("left ")),  # it may yet be fetched
                 "isDelivered": story.is_delivered,
                 "isCarried": story.is_carried,
                 # What was lost from sight gets a new id if it is found again.
                 "isCounted": story.is_delivered or story.is_carried or story.is_on_floor,
             }
             if standing != before:
-                self._lists["standings"].append((time_s, standing | {"ending": scene.as_typed(story.ending)}))
+                self._lists["standings"].append((time_s, standing))
             for step in story.steps[steps_told:]:
                 self._lists["steps"].append((time_s, story.id, scene.as_typed(step.text), step.failed))
             self._told[story.id] = len(story.steps), standing

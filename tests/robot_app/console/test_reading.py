@@ -163,7 +163,9 @@ def test_a_diverging_replay_opens_at_the_divergence_and_thinned_frames_carry_the
     lines = "Diverged.\n" + "  task: (fetch)\n" * 8 + "  new: (wait 1) starts"
     page.goto(exported(tmp_path / "a.mcap", divergence={"seconds": 6.5, "text": lines}))
     expect_clock(page, "0:06.5")
-    assert page.locator("#problem").evaluate("box => box.innerText && box.scrollHeight <= box.clientHeight")
+    assert page.locator("#divergence-text").evaluate(
+        "box => box.innerText && box.scrollHeight <= box.clientHeight"
+    )
     expect(page.locator("#frame-time")).to_have_text("Frame of 0:04.9, 1.6 s earlier")
     expect(page.locator("#thinned")).to_have_text("This file keeps a frame every 2.5 s.")
 

@@ -83,7 +83,7 @@ class App {
 
   #showStatus() {
     const { overview, grewMs } = this.#log;
-    const { replayed, divergence } = overview;
+    const { replayed } = overview;
     const { scene, wasLatest } = this.#shown;
     const isPast = Boolean(scene) && !(this.#playhead.isFollowing && wasLatest);
     // While the view follows the run, news counts only once it is on the screen.
@@ -95,7 +95,7 @@ class App {
     showChip("verdict", replayed);
     showText("advice", status.advice ?? "");
     const trouble = this.#isLost ? "" : this.#trouble;
-    showText("problem", trouble || this.#controls.refusal || divergence?.text || replayed?.problem || "");
+    showText("problem", trouble || this.#controls.refusal || replayed?.problem || "");
     document.body.dataset.view = view.kind ?? "";
     if (scene) drawGauges(scene, view.kind === "stale");
     this.#controls.show(contact);

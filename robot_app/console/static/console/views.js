@@ -64,10 +64,14 @@ export class Views {
     this.forking = new Forking(log.api, redraw);
 
     byId("search").oninput = byId("reasons").onchange = redraw;
-    byId("verdict").onclick = () => playhead.goTo(log.overview.divergence?.seconds ?? playhead.time);
+    byId("verdict").onclick = () => {
+      playhead.goTo(log.overview.divergence?.seconds ?? playhead.time);
+      byId("divergence").toggleAttribute("open", true);
+    };
     byId("fork-here").onclick = () => {
       this.forking.start(playhead.time);
       this.tabs.select("fork");
+      byId("divergence").toggleAttribute("open", false); // the tracks need the room
     };
     addEventListener("hashchange", () => this.#obeyAddress());
   }
@@ -79,6 +83,10 @@ export class Views {
     this.tabs.offer({ report, debug: live && mayCommand, fork: fork && !live });
     byId("query-form").hidden = isFile || !mayCommand;
     buttonById("verdict").disabled = !divergence;
+    const [title = "", ...lines] = divergence?.text.split("\n") ?? [];
+    byId("divergence").hidden = !divergence;
+    showText("divergence-title", title);
+    showText("divergence-text", lines.join("\n"));
     if (report && !this.#hasReport) {
       showReport(report);
       this.tabs.select("report");
