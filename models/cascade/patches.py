@@ -1,6 +1,7 @@
 """Cuts small square patches out of images, at any position, scale and rotation."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import cv2
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 from config.kernels import float_kernel
 from models.cascade.windows import Floats
+from models.ehd.simd import interpolate, pointer
 from models.images import Image
 
 LEVELS = 7
@@ -25,7 +27,7 @@ class Pyramids:
                 layout.append((start, width, height))
                 start, width, height = start + 3 * width * height, width // 2 or 1, height // 2 or 1
         self._levels, self._layout = layout, np.array(layout, np.int64)
-        self._pixels = np.empty(start, np.uint8)
+        self._pixels = np.zeros(start + 1, np.uint8)  # `interpolate` reads one byte more
         for index, image in enumerate(images):
             larger = self.level(index, 0)
             larger[:] = image
@@ -46,9 +48,17 @@ class Pyramids:
         A placement is (image, centre x, centre y, x and y across the patch, x and y down it, blur),
         in the image's pixels. A blur of 2 halves the detail.
         """
-        patches = np.empty((len(placements), side, side, 3), np.float32)
-        _cut(self._pixels, self._layout, placements, side, patches.reshape(-1))
-        return patches
+        values = np.empty(len(placements) * side * side * 3 + 1, np.float32)
+        corners, shares = np.empty(side * side, np.int32), np.empty((2, side * side), np.float32)
+        _cut(self._pixels, self._layout, placements, *_grid(side), corners, shares, values)
+        return values[:-1].reshape(len(placements), side, side, 3)
+
+
+@cache
+def _grid(side: int) -> tuple[int, Floats, Floats]:
+    """Returns the side, and how far down and across from a patch's middle each of its pixels is."""
+    rows, columns = np.indices((side, side), np.float32).reshape(2, -1) - np.float32((side - 1) / 2)
+    return side, rows, columns
 
 
 def upright(windows: Floats, context: float, image: int = 0) -> Floats:
@@ -68,11 +78,19 @@ def standardise(patches: Floats) -> Floats:
 
 
 @float_kernel
-def _cut(pixels: Image, layout: NDArray[np.int64], placements: Floats, side: int, out: Floats) -> None:
-    # Unsigned indices spare numba's check for negative ones, which would double the time.
-    unsigned, real = np.uint64, np.float32
-    one, two, three = unsigned(1), unsigned(2), unsigned(3)
-    at = unsigned(0)
+def _cut(
+    pixels: Image,
+    layout: NDArray[np.int64],
+    placements: Floats,
+    side: int,
+    rows: Floats,
+    columns: Floats,
+    corners: NDArray[np.int32],
+    shares: Floats,
+    out: Floats,
+) -> None:
+    """`corners` and `shares` are working room. Filling them first lets that loop use vector instructions."""
+    real = np.float32
     for patch in range(len(placements)):
         across_x, across_y = placements[patch, 3], placements[patch, 4]
         down_x, down_y = placements[patch, 5], placements[patch, 6]
@@ -82,32 +100,22 @@ def _cut(pixels: Image, layout: NDArray[np.int64], placements: Floats, side: int
             if step * scale > _MOST_PIXELS_PER_STEP:
                 level += 1
                 scale *= real(0.5)
-        start, width, height = unsigned(layout[level, 0]), layout[level, 1], layout[level, 2]
+        start, width, height = layout[level, 0], layout[level, 1], layout[level, 2]
         last_x, last_y = real(max(width - 1.001, 0.0)), real(max(height - 1.001, 0.0))
-        right, below = unsigned(3 if width > 1 else 0), unsigned(3 * width if height > 1 else 0)
-        pace, middle = scale / real(side), real((side - 1) / 2)
+        right, below, pace = 3 if width > 1 else 0, 3 * width if height > 1 else 0, scale / real(side)
         centre_x = placements[patch, 1] * scale - real(0.5)
         centre_y = placements[patch, 2] * scale - real(0.5)
-        for row in range(side):
-            down = (real(row) - middle) * pace
-            for column in range(side):
-                across = (real(column) - middle) * pace
-                x = min(max(centre_x + across * across_x + down * down_x, real(0)), last_x)
-                y = min(max(centre_y + across * across_y + down * down_y, real(0)), last_y)
-                left, top = np.int32(x), np.int32(y)
-                x_share, y_share = x - real(left), y - real(top)
-                corner = start + unsigned(top) * below + unsigned(left) * three
-                both = x_share * y_share
-                neither = real(1) - x_share - y_share + both
-                for channel in (unsigned(0), one, two):
-                    source = corner + channel
-                    out[at + channel] = (
-                        neither * real(pixels[source])
-                        + (x_share - both) * real(pixels[source + right])
-                        + (y_share - both) * real(pixels[source + below])
-                        + both * real(pixels[source + below + right])
-                    )
-                at += three
+        for index in range(len(corners)):
+            down, across = rows[index] * pace, columns[index] * pace
+            x = min(max(centre_x + across * across_x + down * down_x, real(0)), last_x)
+            y = min(max(centre_y + across * across_y + down * down_y, real(0)), last_y)
+            left, top = np.int32(x), np.int32(y)
+            corners[index] = top * np.int32(below) + left * 3
+            shares[0, index], shares[1, index] = x - real(left), y - real(top)
+        image, values = pointer(pixels, start), pointer(out, 3 * patch * len(corners))
+        for index in range(len(corners)):
+            corner, colour = pointer(image, corners[index]), pointer(values, 3 * index)
+            interpolate(colour, corner, right, below, shares[0, index], shares[1, index])
 
 
 @float_kernel

@@ -274,3 +274,26 @@ def trailing_zeros(typing: Any, value: Any) -> Any:
         return builder.cttz(args[0], ir.IntType(1)(0))
 
     return types.int64(types.int64), emit
+
+
+@instruction
+def interpolate(typing: Any, out: Any, corner: Any, right: Any, below: Any, across: Any, down: Any) -> Any:
+    """Blends four neighbouring colour pixels into float32. It reads and writes four channels, not three."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        out, corner, right, below, across, down = args
+        pixel, colour = ir.VectorType(ir.IntType(8), 4), ir.VectorType(ir.FloatType(), 4)
+
+        def colour_at(offset: Any) -> Any:
+            address = builder.bitcast(builder.gep(corner, [offset]), pixel.as_pointer())
+            return builder.uitofp(builder.load(address, align=1), colour)
+
+        def between(first: Any, second: Any, share: Any) -> Any:
+            return builder.fadd(first, builder.fmul(builder.fsub(second, first), _repeat(builder, share, 4)))
+
+        upper = between(colour_at(right.type(0)), colour_at(right), across)
+        lower = between(colour_at(below), colour_at(builder.add(below, right)), across)
+        builder.store(between(upper, lower, down), builder.bitcast(out, colour.as_pointer()), align=4)
+        return context.get_dummy_value()
+
+    return types.none(out, corner, types.intp, types.intp, types.float32, types.float32), emit

@@ -11,6 +11,7 @@ from models.cascade.overlap import overlaps
 from models.cascade.patches import Pyramids, standardise, upright
 from models.cascade.windows import Floats, Indices, centred, sizes, squared
 from models.fitting.descent import Batch
+from models.fitting.retouching import blend, flatten_contrast, relight, swap_channels
 from models.fitting.scenes import Scene
 from models.fitting.silhouettes import ELLIPSE, paint, silhouette
 
@@ -139,8 +140,7 @@ class Augmenter:
 
         patches = self.pyramids.cut(placements, design.side)
         if variety.pasted_share:
-            for index in np.flatnonzero(rng.random(count) < self._any_hue_shares[chosen]):
-                patches[index] = patches[index][..., rng.permutation(3)]
+            self._swap_colours(patches[:count], self._any_hue_shares[chosen], inverted_share=0)
             self._paste(patches, placements[:count])
         classes = np.zeros(len(patches), np.intp)
         classes[:count] = self.classes[chosen]
@@ -182,22 +182,23 @@ class Augmenter:
         places = self.boxes[chosen, :2] + (to_image @ centres[..., None])[..., 0]
         return np.column_stack((self.images[chosen], places)), window_sizes, positions
 
+    def _swap_colours(self, patches: Floats, shares: float | Floats, inverted_share: float) -> None:
+        rows = np.flatnonzero(self.rng.random(len(patches)) < shares)
+        orders = self.rng.random((len(rows), 3)).argsort(axis=1)
+        swap_channels(_flat(patches), rows, orders, self.rng.random(len(rows)) < inverted_share)
+
     def _paste(self, patches: Floats, placements: Floats) -> None:
         """Puts some examples on other backgrounds; and decoys too, so that pasting itself is no clue."""
         rng, count, side = self.rng, len(placements), patches.shape[1]
         backgrounds = patches[count:]
-        for index in np.flatnonzero(rng.random(len(backgrounds)) < self.variety.recoloured_share):
-            swapped = backgrounds[index][..., rng.permutation(3)]
-            backgrounds[index] = 255 - swapped if rng.random() < 0.4 else swapped
+        self._swap_colours(backgrounds, self.variety.recoloured_share, inverted_share=0.4)
         pasted = round(count * self.variety.pasted_share)
-        masks = self._masks.cut(placements[:pasted], side) / np.float32(255)
-        behind = backgrounds[rng.integers(len(backgrounds), size=pasted)]
+        masks = _flat(self._masks.cut(placements[:pasted], side))
+        behind = _flat(backgrounds[rng.integers(len(backgrounds), size=pasted)])
         # Most floors are plainer than the backgrounds that were chosen for being hard.
-        plain = behind.mean(axis=(1, 2), keepdims=True)
-        behind = plain + (behind - plain) * rng.uniform(0, 1, (pasted, 1, 1, 1)).astype(np.float32)
-        patches[:pasted] = behind + masks * (patches[:pasted] - behind)
-        decoys = pasted // 3
-        backgrounds[:decoys] = behind[:decoys] + masks[:decoys] * (backgrounds[:decoys] - behind[:decoys])
+        flatten_contrast(behind, rng.random(pasted, np.float32))
+        blend(_flat(patches[:pasted]), behind, masks)
+        blend(_flat(backgrounds)[: pasted // 3], behind, masks)
 
     def _relit(self, patches: Floats) -> Floats:
         rng, variety, count = self.rng, self.variety, len(patches)
@@ -208,10 +209,11 @@ class Augmenter:
         is_grey = rng.random(count) < variety.grey_share
         saturations[is_grey], gains[is_grey] = 0, gains[is_grey, :, :1]
         mixes = ((saturations * np.eye(3) + (1 - saturations) / 3) * gains).astype(np.float32)
-        relit = patches.reshape(count, -1, 3) @ mixes
-        grain = rng.standard_normal((relit.shape[1], 1), np.float32).repeat(3, axis=1)
-        relit += grain * rng.uniform(-variety.noise, variety.noise, (count, 1, 1)).astype(np.float32)
-        return np.asarray(np.clip(relit, 0, 255, out=relit)).reshape(patches.shape)
+        grain = rng.standard_normal(patches.shape[1] ** 2, np.float32)
+        relight(
+            _flat(patches), mixes, grain, rng.uniform(-variety.noise, variety.noise, count).astype(np.float32)
+        )
+        return patches
 
     def near_misses(self, count: int) -> tuple[Indices, Floats]:
         """Scatters `count` windows of all sizes round each example, and returns their images too."""
@@ -222,3 +224,7 @@ class Augmenter:
             self.rng.normal(0, 0.3, (len(boxes), 2)) * np.maximum(sizes(boxes), windows[:, 2])[:, None]
         )
         return np.repeat(self.images, count), windows
+
+
+def _flat(patches: Floats) -> Floats:
+    return patches.reshape(len(patches), patches.shape[1] * patches.shape[2] * 3)

@@ -1,7 +1,8 @@
 """Invented backgrounds. A few photographs show too little of what is *not* the object."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -14,6 +15,7 @@ from models.images import Image, resized, shrunk
 _Points = NDArray[np.float64]
 _WIDTH, _HEIGHT = 320, 240
 _MOST_PHOTOS = 500
+_SCRAP_SOURCE_SIDES_PX = np.geomspace(72, 430, 16).astype(int).tolist()
 _SQUARE = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) / 2
 _CIRCLE = np.array([(math.cos(turn), math.sin(turn)) for turn in np.arange(14) * math.tau / 14]) / 2
 
@@ -22,10 +24,18 @@ def invented_scenes(scenes: Sequence[Scene], count: int, rng: np.random.Generato
     """Returns scenes without objects: a third are clutter, and the rest are collages on that clutter."""
     photos = [_emptied(scene) for scene in scenes[:: 1 + len(scenes) // _MOST_PHOTOS]]
     side_px = FRAME_WIDTH if scenes[0].view else _WIDTH
+
+    @lru_cache(maxsize=256)
+    def scaled(photo: int, size: int) -> Image:
+        return shrunk(photos[photo], _SCRAP_SOURCE_SIDES_PX[size])
+
+    def any_source() -> Image:
+        return scaled(*rng.integers((len(photos), len(_SCRAP_SOURCE_SIDES_PX))).tolist())
+
     invented = []
     for _ in range(math.ceil(count / 3)):
         backdrop = _clutter(photos, rng)
-        images = backdrop, _collage(backdrop, photos, rng), _collage(backdrop, photos, rng)
+        images = backdrop, _collage(backdrop, any_source, rng), _collage(backdrop, any_source, rng)
         invented += [Scene(shrunk(image, side_px)) for image in images]
     return invented[:count]
 
@@ -98,20 +108,23 @@ def _photographed(drawing: Image, rng: np.random.Generator) -> Image:
     return np.asarray(cv2.imdecode(jpeg, cv2.IMREAD_COLOR), np.uint8)
 
 
-def _collage(backdrop: Image, photos: list[Image], rng: np.random.Generator) -> Image:
+def _collage(backdrop: Image, any_source: Callable[[], Image], rng: np.random.Generator) -> Image:
     """Strews `backdrop` with shrunk and turned scraps of the photographs: real detail, newly arranged."""
     image = backdrop.copy()
     for _ in range(rng.integers(5, 60)):
-        photo = photos[rng.integers(len(photos))]
-        source = shrunk(photo, math.ceil(_WIDTH * np.exp(rng.uniform(-1.5, 0.3))))
+        source = any_source()
         origin, centre = rng.uniform(0, source.shape[1::-1]), rng.uniform(0, (_WIDTH, _HEIGHT))
         move = cv2.getRotationMatrix2D(tuple(origin), 90 * rng.integers(4) + rng.normal(0, 12), 1)
         move[:, 2] = move[:, 2] + centre - origin
-        scrap = cv2.warpAffine(source, move, (_WIDTH, _HEIGHT), borderMode=cv2.BORDER_REFLECT)
         sides = rng.uniform(8, 90) * np.exp(rng.normal(0, 0.5, 2))
         corners = cv2.boxPoints((tuple(centre), tuple(sides), rng.normal(0, 15))).astype(np.int32)
-        mask = cv2.fillConvexPoly(np.zeros((_HEIGHT, _WIDTH), np.uint8), corners, 1)
-        cv2.copyTo(cv2.convertScaleAbs(scrap, alpha=rng.uniform(0.4, 1.3)), mask, image)
+        first = corners.min(axis=0).clip(0)
+        (left, top), (right, bottom) = first, corners.max(axis=0) + 1
+        target = image[top:bottom, left:right]
+        move[:, 2] -= first
+        scrap = cv2.warpAffine(source, move, target.shape[1::-1], borderMode=cv2.BORDER_REFLECT)
+        mask = cv2.fillConvexPoly(np.zeros(target.shape[:2], np.uint8), corners - first, 1)
+        cv2.copyTo(cv2.convertScaleAbs(scrap, alpha=rng.uniform(0.4, 1.3)), mask, target)
     return image
 
 

@@ -12,6 +12,7 @@ from models.cascade.windows import Floats, Indices
 _RATE, _ONWARD_RATE = 0.03, 0.004
 _NEW_TYPE_HANDICAP = 3.0  # in log odds
 _MOMENTUM = 0.9
+_WEAK_PULL = 0.3  # of the mean over a batch
 _DECAY = 0.03
 _POSITION_WEIGHT = 1.0
 _POSITION_TOLERANCE = 0.025  # in windows: larger errors all pull equally hard
@@ -99,26 +100,45 @@ def _softmax(outputs: Floats) -> Floats:
 
 def weight_gradients(network: Network, trace: list[Step], gradient: Floats) -> list[Floats]:
     """Back-propagates the outputs' `gradient` to each layer's weights."""
-    gradients = []
+    gradients, count = [], len(gradient)
+    kept, gradient = _thinned(gradient)
     for index in reversed(range(len(trace))):
         inputs, unfolded = trace[index]
+        unfolded = unfolded.reshape(count, -1).take(kept, axis=0).reshape(len(gradient), unfolded.shape[1])
         gradients.append(unfolded.T @ gradient)
         if index:
-            count, side, _, channels = inputs.shape
-            spread, patches = gradient @ network.weights[index][:-1].T, inputs.reshape(count, -1)
-            gradient = np.zeros_like(patches)
+            _, side, _, channels = inputs.shape
+            spread, patches = (
+                gradient @ network.weights[index][:-1].T,
+                inputs.reshape(count, -1).take(kept, axis=0),
+            )
+            gradient = np.zeros(patches.shape, np.float32)
             _fold(spread.reshape(-1), patches, *kernel_runs(network.layers[index], side, channels), gradient)
             gradient = gradient.reshape(-1, channels)
     return gradients[::-1]
 
 
+def _thinned(gradient: Floats) -> tuple[Indices, Floats]:
+    """Most backgrounds soon teach little, so only some of those rows are kept, each standing for several."""
+    pulls = np.abs(gradient).sum(axis=1)
+    chances = np.minimum(pulls / (_WEAK_PULL * pulls.mean() + np.float32(1e-12)), 1)
+    (kept,) = np.diff((0.5 + chances.cumsum(dtype=float)).astype(int), prepend=0).nonzero()
+    return kept, gradient[kept] / chances[kept, None]
+
+
 def _orthogonalised(matrix: NDArray[Any]) -> NDArray[Any]:
-    """Brings the singular values of the tall `matrix` near 1, by Newton-Schulz iteration."""
+    """Brings the singular values of the tall `matrix` near 1, by Newton-Schulz iteration.
+
+    Each iteration multiplies it by a polynomial of its Gram matrix, so all are done on that, which is small.
+    """
     matrix = matrix / (np.linalg.norm(matrix) + np.float32(1e-12))
-    for _ in range(4):
-        gram = matrix.T @ matrix
-        matrix = 3.4445 * matrix + matrix @ (2.0315 * gram @ gram - 4.775 * gram)
-    return np.asarray(matrix)
+    gram, identity = matrix.T @ matrix, np.eye(matrix.shape[1], dtype=np.float32)
+    product = factor = 3.4445 * identity + (2.0315 * gram - 4.775 * identity) @ gram
+    for _ in range(3):
+        gram = factor @ gram @ factor
+        factor = 3.4445 * identity + (2.0315 * gram - 4.775 * identity) @ gram
+        product = product @ factor
+    return np.asarray(matrix @ product)
 
 
 @float_kernel

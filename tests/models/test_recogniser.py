@@ -53,10 +53,10 @@ def test_distractors_and_furniture_raise_hardly_any_alarm(recogniser):
     assert sum(len(recogniser.detect(frame.image, frame.view)) for frame in frames) <= 1
 
 
-@pytest.mark.parametrize(("is_disguised", "least_right", "most_wrong"), [(False, 34, 1), (True, 12, 6)])
+@pytest.mark.parametrize(("is_disguised", "least_right", "most_wrong"), [(False, 34, 1), (True, 60, 30)])
 def test_new_designs_are_known_by_their_shape_from_near(recogniser, is_disguised, least_right, most_wrong):
     """A disguised cup wears the label of other litter."""
-    kinds, named = ["coffeecup"] * 20 if is_disguised else LITTER_TYPES * 10, []
+    kinds, named = ["coffeecup"] * 100 if is_disguised else LITTER_TYPES * 10, []
     for seed, kind in enumerate(kinds):
         subject = Placement(kind, 0.4, 0.0, is_disguised=is_disguised)
         frame = shoot((STREAM, 4, seed), [subject], tilt_rad=-0.26, distractors=0, realism=1)
