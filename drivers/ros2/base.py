@@ -22,6 +22,7 @@ ODOMETRY_CHANNEL, SCAN_CHANNEL, BATTERY_CHANNEL = "odometry", "scan", "battery"
 CYCLE_S = 0.1
 _SILENT_S = 1.0
 _BATTERY_SILENT_S, _BATTERY_SILENT_GAPS = 3.0, 3
+_AT_ORIGIN, _LEAST_RESET = 0.005, 0.25  # in metres and in radians
 _FASTEST_M_S, _FASTEST_RAD_S = 2.5, math.radians(500)
 
 
@@ -132,9 +133,8 @@ class _Odometry(Track):
         if not all(abs(each) < 1e9 for each in (*reported, twist.linear.x, twist.angular.z)):
             return False
         step = (self._reported or reported).step_to(reported)
-        interval_s = max(now_s - self.heard_s, 2 * CYCLE_S)
-        if math.hypot(*step[:2]) > _FASTEST_M_S * interval_s or abs(step[2]) > _FASTEST_RAD_S * interval_s:
-            step, self.breaks = ORIGIN, self.breaks + 1  # it was reset
+        if _is_reset(reported, step, max(now_s - self.heard_s, 2 * CYCLE_S)):
+            step, self.breaks = ORIGIN, self.breaks + 1
         self._reported, self.heard_s = reported, now_s
         self.record(now_s - delay_s, self.pose.compose(step), twist.linear.x, twist.angular.z)
         return True
@@ -144,6 +144,13 @@ class _Odometry(Track):
 
     def pans_at(self, times_s: NDArray[np.float64], head_speed: float) -> NDArray[np.float64]:
         return np.zeros_like(times_s)
+
+
+def _is_reset(reported: Pose, step: Pose, interval_s: float) -> bool:
+    """A driver that restarts begins at the origin, perhaps after time enough to have driven there."""
+    if max(map(abs, reported)) < _AT_ORIGIN and max(map(abs, step)) > _LEAST_RESET:
+        return True
+    return math.hypot(*step[:2]) > _FASTEST_M_S * interval_s or abs(step[2]) > _FASTEST_RAD_S * interval_s
 
 
 def _newest(senses: Senses, channel: str, kind: str) -> Message | None:

@@ -95,12 +95,12 @@ class Graph:
 
     def colour_images(self) -> list[Endpoint]:
         """Those of this robot, best first: compressed ones spare the network, and raw ones a second blur."""
-        publishers, home = self.node.publishers(), f"{self.namespace}/"
-        robots = {each.topic.removesuffix("odom") for each in publishers if each.topic.endswith("/odom")}
+        home, subscribed = f"{self.namespace}/", {each.topic for each in self.node.subscribers()}
+        robots = {topic.removesuffix("cmd_vel") for topic in subscribed if topic.endswith("/cmd_vel")}
         others = tuple(folder for folder in robots if folder.startswith(home) and folder != home)
         images = [
             each
-            for each in set(publishers)
+            for each in set(self.node.publishers())
             if each.kind in IMAGES
             and each.topic.startswith(home)
             and not (each.topic.startswith(others) or _NO_COLOUR.search(each.topic.removeprefix(home)))

@@ -102,10 +102,8 @@ def _exercise(bench: Ros2Bench) -> Iterator[Finding]:
 def _timeout(bench: Ros2Bench) -> Finding:
     """Fall silent in a slow turn, since the governor counts on the robot's stopping by itself."""
     state, stated_s = bench.state, bench.settings.ros2.command_timeout_s
-    start_rad, turn_rad_s = (
-        state.odometry.heading_rad,
-        min(TURN_RAD_S, _LONGEST_RUN_ON_RAD / (stated_s + _GRACE_S)),
-    )
+    start_rad = state.odometry.heading_rad
+    turn_rad_s = min(TURN_RAD_S, _LONGEST_RUN_ON_RAD / (stated_s + _GRACE_S))
     if turn_rad_s < _SLOWEST_RAD_S:
         return Finding("timeout", "note", f"not checked: in {stated_s:g} s it would turn too far")
     for _ in bench.cycles(_RUN_UP_S):

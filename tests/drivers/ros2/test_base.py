@@ -75,6 +75,18 @@ def test_odometry_carries_on_across_a_reset():
     assert room().home.compose(state.odometry) == pytest.approx(bus.world.true_pose, abs=0.06)
 
 
+def test_a_driver_that_restarts_after_a_long_silence_has_not_driven_home():
+    bus = Bus(room())
+    robot = wired(bus).connect()
+    restarted = setting(pose=overhear(bus, "/odom", messages.ODOMETRY).pose)
+    robot.run(2, speed_m_s=0.3)
+    before = robot.run(1)[-1].state.odometry
+    robot.cut(3)
+    bus.edits["/odom"] = restarted
+    state = robot.run(0.3)[-1].state
+    assert (state.odometry, state.odometry_breaks) == (pytest.approx(before), 1)
+
+
 def test_a_robot_that_stays_silent_is_given_up_on():
     robot = wired(Bus(room().model_copy(update={"robot": RobotSettings(link={"reconnect_s": 2})}))).connect()
     robot.cut(2.5)

@@ -105,7 +105,7 @@ def test_the_camera_is_the_one_colour_camera_of_this_robot_or_must_be_named():
     bus = Bus(room())
     for topic in ("/camera/depth/image_raw", "/other/camera/image_raw", "/plot/image"):
         bus.robot_node.advertise(topic, messages.IMAGE)
-    bus.robot_node.advertise("/other/odom", messages.ODOMETRY)
+    bus.robot_node.subscribe("/other/cmd_vel", messages.TWIST)
     bus.robot_node.advertise("/other/camera/camera_info", messages.CAMERA_INFO)
     assert bus.connect()[0].camera.images.topic == COMPRESSED
     bus.robot_node.advertise("/plot/camera_info", messages.CAMERA_INFO)
