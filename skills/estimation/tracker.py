@@ -12,7 +12,7 @@ FORGETTING_MISSES = 8
 VAGUE_M, SAME_M = 0.05, 0.2
 LID_M = 0.012  # what its top, seen from above, adds to the height of an item's box
 CLOSE_LOOK_M = 1.0
-FAR_M, FAIR_SCORE = 1.4, 0.93  # from so far, a lower score is often clutter, and is only part of a hit
+FAR_M, FAIR_SCORE = 1.8, 0.93  # from so far, a lower score is often clutter, and is only part of a hit
 SURE_SIGHT_M = 1.7  # an item this near and in plain view should be recognised
 
 
