@@ -1,5 +1,6 @@
 """Finds and reads RAP files."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,6 +10,7 @@ Source = tuple[str, str]  # file name, text
 
 SHIPPED_PREFIX = "<shipped>/"
 SHIPPED_FOLDER = Path(__file__).resolve().parent / "library"
+SHIPPED_NAMES = (SHIPPED_PREFIX, f"{SHIPPED_FOLDER}{os.sep}")  # how they start in a mission, and in an editor
 MAX_FILE_BYTES = 4_000_000
 
 

@@ -14,6 +14,7 @@ from raps.language.terms import FAULTY, Constant, compile_seconds, compile_term,
 from raps.printer import show
 from raps.program import Argument, BuiltIn, Call, Program, Rap, UntypedParameter
 from raps.protocol import Parameter, SkillDeclaration
+from raps.sources import SHIPPED_NAMES
 
 Callee = Rap | SkillDeclaration | BuiltIn
 
@@ -57,6 +58,10 @@ def signature(callee: Callee) -> str:
     return f"({' '.join((callee.name, *words))})"
 
 
+def is_shipped(node: Node) -> bool:
+    return node.file.name.startswith(SHIPPED_NAMES)
+
+
 def built_in(name: str, program: Program) -> BuiltIn | None:
     return None if name in program.raps or name in program.skills else BUILT_INS.get(name)
 
@@ -66,7 +71,10 @@ def find_callee(node: Node, program: Program, problems: Problems) -> Callee | No
     if not name:
         problems.add(node, f"expected a call such as (navigate ?x ?y), not {node}")
         return None
-    callee = program.raps.get(name) or built_in(name, program)
+    rap = program.raps.get(name)
+    if rap and name in program.skills and is_shipped(rap.forms[0]) != is_shipped(node):
+        rap = None  # the shipped files and the user's each mean their own
+    callee = rap or built_in(name, program)
     if callee:
         return callee
     if name not in program.skills:

@@ -125,7 +125,7 @@ class Checker:
             self._headers.of((form,), problems, partial(declare_rap, form, problems))
             for form in forms["define-rap"]
         )
-        headers = latest_raps(declared, old.skills, problems)
+        headers = latest_raps(declared, old, problems)
         self._notes.begin()
         sources = (*forms["define-note"], *forms["define-rap"], *forms["extend-rap"])
         facts = [

@@ -3,25 +3,27 @@
 from collections.abc import Iterable, Mapping, Sequence, Set
 
 from raps.forms import Node
-from raps.language.calls import RESERVED_STEPS
+from raps.language.calls import RESERVED_STEPS, is_shipped
 from raps.language.conditions import QUERY_FORMS
 from raps.language.nets import CLAUSES, GROUPINGS
 from raps.language.problems import Problems
-from raps.program import Rap
+from raps.program import Program, Rap
 from raps.protocol import SkillDeclaration
 
 RESERVED = (*GROUPINGS, "on-exit", *CLAUSES, *RESERVED_STEPS)
 
 
-def latest_raps(
-    declared: Iterable[Rap | None], skills: Mapping[str, SkillDeclaration], problems: Problems
-) -> dict[str, Rap]:
-    """A RAP replaces one of the same name in an earlier file."""
+def latest_raps(declared: Iterable[Rap | None], program: Program, problems: Problems) -> dict[str, Rap]:
+    """A RAP replaces one of the same name in an earlier file.
+
+    It may share its name with a skill if only one of them is shipped, so new shipped names break nothing.
+    """
+    shipped_skills = program.vocabulary.skills if program.vocabulary else frozenset()
     raps: dict[str, Rap] = {}
     for rap in filter(None, declared):
         name, form = rap.name, rap.forms[0]
-        if name in skills or name in RESERVED:
-            owner = "a skill" if name in skills else "part of the language"
+        if name in RESERVED or (name in program.skills and (name in shipped_skills) == is_shipped(form)):
+            owner = "part of the language" if name in RESERVED else "a skill"
             problems.add(form.items[1].items[0], f"{name} is {owner}, so no RAP can have that name")
             continue
         if name in raps and raps[name].forms[0].file.name == form.file.name:

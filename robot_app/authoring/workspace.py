@@ -10,6 +10,7 @@ from raps.protocol import SkillDeclaration
 from raps.sources import SHIPPED_PREFIX, Source, read_sources
 from raps.testing.notation import RapTest, compile_tests
 from robot_app.control.catalogue import shipped_skills, user_classes
+from robot_app.control.vocabulary import open_vocabulary
 from skills.framework.contract import Skill
 from skills.framework.declaration import declare
 
@@ -36,12 +37,11 @@ def read_inputs(rap_paths: Iterable[Path], skill_paths: Iterable[Path]) -> Input
 
 
 def check_inputs(inputs: Inputs, vocabulary: Vocabulary | None = None) -> Workspace:
-    """Raises RapError with every fault of the RAPs and of their tests."""
+    """Raises RapError with every fault of the RAPs and of their tests. With a vocabulary it is strict."""
     names = [name for name, _ in inputs.sources]
     files = frozenset([name for name in names if not name.startswith(SHIPPED_PREFIX)] or names)
-    program, forms, problems = check(
-        inputs.sources, inputs.skills, vocabulary, is_strict=vocabulary is not None
-    )
+    symbols = vocabulary or open_vocabulary(inputs.skills)
+    program, forms, problems = check(inputs.sources, inputs.skills, symbols, is_strict=bool(vocabulary))
     tests = compile_tests([form for form in forms if form.file.name in files], program, problems)
     problems.raise_any()
     return Workspace(program, files, tests)

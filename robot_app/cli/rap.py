@@ -82,8 +82,10 @@ def list_(
     from robot_app.authoring.listing import listing, resolve_names
     from robot_app.authoring.mermaid import mermaid as draw
     from robot_app.authoring.workspace import read_inputs
+    from robot_app.control.vocabulary import open_vocabulary
 
-    program = load_program(*read_inputs(raps or (), skills or ()))
+    inputs = read_inputs(raps or (), skills or ())
+    program = load_program(*inputs, open_vocabulary(inputs.skills))
     chosen = resolve_names(program, names or (), raps_only=mermaid)
     print("\n".join((draw if mermaid else listing)(program, chosen)).rstrip())
 

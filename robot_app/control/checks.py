@@ -73,7 +73,7 @@ def _checked_task(mission: Mission, text: str, origin: str, program: Program, pr
         if "types" in mention.names and mention.symbol in valid["type"] and mention.symbol not in taken:
             raise _refusal(origin, mention.symbol, "no zone takes", "the zones take", taken)
     check_equipment(mission, task, origin)
-    check_goal(mission, task, origin)
+    _check_goal(mission, task, origin)
     return task
 
 
@@ -88,7 +88,7 @@ def check_zones(mission: Mission, out_of_reach: list[str]) -> None:
         raise InputError(f"{mission.source}: zones.{out_of_reach[0]}: {cause}")
 
 
-def check_goal(mission: Mission, task: Call, origin: str = "") -> None:
+def _check_goal(mission: Mission, task: Call, origin: str) -> None:
     """Refuses a task that is nothing but a drive to a spot that is no floor, with no floor near it."""
     goal = {each.parameter.name: each.term({}) for each in task.arguments}
     if task.callee.name not in ("go-to", "navigate") or goal.keys() != {"x", "y"}:

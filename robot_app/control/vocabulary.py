@@ -9,6 +9,7 @@ from robot_app.control.catalogue import shipped_skills
 from skills.framework.declaration import Declaration
 
 LAYOUT_KINDS = frozenset({"zone", "place", "room"})
+_PLACEHOLDERS = frozenset({"any", "none"})
 
 # What a shipped skill means by the name of a parameter, or of a predicate's variable.
 _KINDS = {
@@ -29,19 +30,13 @@ def litter_vocabulary(
     open_ended: Set[str] = frozenset(),
 ) -> Vocabulary:
     """It describes only the shipped skills: a user's own may mean anything by `type` or `zone`."""
-    classes = shipped_skills()
-    shipped = {
-        name
-        for name, skill in skills.items()
-        if isinstance(skill, Declaration) and skill.skill_class in classes
-    }
     # The shipped RAPs ask for the dock in every mission, to learn whether there is one.
     places = sorted({*places, "home", "dock"})
     return Vocabulary(
         symbols={"type": types, "zone": zones, "place": places, "room": rooms, "metric": METRICS},
         kinds=_KINDS,
-        skills=shipped,
-        placeholders={"any", "none"},
+        skills=_shipped_names(skills),
+        placeholders=_PLACEHOLDERS,
         open_ended=open_ended,
         notes={
             "recognise-by": ("metric",),
@@ -51,3 +46,17 @@ def litter_vocabulary(
         },
         naming={"door"},
     )
+
+
+def open_vocabulary(skills: Mapping[str, SkillDeclaration]) -> Vocabulary:
+    """For RAPs that are tested or listed apart from any mission. Every symbol is valid."""
+    return Vocabulary(symbols={}, kinds={}, skills=_shipped_names(skills), placeholders=_PLACEHOLDERS)
+
+
+def _shipped_names(skills: Mapping[str, SkillDeclaration]) -> set[str]:
+    classes = shipped_skills()
+    return {
+        name
+        for name, skill in skills.items()
+        if isinstance(skill, Declaration) and skill.skill_class in classes
+    }

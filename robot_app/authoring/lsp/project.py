@@ -12,7 +12,7 @@ from raps.language.checker import Checker, collector_paused
 from raps.language.findings import Findings
 from raps.language.problems import Problem, Problems
 from raps.protocol import SkillDeclaration
-from raps.sources import MAX_FILE_BYTES, SHIPPED_FOLDER, read_files
+from raps.sources import MAX_FILE_BYTES, SHIPPED_FOLDER, SHIPPED_NAMES, read_files
 from raps.testing.notation import RapTest, compile_tests
 from robot_app.authoring.lsp.document import Document
 from robot_app.authoring.lsp.static_skills import read_skills
@@ -85,7 +85,9 @@ class Project:
     def check(self) -> dict[str, list[Problem]]:
         """The problems of each open document. Of two RAPs with one name, that of the last edited counts."""
         rank = {name: number for number, name in enumerate(self._open, 1)}
-        names = sorted(self.documents, key=lambda name: (rank.get(name, 0), not _is_shipped(name), name))
+        names = sorted(
+            self.documents, key=lambda name: (rank.get(name, 0), not name.startswith(SHIPPED_NAMES), name)
+        )
         parts = [part for name in names for part in self.documents[name].parts]
         problems = Problems(_MAX_PROJECT_PROBLEMS)
         problems.restore(problem for part in parts if part.file.name in rank for problem in part.problems)
@@ -158,7 +160,3 @@ def _is_rap(path: Path) -> bool:
 
 def _matters(path: Path) -> bool:
     return _is_rap(path) or path.suffix in (".py", ".map") or path.name == "mission.yaml"
-
-
-def _is_shipped(name: str) -> bool:
-    return name.startswith(f"{SHIPPED_FOLDER}{os.sep}")

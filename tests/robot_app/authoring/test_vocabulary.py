@@ -195,3 +195,19 @@ def test_a_task_from_data_is_checked_against_the_mission():
     executor.tick(0)
     assert executor.result.reason == "bad-argument"
     assert "zone cannot be glass" in str(executor.drain_trace())
+
+
+def test_a_users_rap_and_a_shipped_skill_may_share_a_name_and_so_may_the_reverse(cli):
+    class GoHome(Beep):
+        """Shipped RAPs call a RAP of this name, without arguments."""
+
+    text = "(define-rap (back-up) (method (task-net (turn 180))))"
+    program, task = load(text, "(go-home loud)", [GoHome])
+    assert task.type == "skill"
+    calls = {(call.callee.name, call.type) for rap in program.raps.values() for call in rap.calls()}
+    assert {each for each in calls if each[0] in ("back-up", "go-home")} == {
+        ("back-up", "skill"),
+        ("go-home", "rap"),
+    }
+    Path("a.rap").write_text(text + "(define-test mine (run (back-up)) (expect-calls (turn 180)))")
+    assert cli("rap test a.rap") == (0, "1 passed, 0 failed; methods not reached: 0\n")
