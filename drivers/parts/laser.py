@@ -15,7 +15,7 @@ _REQUEST = (
     + encode(Command.LASER_STEP, _FAN.step_cdeg)
     + encode(Command.LASER_ENABLE, WITH_REFLECTANCE)
 )
-_REQUEST_INTERVAL_S = 1.0
+_REQUEST_INTERVAL_S = 0.35  # soon enough that one lost request does not make the laser count as silent
 
 
 class Laser:
