@@ -61,7 +61,7 @@ class Draft:
             "mapName": written.map,
             "floorMap": self._drawn.model_dump(),
             "robot": mission.robot.model_dump(),
-            "types": list(dict.fromkeys([*LITTER_TYPES, *written.simulation.litter, *taken])),
+            "types": list(dict.fromkeys([*LITTER_TYPES, *written.simulation.kinds, *taken])),
             **_as_saved(shapes),
         }
 

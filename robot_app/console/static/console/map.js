@@ -96,7 +96,7 @@ export class MapView {
       ["floor seen", "patch", "#2a5665"],
       ["place", "diamond", COLOURS.place, this.#plan.hasPlaces || Object.keys(mission.places ?? {}).length],
       ["room", "box", COLOURS.room, Object.keys(mission.rooms ?? {}).length],
-      ["forbidden", "box", COLOURS.bad, this.#plan.hasForbidden],
+      ["forbidden or unexplored", "box", COLOURS.bad, this.#plan.hasForbidden],
       ["true thing", "ring", COLOURS.wall, withTruth],
       ["true obstacle", "box", COLOURS.faint, withTruth && scene.obstacles?.length],
     ]);

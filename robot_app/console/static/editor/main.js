@@ -12,12 +12,12 @@ import {
   tinted,
 } from "../shared/dom.js";
 import { FloorPlan, showLegend } from "../shared/plan.js";
-import { boundsOf } from "../shared/shapes.js";
+import { boundsOf, endsOf } from "../shared/shapes.js";
 import { Viewport } from "../shared/viewport.js";
 import { folded } from "../shared/words.js";
 import { drawPatches, drawProblem, drawSelection, drawShape, UNREACHABLE_COLOUR } from "./drawing.js";
 import { Inspector } from "./inspector.js";
-import { KINDS } from "./kinds.js";
+import { isArea, KINDS } from "./kinds.js";
 import { Layout } from "./layout.js";
 import { showReach, showShapes } from "./lists.js";
 import { Sketching } from "./sketching.js";
@@ -56,7 +56,10 @@ class Editor {
     showText("subtitle", `on ${mapName}`);
     document.title = `${name} · Map editor`;
     this.#plan = new FloorPlan(floorMap);
-    this.#viewport.bounds = boundsOf(this.#plan.corners, MARGIN_M);
+    const corners = opened.shapes.flatMap(({ kind, numbers }) =>
+      isArea(kind) ? endsOf(numbers) : [numbers],
+    );
+    this.#viewport.bounds = boundsOf([...this.#plan.corners, ...corners], MARGIN_M);
     this.#sketching = new Sketching(this.#layout, this.#viewport, types, () => this.#draw());
     this.#inspector = new Inspector(this.#layout, types);
     byId("undo").onclick = () => this.#layout.undo();
@@ -67,7 +70,7 @@ class Editor {
     showLegend([
       ["out of reach", "patch", `${UNREACHABLE_COLOUR}88`],
       ["to mend", "ring", COLOURS.bad],
-      ["forbidden", "box", COLOURS.bad],
+      ["forbidden or unexplored", "box", COLOURS.bad],
       ["rubbed out", "box", KINDS.erase.colour],
       ["room", "box", COLOURS.room],
       ["place", "diamond", COLOURS.place],
