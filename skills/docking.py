@@ -2,7 +2,7 @@
 
 import math
 
-from config.geometry import wrap_angle
+from config.geometry import Pose, wrap_angle
 from skills.routine import PioneerSkill, Routine, Steps
 
 SAG_S = 3.0
@@ -71,31 +71,30 @@ class DriveOntoDock(Routine):
     rolling_start = True
 
     def run(self) -> Steps:
-        world, driver = self.robot.world, self.robot.driver
+        world = self.robot.world
         if (dock := world.plan.dock) is None:
             return "no-dock"
-        if math.dist(world.pose[:2], dock[:2]) > ON_THE_DOCK_M:
-            start = dock.to_world(-RUN_IN_M, 0.0)
-            has_run_in = all(
-                world.plan.room_m(*spot) > room_m
-                for spot, room_m in (
-                    (start, world.body.swing_m + ON_THE_DOCK_M),
-                    (dock.to_world(-RUN_IN_M / 2, 0.0), world.body.passable_m),
-                )
-            )
-            if trouble := (
-                yield from driver.go_within(*start if has_run_in else dock[:2], ON_THE_DOCK_M, facing=False)
-            ):
-                return trouble
-            if has_run_in:
-                forward_m, left_m = world.pose_soon.to_local(*dock[:2])
-                trouble = (yield from driver.turn(math.atan2(left_m, forward_m), math.radians(4))) or (
-                    yield from driver.run_up_to(dock[:2], 0.0, RUN_IN_M_S)
-                )
-                if trouble:  # the charger itself may be what is in the way
-                    return None if math.dist(world.pose[:2], dock[:2]) < RUN_IN_M / 2 else trouble
+        if math.dist(world.pose[:2], dock[:2]) > ON_THE_DOCK_M and (
+            trouble := (yield from self._reach(dock))
+        ):
+            return trouble
         turn_rad = wrap_angle(dock.heading_rad - world.pose_soon.heading_rad)
-        return (yield from driver.turn(turn_rad, math.radians(12)))
+        return (yield from self.robot.driver.turn(turn_rad, math.radians(12)))
+
+    def _reach(self, dock: Pose) -> Steps:
+        world, driver = self.robot.world, self.robot.driver
+        start, halfway = dock.to_world(-RUN_IN_M, 0.0), dock.to_world(-RUN_IN_M / 2, 0.0)
+        can_line_up = world.plan.room_m(*start) > world.body.swing_m + ON_THE_DOCK_M
+        if not (can_line_up and world.plan.room_m(*halfway) > world.body.passable_m):
+            return (yield from driver.go_within(*dock[:2], ON_THE_DOCK_M, facing=False))
+        if trouble := (yield from driver.go_within(*start, ON_THE_DOCK_M, facing=False)):
+            return trouble
+        forward_m, left_m = world.pose_soon.to_local(*dock[:2])
+        if trouble := (yield from driver.turn(math.atan2(left_m, forward_m), math.radians(4))):
+            return trouble
+        trouble = yield from driver.run_up_to(dock[:2], 0.0, RUN_IN_M_S)
+        # Near the end, the charger itself may be what is in the way.
+        return trouble if math.dist(world.pose[:2], dock[:2]) > RUN_IN_M / 2 else None
 
 
 class WaitUntilCharged(Routine):

@@ -86,27 +86,29 @@ class Planner:
                 for plan in self._follow(district, unseen.bit_count() // 2 * (not is_whole), not unseen):
                     if scope != self._scope:
                         break
-                    yield self._heeding_rooms(plan, roadmap) if scope.avoided or scope.busy else plan
+                    yield self._minding_busy_rooms(plan, roadmap) if scope.busy else plan
 
-    def _heeding_rooms(self, plan: Plan, roadmap: Roadmap) -> Plan:
-        """With nothing else to do, the robot leaves a room that is barred, and waits for one that is busy."""
-        if plan.item or plan.viewpoint or self.work.load:
+    def _minding_busy_rooms(self, plan: Plan, roadmap: Roadmap) -> Plan:
+        """With nothing else to do, the robot waits outside a busy room that has work in it."""
+        if plan.item or plan.viewpoint or self.work.load or not self._has_work_for_later():
             self._way_out = None
             return plan
-        world, scope = self._world, self._scope
         if self._way_out is None or self._way_out in self._retired:
-            self._way_out = None
-            if scope.bars(np.array([world.pose[:2]]), 0.0)[0]:
-                nearest = roadmap.round_about(world.pose[:2], self._usable(roadmap), 1, [])[0]
-                self._way_out = next(
-                    ((round(x, 2), round(y, 2)) for x, y in roadmap.spots[nearest].tolist()), None
-                )
-        owed = world.coverage.centres(np.flatnonzero(world.coverage.owed > 0))
-        is_waiting = (
-            np.count_nonzero(scope.wants_later(owed)) * COVERAGE_CELL_M**2 > WORTH_WAITING_M2
-            or scope.wants_later(_spots_of(self._all_jobs)).any()
-        )
-        return Plan(viewpoint=self._way_out) if is_waiting else plan
+            self._way_out = self._find_way_out(roadmap)
+        return Plan(viewpoint=self._way_out)
+
+    def _has_work_for_later(self) -> bool:
+        coverage = self._world.coverage
+        cells = np.count_nonzero(self._scope.wants_later(coverage.centres(np.flatnonzero(coverage.owed > 0))))
+        has_items = self._scope.wants_later(_spots_of(self._all_jobs)).any()
+        return bool(has_items or cells * COVERAGE_CELL_M**2 > WORTH_WAITING_M2)
+
+    def _find_way_out(self, roadmap: Roadmap) -> Point | None:
+        here = self._world.pose[:2]
+        if not self._scope.bars(np.array([here]), 0.0)[0]:
+            return None
+        nearest = roadmap.spots[roadmap.round_about(here, self._usable(roadmap), 1, [])[0]]
+        return next(((round(x, 2), round(y, 2)) for x, y in nearest.tolist()), None)
 
     def _usable(self, roadmap: Roadmap) -> NDArray[np.bool_]:
         usable = is_roomy(self._world, roadmap.spots) & ~self._scope.bars(roadmap.spots, OUTSIDE_M)
