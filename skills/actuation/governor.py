@@ -17,6 +17,7 @@ from skills.world.world import World
 MARGIN_M = 0.035
 RUN_ON_MARGIN_M = 0.15  # with the link cut, nothing corrects the course
 RETREAT = 0.1  # too near a forbidden place, to drive along it would let the error grow
+ESCAPING_SHARE = 2 / 3  # of the margin round a forbidden place
 REACTION_S = 0.2  # one cycle to notice, one to be obeyed
 SILENCE_S = 0.35  # with the cycle that notices it, under half a second
 SONAR_STALE_S = 1.5
@@ -60,6 +61,7 @@ class Wish(NamedTuple):
     is_steered_by_sight: bool = False
     can_look: bool = False  # no skill is aiming the camera
     has_litter_at_tips: bool = False
+    follows_route: bool = False
 
 
 class Command(NamedTuple):
@@ -225,18 +227,19 @@ class Governor:
                 not is_met
                 or avoids_spots(np.array([world.obstacles.surprised_at]), outline, pose, arc, WARY_MARGIN_M)
             )
-            and (
-                world.plan.forbidden is None
-                or is_off_the_map
-                or keeps_clear(
-                    world.plan.forbidden,
-                    body.outline,
-                    pose,
-                    arc,
-                    map_m + world.position.forbidden_margin_m,
-                    RETREAT,
-                )
-            )
+            and (is_off_the_map or self._shuns_forbidden(wish, arc, map_m))
+        )
+
+    def _shuns_forbidden(self, wish: Wish, arc: Arc, map_m: float) -> bool:
+        """Routes keep outside the margin. If it has grown over the robot, a route may lead out at a creep."""
+        world = self._world
+        if world.plan.forbidden is None:
+            return True
+        margin_m, retreat = world.position.forbidden_margin_m, RETREAT
+        if wish.follows_route and abs(wish.speed_m_s) <= CREEP_M_S:
+            margin_m, retreat = ESCAPING_SHARE * margin_m, 0.0
+        return keeps_clear(
+            world.plan.forbidden, world.body.outline, (*world.pose,), arc, map_m + margin_m, retreat
         )
 
     def _stopping_s(self, wish: Wish) -> float:

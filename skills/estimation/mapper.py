@@ -9,7 +9,7 @@ from config.kernels import Floats, Grid, Layers, typed_kernel
 from skills.estimation.hearing import Hearing
 from skills.estimation.scanning import Scanning
 from skills.estimation.seeing import SIGHT_M, Seeing, is_near
-from skills.grids.cells import CELL_M, Field, Window, cell_at, centre_of, slices, window_round
+from skills.grids.cells import CELL_M, Field, Window, cell_at, cells_at, centre_of, slices, window_round
 from skills.grids.field import CAP_M, discs, stamp
 from skills.grids.floor_view import FloorView
 from skills.grids.footprint import gap
@@ -34,6 +34,7 @@ from skills.world.position import Position
 NEARBY_M = SIGHT_M + 0.3
 SUSPENDED_BEYOND_M = 0.75
 FADE_PERIOD_S = 4.0
+TRAIL_M, TRAIL_WIDTH_M, PASSING_S = 0.25, 0.3, 30.0  # the spacing and half width of the ways driven
 UNDERFOOT = MOST + 2  # evidence of bare floor
 
 
@@ -75,6 +76,12 @@ def _stand_on(field: Field, layers: Layers, inspected_s: Grid, outline: Floats, 
                     layers[SEEN, row, column], layers[CLEAR, row, column] = 0, UNDERFOOT
 
 
+def _suspend(layers: Layers) -> None:
+    np.minimum(layers[SEEN], SURE, out=layers[SEEN])
+    layers[SUSPENDED] = layers[SEEN] > 0
+    layers[[HEARD, SCANNED, STAMPED]] = 0
+
+
 class ObstacleMapper:
     def __init__(self, solid: Field, obstacles: Obstacles, forbidden: Field | None = None) -> None:
         self._off_limits, self._forbidden, self._widening_m = obstacles.on_map, forbidden, 0.0
@@ -83,6 +90,8 @@ class ObstacleMapper:
         self._changes = np.empty((int(2 * NEARBY_M / CELL_M + 4) ** 2, 3))
         self._seeing, self._hearing = Seeing(solid, obstacles), Hearing(solid, obstacles)
         self._scanning, self._faded_s = Scanning(solid, obstacles), 0.0
+        self._trail: dict[Point, Point] = {}  # one spot where the robot has stood, in each square
+        self._shut_s: dict[Point, float] = {}  # since when something out of sight has stood by such a spot
 
     def see(self, view: FloorView, now_s: float, litter: Sequence[Point] = ()) -> None:
         """`litter` is where the items are that the tracker is sure of."""
@@ -107,6 +116,7 @@ class ObstacleMapper:
     def stand_on(self, outline: Floats, pose: Pose) -> None:
         """Nothing lies under the robot."""
         _stand_on(self._field, self._layers, self._obstacles.inspected_s, outline, (*pose,))
+        self._trail[pose.x // TRAIL_M, pose.y // TRAIL_M] = pose[:2]
 
     def widen_forbidden(self, margin_m: float) -> None:
         """Keep routes this far from forbidden places. It changes in steps, to spare replanning."""
@@ -136,11 +146,8 @@ class ObstacleMapper:
         What the camera saw blocks again as the robot nears it, unless the camera has shown it to be gone.
         """
         self._seeing.grow_curious()
-        seen = self._layers[SEEN]
-        np.minimum(seen, SURE, out=seen)
-        self._layers[SUSPENDED] = seen > 0
-        self._layers[[HEARD, SCANNED, STAMPED]] = 0
-        rows, columns = seen.shape
+        _suspend(self._layers)
+        rows, columns = self._field[0].shape
         self._rebuild((0, rows, 0, columns))
 
     def refresh(self, robot: Point, litter: set[Point], targets: list[Point], now_s: float) -> None:
@@ -150,6 +157,7 @@ class ObstacleMapper:
             self._faded_s = now_s
             ranged = self._layers[HEARD : SCANNED + 1, *slices(window)]
             ranged -= ranged > 0
+            self._reopen_trail(robot, now_s)
         count = _settle(
             self._field, self._layers, window, robot, np.array(targets, float).reshape(-1, 2), self._changes
         )
@@ -169,6 +177,19 @@ class ObstacleMapper:
             windows = [window_round(self._field, CELL_M, x, y, CAP_M + LITTER_RADIUS_M) for x, y in gone]
             first_rows, end_rows, first_columns, end_columns = zip(*windows, strict=True)
             self._rebuild((min(first_rows), max(end_rows), min(first_columns), max(end_columns)))
+
+    def _reopen_trail(self, robot: Point, now_s: float) -> None:
+        """What has come onto a way that the robot drove is likely to move on, so it is soon suspended."""
+        spots = np.array(list(self._trail.values())).reshape(-1, 2)
+        cells = cells_at(self._field, CELL_M, spots)
+        is_shut = self._field[0][cells] < np.minimum(self._obstacles.on_map[0][cells], TRAIL_WIDTH_M - CELL_M)
+        is_shut &= np.hypot(*(spots - robot).T) > NEARBY_M
+        self._shut_s = {(x, y): self._shut_s.get((x, y), now_s) for x, y in spots[is_shut].tolist()}
+        for spot in [spot for spot, since_s in self._shut_s.items() if now_s - since_s > PASSING_S]:
+            layers = self._layers[:, *slices(window_round(self._field, CELL_M, *spot, TRAIL_WIDTH_M))]
+            if layers[STAMPED].any():
+                _suspend(layers)
+                self._rebuild(window_round(self._field, CELL_M, *spot, TRAIL_WIDTH_M + CAP_M + CELL_M))
 
     def _rebuild(self, window: Window) -> None:
         self._field[0][slices(window)] = self._obstacles.drawn(window)[0]

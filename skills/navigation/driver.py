@@ -28,6 +28,8 @@ CRAWL_M_S = 0.07
 PATIENCE_S = 1.2
 STUCK_S = 7.0  # without getting anywhere
 CHECKED_POSES = 30
+# A way that has just closed is often a person's doing. Before a long way round, the robot waits a little.
+DETOUR_M, WAIT_S_PER_M, LONGEST_WAIT_S, REPLANNING_S = 6.0, 0.6, 16.0, 1.0
 BLOCKED = "blocked"
 
 
@@ -41,6 +43,7 @@ class Driver:
         """An end speed suits a goal that leaves a run ahead. Fails with `no-path`, `blocked` or `stalled`."""
         world = self._world
         progress_at, progress_s = world.pose[:2], world.clock_s
+        left_m, closed_s = math.inf, 0.0  # of the last route, when it closed
         try:
             while world.clock_s - progress_s < STUCK_S:  # plan again whenever the route closes
                 gear = FORWARD if world.state.speed_m_s > 0.1 else AT_REST
@@ -48,8 +51,14 @@ class Driver:
                 if isinstance(route, NoRoute):
                     self._beyond_gap = route.rest_of_way
                     return "no-path"
-                started_s = world.clock_s
+                started_s, extra_m = world.clock_s, _length_m(route) - left_m
+                if extra_m > DETOUR_M and started_s - closed_s < min(WAIT_S_PER_M * extra_m, LONGEST_WAIT_S):
+                    while world.clock_s < started_s + REPLANNING_S:
+                        yield
+                    progress_s = world.clock_s
+                    continue
                 trouble = yield from self._follow(route, end_speed_m_s)
+                left_m, closed_s = _length_m(route[self._base.passed :]), world.clock_s
                 if trouble is None and goal.facing:
                     return (yield from self._face(goal.x, goal.y, math.radians(10 if end_speed_m_s else 5)))
                 if trouble != BLOCKED:
@@ -273,3 +282,7 @@ class Driver:
             )
             self._base.drive(sign * speed_m_s, sign * speed_m_s * curvature)
             yield
+
+
+def _length_m(route: Floats) -> float:
+    return float(np.hypot(*np.diff(route[:, :2], axis=0).T).sum())

@@ -2,6 +2,8 @@
 
 import pytest
 
+from config.floor_map import FloorMap, outline
+from config.geometry import Pose
 from config.mission import Zone
 from tests.drivers.sim.rooms import ZONES, partition, room
 from tests.robot_app.control.rig import Rig, mission_with
@@ -37,3 +39,17 @@ def test_what_stays_unsure_from_close_by_is_left_and_reported():
     assert rig.run().output.ending == "completed"
     assert [item["why"] for item in rig.controller.account.uncollected()] == ["unsure"]
     assert rig.world.score()["items"][0]["events"] == {}
+
+
+@pytest.mark.parametrize(("blocked_s", "goes_round"), [(5, False), (500, True)])
+def test_it_waits_a_moment_before_it_takes_a_long_way_round(blocked_s, goes_round):
+    ring = FloorMap(lines=(*outline((0, 0, 12, 3)), (1.5, 1.2, 10.5, 1.2)))
+    mission = mission_with(
+        "(go-to 6 0.6)", floor_map=ring, home=Pose(1.0, 0.6, 0.0), zones={}, has_camera=False
+    )
+    rig, norths_m = (
+        Rig(mission, blockages=[{"area": (4, 0, 4.3, 1.2), "start": 2, "duration": blocked_s}]),
+        [],
+    )
+    assert rig.run(until=lambda: norths_m.append(rig.world.true_pose.y)).output.ending == "completed"
+    assert (max(norths_m) > 1.5) == goes_round

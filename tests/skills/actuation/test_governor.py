@@ -215,6 +215,13 @@ def test_too_near_a_forbidden_area_it_may_not_drive_along_it():
     assert Scene((4.5, 2, math.pi / 2), room(forbidden_areas=(STAIRS,)), error_m=0.2).allows(0.3)[0] == 0
 
 
+def test_a_route_may_creep_out_of_the_margin_but_no_deeper_into_it():
+    mission = room(forbidden_areas=(STAIRS,))
+    along = Scene((4.5, 2, math.pi / 2), mission, error_m=0.2)
+    assert 0 < along.allows(0.3, follows_route=True).speed_m_s <= CREEP_M_S
+    assert Scene((4.25, 2, 0), mission, error_m=0.2).allows(0.3, follows_route=True).speed_m_s == 0
+
+
 def test_it_waits_for_a_look_at_unseen_floor_in_its_way():
     scene = Scene().unseen()
     command = scene.allows(can_look=True)
