@@ -43,6 +43,9 @@ class Memory:
         An unchanged one only has its stamp refreshed, and wakes no one. Raises LimitError, and then
         changes nothing.
         """
+        if not facts and not self._asserted_s.get(owner):  # as when most skills end
+            self._refreshed_s[owner] = now_s
+            return []
         size = 0
         for fact_count, fact in enumerate(facts, 1):
             size += size_of(fact)

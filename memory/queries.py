@@ -4,6 +4,7 @@ Whoever builds a query knows which variables are bound at each point, so none is
 """
 
 from collections.abc import Callable, Iterator
+from operator import itemgetter
 from typing import Literal, NamedTuple, Protocol
 
 from memory.facts import Fact, Value
@@ -22,12 +23,12 @@ class Pattern(NamedTuple):
     repeats: tuple[tuple[int, int], ...]  # positions that hold one new variable
 
     def solve(self, inquiry: Inquiry, bindings: Bindings) -> Iterator[Bindings]:
-        return (found for _, found in self.search(inquiry, bindings))
+        return map(itemgetter(1), self.search(inquiry, bindings))
 
     def search(self, inquiry: Inquiry, bindings: Bindings) -> Iterator[tuple[Fact, Bindings]]:
         work_before = inquiry.work
         try:
-            known = [(position, inquiry.evaluate(term, bindings)) for position, term in self.known]
+            known = self._evaluate(inquiry, bindings) if self.known else []
         except TERM_ERRORS:
             return
         work_per_fact = inquiry.work - work_before + len(self.binds) + 1
@@ -39,11 +40,14 @@ class Pattern(NamedTuple):
     def unify(self, inquiry: Inquiry, fact: Fact, bindings: Bindings) -> Bindings | None:
         inquiry.spend(self.length)
         try:
-            known = [(position, inquiry.evaluate(term, bindings)) for position, term in self.known]
+            known = self._evaluate(inquiry, bindings)
         except TERM_ERRORS:
             return None
         fits = fact[0] == self.predicate and self._fits(inquiry, fact, known)
         return self._bind(inquiry, fact, bindings) if fits else None
+
+    def _evaluate(self, inquiry: Inquiry, bindings: Bindings) -> list[tuple[int, Value]]:
+        return [(position, inquiry.evaluate(term, bindings)) for position, term in self.known]
 
     def _fits(self, inquiry: Inquiry, fact: Fact, known: list[tuple[int, Value]]) -> bool:
         if len(fact) != self.length:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, fields
-from functools import cached_property
 from typing import Any, Literal, NamedTuple, TypeVar, get_args
 
 from memory import Value
@@ -99,6 +98,8 @@ class Call(NamedTuple):
     def text(self, values: Sequence[Value]) -> str:
         if self.loop:
             return show(self.form)
+        if not values:
+            return f"({self.callee.name})"
         words = [self.callee.name]
         for argument, value in zip(self.arguments, values, strict=True):
             words.append(f":{argument.parameter.name} {show(value)}" if argument.by_keyword else show(value))
@@ -149,23 +150,16 @@ class Loop:
     net: Net
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Method:
     name: str
     form: Node
+    source: str  # file:line
     context: Condition | None
     variables: tuple[str, ...]  # those that its context can rely on or binds
     net: Net
     exits: tuple[Net, ...]
-
-    @cached_property
-    def source(self) -> str:
-        return self.form.source
-
-    @cached_property
-    def key(self) -> str:
-        """The same after a reload, unless the method was edited."""
-        return repr((self.name, self.form.form()))
+    key: object = field(default_factory=object)  # a reload hands it on, unless the method was edited
 
     def nets(self) -> list[Net]:
         """Its own, its clean-up's, and those of the loops within them."""

@@ -41,6 +41,9 @@ class Trigger:
             action(*arguments)
 
 
+_NEVER = (math.inf, -1, Trigger(lambda: None))
+
+
 class Watcher(NamedTuple):
     """Who answers for the work of testing a condition."""
 
@@ -84,7 +87,7 @@ class Agenda:
         self._queue: deque[tuple[Callable[..., None], tuple[Any, ...]]] = deque()
         self._actions_left = MAX_ACTIONS_PER_TICK
         self._next_tick: list[Trigger] = []
-        self._timers: list[tuple[float, int, Trigger]] = []
+        self._timers: list[tuple[float, int, Trigger]] = [_NEVER]  # a heap, which is never empty
         self._sweep_timers_at = 64
         self._untested: dict[int, _Watch] = {}  # by number: those that the last tick had no time for
         self._watches: dict[str, dict[_Watch, None]] = {_CLOCK: {}}
@@ -94,13 +97,13 @@ class Agenda:
         """When there will be work if no fact changes. It is `now_s` if that is at the very next tick."""
         if self._queue or self._next_tick or self._watches[_CLOCK] or self._changed or self._untested:
             return self.now_s
-        while self._timers and self._timers[0][2].action is None:
+        while self._timers[0][2].action is None:
             heapq.heappop(self._timers)
-        return self._timers[0][0] if self._timers else math.inf
+        return self._timers[0][0]
 
     @property
     def is_exhausted(self) -> bool:
-        return self._actions_left <= 0 or self.is_overworked
+        return self._actions_left <= 0 or self.inquiry.work > self._work_limit
 
     @property
     def is_overworked(self) -> bool:
@@ -124,7 +127,7 @@ class Agenda:
             self._changed.clear()
         if self._queue or self._changed or self._untested:
             return True
-        return self._is_timer_due() if self._timers else False
+        return self._timers[0][0] <= self.now_s + _CLOCK_SLACK_S
 
     def soon(self, action: Callable[..., None], *arguments: Any) -> None:
         self._queue.append((action, arguments))
@@ -164,21 +167,22 @@ class Agenda:
 
     def settle(self) -> None:
         """Do all that is queued, and all that this and any changed facts lead to."""
-        while (self._changed or (self._queue and self._actions_left > 0)) and not self.is_overworked:
-            if self._changed:
+        changed, queue, inquiry = self._changed, self._queue, self.inquiry
+        while (changed or (queue and self._actions_left > 0)) and inquiry.work <= self._work_limit:
+            if changed:
                 self.notice_changes()
                 continue
-            action, arguments = self._queue.popleft()
+            action, arguments = queue.popleft()
             self._actions_left -= 1
-            self.inquiry.allow()
+            inquiry.allow()
             action(*arguments)
 
     def fire_timers(self) -> None:
-        while self._is_timer_due():
+        """Call it once all else has settled."""
+        while self._timers[0][0] <= self.now_s + _CLOCK_SLACK_S:
             self.soon(heapq.heappop(self._timers)[2].fire)
-
-    def _is_timer_due(self) -> bool:
-        return bool(self._timers) and self._timers[0][0] <= self.now_s + _CLOCK_SLACK_S
+        if self._queue:
+            self.settle()
 
     def _watch(
         self,

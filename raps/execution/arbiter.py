@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from memory import Value
 from memory.limits import LimitError
@@ -77,9 +78,10 @@ class Arbiter:
         self._agenda.inquiry.note(_WORK_PER_REQUEST * (len(self.requests) + len(self._claims)))
         is_cleanup_blocked = False
         # A claim keeps weaker tasks off a resource between one step of its claimant and the next.
-        claimants = sorted(self._claims, key=lambda claimant: claimant.priority)
-        strongest = {resource: claimant for claimant in claimants for resource in self._claims[claimant]}
-        for task in sorted(self.requests, key=lambda task: (not task.is_cleanup, -task.priority, task.id)):
+        strongest: dict[str, Task] = {}
+        for claimant in sorted(self._claims, key=attrgetter("priority")) if self._claims else ():
+            strongest |= dict.fromkeys(self._claims[claimant], claimant)
+        for task in sorted(self.requests, key=_urgency):
             request = self.requests[task]
             skill, resources = request.skill, request.skill.resources
             for resource in () if task.is_cleanup else resources:
@@ -96,7 +98,11 @@ class Arbiter:
             elif rivals:
                 request.victims.append(self._suspend(rivals[0][1], task))
                 return
-            elif not is_cleanup_blocked and any(victim.is_winding_down for victim in request.victims):
+            elif (
+                request.victims
+                and not is_cleanup_blocked
+                and any(each.is_winding_down for each in request.victims)
+            ):
                 self._wait(task, "for a clean-up")
             elif not self._host.can_enable(skill.name):
                 self._wait(task, "for the robot to come to rest")
@@ -134,6 +140,10 @@ class Arbiter:
         self._suspended[victim] = rival
         victim.suspend(rival)
         return victim
+
+
+def _urgency(task: Task) -> tuple[bool, float, int]:
+    return not task.is_cleanup, -task.priority, task.id
 
 
 def _has_awake(task: Task, priority: float) -> bool:

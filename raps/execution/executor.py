@@ -96,6 +96,7 @@ class Executor:
             self._trace("reload", 0, accepted=False, message=str(error))
             return False
         self._data_tasks = DataTasks(self.program)
+        _hand_on_keys(old, self.program)
         if _definitions(self.program) != _definitions(old):
             # A task that failed may work now. One that is under way gets no more tries than it had.
             tasks = [self._root] if self._root else []
@@ -118,6 +119,8 @@ class Executor:
             # What has happened is dealt with before anything new is allowed to drive.
             reports = self._host.drain_reports()
             is_settled = agenda.is_exhausted or not (reports or agenda.has_work())
+            if is_settled and not (reports or arbiter.requests):
+                return
             if arbiter.requests and is_settled and may_arbitrate:
                 may_arbitrate = not agenda.is_overworked
                 arbiter.arbitrate()
@@ -143,7 +146,6 @@ class Executor:
                 task.stop(SUCCEEDED if kind == "succeeded" else failed(detail))
         self._agenda.settle()
         self._agenda.fire_timers()
-        self._agenda.settle()
 
     def _begin(self) -> None:
         call, self._unstarted = self._unstarted, None
@@ -184,6 +186,15 @@ class Executor:
 
     def _trace(self, kind: str, task: int, **details: Any) -> None:
         self._runtime.events.append(TraceEvent(self._agenda.now_s, kind, task, details))
+
+
+def _hand_on_keys(old: Program, new: Program) -> None:
+    keys = {
+        (rap.name, each.name, each.form.form()): each.key for rap in old.raps.values() for each in rap.methods
+    }
+    for rap in new.raps.values():
+        for method in rap.methods:
+            method.key = keys.get((rap.name, method.name, method.form.form()), method.key)
 
 
 def _definitions(program: Program) -> dict[str, list[Value]]:

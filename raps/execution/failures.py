@@ -14,7 +14,7 @@ Goal = tuple[Value, ...]  # a RAP's name and its arguments
 
 @dataclass(slots=True)
 class Record:
-    counts: Counter[str] = field(default_factory=Counter)  # by the method's key
+    counts: Counter[object] = field(default_factory=Counter)  # by the method's key
     last_reason: str = ""
     last_s: float = 0.0
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable
-from enum import Enum, auto
 from functools import partial
 
 from memory import Fact
@@ -18,11 +17,8 @@ from raps.program import PROCEED, TERMINATE, Net, WaitFor
 MAX_TASKS = 50_000
 
 
-class _Status(Enum):
-    PENDING = auto()
-    READY = auto()
-    ACTIVE = auto()
-    SETTLED = auto()  # ended, or skipped
+# What has become of a step. It is settled once it has ended or been skipped. An Enum would slow every tick.
+_PENDING, _READY, _ACTIVE, _SETTLED = range(4)
 
 
 class NetRun:
@@ -40,13 +36,12 @@ class NetRun:
         self.children: dict[int, Task] = {}
         self._owner = owner
         self._create_task = create_task
-        self._watcher = Watcher(owner.call.callee.name, self._run_away)
         self._net = net
         self._bindings = bindings
         self._is_cleanup = is_cleanup
         self._on_end = on_end
         self._ending: Ending | None = None
-        self._status = [_Status.PENDING] * len(net)
+        self._status = [_PENDING] * len(net)
         self._predecessors_left = [step.predecessor_count for step in net]
         self._sources_left = [step.branch_source_count for step in net]
         self._reached: set[int] = set()  # steps after one that was completed
@@ -54,6 +49,10 @@ class NetRun:
         self._stopping: dict[int, int] = {}  # steps that the net cut short, and where each leads
         self._protections: dict[int, list[Trigger]] = {}
         self._ready: deque[int] = deque()
+
+    @property
+    def _watcher(self) -> Watcher:
+        return Watcher(self._owner.call.callee.name, self._run_away)
 
     def begin(self) -> None:
         self._owner.runtime.inquiry.note(len(self._net))
@@ -69,9 +68,8 @@ class NetRun:
         self._ending = ending
         for index in list(self._protections):
             self._drop_protections(index)
-        stopped = ending if ending.outcome == "stopped" else Ending("stopped", ending.reason)
         for child in self.children.values():
-            child.stop(stopped)
+            child.stop(Ending("stopped", ending.reason))
         if not self.children:
             self._owner.runtime.agenda.soon(self._on_end, ending)
 
@@ -95,22 +93,23 @@ class NetRun:
         self.stop(self._owner.runaway(error))
 
     def _make_ready(self, index: int) -> None:
-        self._status[index] = _Status.READY
+        self._status[index] = _READY
         self._ready.append(index)
 
     def _launch(self, index: int) -> None:
         step, runtime = self._net[index], self._owner.runtime
-        self._drop_protections(index)
+        if self._protections:
+            self._drop_protections(index)
         if index in self._needless:
             self._complete(index)
             return
-        if not step.event_variables <= self._bindings.keys():
+        if step.event_variables and not step.event_variables <= self._bindings.keys():
             self.stop(failed("no-event"))
             return
         if runtime.task_count >= MAX_TASKS:
             self._run_away(LimitError("steps", f"the tasks at work pass the limit of {MAX_TASKS:,}"))
             return
-        self._status[index] = _Status.ACTIVE
+        self._status[index] = _ACTIVE
         place = Placement(self._owner, step.label, self._is_cleanup, partial(self._child_ended, index))
         child = self.children[index] = self._create_task(step.call, self._bindings, place)
         if child.ending is not None:
@@ -192,7 +191,7 @@ class NetRun:
     def _complete(self, index: int) -> None:
         step, runtime = self._net[index], self._owner.runtime
         for other, condition in step.protections:
-            if self._status[other] is not _Status.PENDING:
+            if self._status[other] != _PENDING:
                 continue
             violated = partial(self.stop, failed("protection-violated"))
             try:
@@ -209,15 +208,15 @@ class NetRun:
         self._settle([index])
 
     def _branch(self, index: int, target: int) -> None:
-        if self._status[target] is _Status.PENDING:
+        if self._status[target] == _PENDING:
             self._make_ready(target)
-        skipped = [each for each in self._net[index].targets[target] if self._status[each] is _Status.PENDING]
+        skipped = [each for each in self._net[index].targets[target] if self._status[each] == _PENDING]
         self._settle([index, *skipped])
 
     def _settle(self, indexes: list[int]) -> None:
         """Pass on that steps are over. Those that nothing can lead to any more are skipped in their turn."""
         for index in indexes:
-            self._status[index] = _Status.SETTLED
+            self._status[index] = _SETTLED
         for index in indexes:  # grows as steps are skipped
             step = self._net[index]
             self._drop_protections(index)
@@ -228,7 +227,7 @@ class NetRun:
             for other in step.targets:
                 self._sources_left[other] -= 1
             for other in (*step.successors, *step.targets):
-                if self._status[other] is not _Status.PENDING:
+                if self._status[other] != _PENDING:
                     continue
                 is_branch = self._net[other].is_branch
                 if not is_branch and self._predecessors_left[other]:
@@ -236,7 +235,7 @@ class NetRun:
                 if not is_branch and other in self._reached:
                     self._make_ready(other)
                 elif not self._sources_left[other]:
-                    self._status[other] = _Status.SETTLED
+                    self._status[other] = _SETTLED
                     indexes.append(other)
 
     def _drop_protections(self, index: int) -> None:

@@ -80,12 +80,10 @@ class RapTask(Task):
         ):
             self._end_runaway()
             return
-        given = {
-            each.parameter.name: value for each, value in zip(self.call.arguments, self._values, strict=True)
-        }
-        self._arguments = {
-            f"?{each.name}": given.get(each.name, each.default) for each in self._rap.parameters
-        }
+        for parameter in self._rap.parameters:
+            self._arguments[f"?{parameter.name}"] = parameter.default
+        for argument, value in zip(self.call.arguments, self._values, strict=True):
+            self._arguments[f"?{argument.parameter.name}"] = value
         self.goal = (self._rap.name, *self._arguments.values())
         self._sleep_or_wake()
 
@@ -110,11 +108,13 @@ class RapTask(Task):
         if self._holds(rap.succeed):
             self._succeed()
             return
-        if not self._require(rap.preconditions, "precondition-failed", keeps_bindings=True):
-            return
-        if not self._require(rap.constraints, "constraint-violated", keeps_bindings=False):
+        if rap.preconditions and not self._require(
+            rap.preconditions, "precondition-failed", keeps_bindings=True
+        ):
             return
         if rap.constraints:
+            if not self._require(rap.constraints, "constraint-violated", keeps_bindings=False):
+                return
             watcher = Watcher(rap.name, self.run_away)
             self._constraints = agenda.unless(
                 watcher, rap.constraints, self._bindings, self._violate_constraints
@@ -127,9 +127,7 @@ class RapTask(Task):
         if self.ending is None:
             self._choose()
 
-    def _require(self, condition: Condition | None, reason: str, keeps_bindings: bool) -> bool:
-        if condition is None:
-            return True
+    def _require(self, condition: Condition, reason: str, keeps_bindings: bool) -> bool:
         found = condition.first_or_why_not(self.runtime.inquiry, self._bindings)
         if isinstance(found, str):
             self.trace("state", state="stopping", why=found)
@@ -228,7 +226,8 @@ class RapTask(Task):
 
     @_failing_at_limits
     def _judge(self, method: Method, ending: Ending) -> None:
-        if ending.outcome == "failed" and ending.reason in runaway_reasons(self._rap.name):
+        is_runaway = ending.reason.startswith("runaway-") and ending.reason in runaway_reasons(self._rap.name)
+        if is_runaway and ending.outcome == "failed":
             self.stop(ending)  # another try would only run into the limit again
         elif self._holds(self._rap.succeed):
             self._succeed()

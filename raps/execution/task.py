@@ -81,7 +81,8 @@ class Task:
         self._values: list[Value] = []
         fault: Exception | None = None
         try:
-            self._values = [runtime.inquiry.evaluate(argument.term, bindings) for argument in call.arguments]
+            for argument in call.arguments:
+                self._values.append(runtime.inquiry.evaluate(argument.term, bindings))
             self.text = call.text(self._values)
         except (*TERM_ERRORS, LimitError) as error:
             self.text, fault = show(call.form), error
@@ -188,7 +189,8 @@ class Task:
         return ()
 
     def trace(self, kind: str, /, **details: Any) -> None:
-        self.runtime.events.append(TraceEvent(self.runtime.agenda.now_s, kind, self.id, details))
+        runtime = self.runtime
+        runtime.events.append(tuple.__new__(TraceEvent, (runtime.agenda.now_s, kind, self.id, details)))
 
     def _begin(self) -> None:
         raise NotImplementedError

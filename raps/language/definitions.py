@@ -122,7 +122,7 @@ class DefinitionCompiler:
         exits = [node for node in (*steps, *clauses.values()) if node.head == "on-exit"]
         net = self._net([node for node in steps if node.head != "on-exit"], bound)
         exit_nets = tuple(self._net([step], bound) for node in exits for step in node.rest)
-        return Method(name, form, context, tuple(sorted(bound)), net, exit_nets)
+        return Method(name, form, form.source, context, tuple(sorted(bound)), net, exit_nets)
 
     def _net(self, nodes: list[Node], bound: Set[str]) -> Net:
         self._nets += compile_net(nodes, bound, self._program, self._problems)

@@ -3,6 +3,7 @@
 The peer's mission is `shared/baselines/pytrees_baseline.py`, beside the clone. Ours runs in that same world.
 """
 
+import gc
 import importlib.util
 import resource
 import subprocess
@@ -170,13 +171,33 @@ def started(text, task, skills, robot=None):
     return memory, cycle
 
 
+def time_after_set_up():
+    """The garbage of earlier runs, ours or the peer's, would otherwise be collected on this one's time."""
+    gc.collect(1)
+    return time.process_time()
+
+
+def peer_mission_cost(peer):
+    spent_s = ticks = 0
+    for _ in range(10):
+        peer.Blackboard.clear()
+        tree = peer.mission(world := peer.World())
+        start = time_after_set_up()
+        while len(world.delivered) < 3:
+            tree.tick()
+            world.step()
+        spent_s += time.process_time() - start
+        ticks += world.ticks
+    return spent_s / ticks * 1e6
+
+
 def mission_cost(peer):
     spent_s = ticks = 0
     for _ in range(10):
         world, trace = peer.World(), []
         skills = (ReadBins, Sense, GoTo, Patrol, Grasp, Release, Charge)
         _, cycle = started(MISSION, "(mission)", skills, Base(world, peer.BINS.items()))
-        start = time.process_time()
+        start = time_after_set_up()
         while len(world.delivered) < 3 and world.ticks < 600:
             trace += cycle(world.ticks * 0.1)
             world.step()
@@ -262,7 +283,7 @@ def main():
         spec = importlib.util.spec_from_file_location("pytrees_baseline", BASELINE)
         peer = importlib.util.module_from_spec(spec)
         spec.loader.exec_module(peer)
-        compare("mission, mocks included", lambda: mission_cost(peer), peer.mission_cost)
+        compare("mission, mocks included", lambda: mission_cost(peer), lambda: peer_mission_cost(peer))
         tree = peer.waiting(1000, False)  # leaves that only say "running": its cheapest way to wait
         compare("1,000 sleeping tasks", lambda: sleeping_cost(1000), lambda: peer.tick_cost(tree, 5))
     else:
