@@ -52,11 +52,12 @@ class Descent:
     def step(self, batch: Batch, rate: float, is_new: NDArray[np.bool_]) -> Floats:
         """Learns from one batch. Returns how wrong each patch's class was, from 0 to 1.
 
-        On the patches that show nothing new, a network that had a start imitates it (distillation).
+        On patches that show nothing new, it imitates the network that it started as, if any (distillation).
         """
         trace: list[Step] = []
         outputs = self.network.judge(batch.patches, trace)
-        chances, positions = targets(batch, outputs.shape[1] - BACKGROUND)
+        chances = np.eye(1 + self.network.type_count, dtype=np.float32)[batch.classes]
+        positions = batch.positions.copy()
         if self._teacher:
             taught = self._teacher.judge(batch.patches[~is_new])
             chances[~is_new] = np.pad(_softmax(taught), ((0, 0), (0, outputs.shape[1] - taught.shape[1])))
@@ -77,11 +78,6 @@ class Descent:
             weights *= 1 - rate * _DECAY
             weights -= rate * change
         return mistakes
-
-
-def targets(batch: Batch, class_count: int) -> tuple[Floats, Floats]:
-    """Returns the chance that each patch should have of each class, and its position."""
-    return np.eye(class_count, dtype=np.float32)[batch.classes], batch.positions.copy()
 
 
 def loss_gradient(outputs: Floats, chances: Floats, positions: Floats) -> Floats:
@@ -108,10 +104,8 @@ def weight_gradients(network: Network, trace: list[Step], gradient: Floats) -> l
         gradients.append(unfolded.T @ gradient)
         if index:
             _, side, _, channels = inputs.shape
-            spread, patches = (
-                gradient @ network.weights[index][:-1].T,
-                inputs.reshape(count, -1).take(kept, axis=0),
-            )
+            spread = gradient @ network.weights[index][:-1].T
+            patches = inputs.reshape(count, -1).take(kept, axis=0)
             gradient = np.zeros(patches.shape, np.float32)
             _fold(spread.reshape(-1), patches, *kernel_runs(network.layers[index], side, channels), gradient)
             gradient = gradient.reshape(-1, channels)

@@ -59,8 +59,8 @@ def fit_cascade(
 ) -> Cascade:
     """Fits a cascade, calibrated if the examples have floor positions. Every type needs an example.
 
-    `held_out` are more calibrated scenes, which only correct the odds. A `base`, which knows the first of
-    the types, is where the fitting starts, and is kept to on all but the new types.
+    `held_out` are more calibrated scenes, which only correct the odds. Given a `base`, which knows the first
+    of the types, the fitting starts from it and adds the others.
     """
     rng = np.random.default_rng(seed)
     # Freeing one large block teaches glibc to keep smaller ones; without it, page faults double the time.

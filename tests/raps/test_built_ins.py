@@ -1,5 +1,7 @@
 """`for-each`, `perform`, `say`, `define-task` and `define-note`."""
 
+import random
+
 import pytest
 
 from raps import RapError
@@ -181,3 +183,36 @@ def test_a_note_may_share_a_predicates_name_if_it_is_read_in_its_own_shape():
     assert rig.finish() == "succeeded"
     with pytest.raises(RapError, match="wrong number of values"):
         net("(remember (at a b))")
+
+
+def test_any_value_is_either_performed_or_refused():
+    rng = random.Random(3)
+    atoms = [
+        "go",
+        "say",
+        "perform",
+        "for-each",
+        "remember",
+        "wait",
+        "at",
+        "to",
+        ":to",
+        ":",
+        "?x",
+        "+",
+        "",
+        1,
+        -2.5,
+    ]
+
+    def value(depth):
+        is_atom = depth == 3 or (depth and rng.random() < 0.8)
+        return rng.choice(atoms) if is_atom else tuple(value(depth + 1) for _ in range(rng.randrange(4)))
+
+    rig, results = Rig(PERFORM), set()
+    for _ in range(600):
+        rig.memory.update("operator", [("at", value(0))], 0)
+        rig.tick(4).executor.cancel()
+        results.add(rig.finish())
+        rig.executor.start("(main)")
+    assert results == {"succeeded", "bad-argument", "cancelled"}
