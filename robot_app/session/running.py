@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from drivers.sim.simulator import Simulator
 
 Report = dict[str, Any]
+_OF_A_SEARCH = ("items", "uncollected", "searched_share", "unsearched")  # which need a map
 
 
 class Session:
@@ -101,7 +102,7 @@ class Session:
 
     def _report(self, result: LoopResult, cycles: int, scorer: Scorer) -> Report:
         account, fork = self.controller.account, self.preamble.fork
-        return {
+        report = {
             "outcome": result.outcome,
             "reason": result.reason,
             "seed": self.setup.seed,
@@ -113,3 +114,6 @@ class Session:
             **scorer.score(account),
             **account.report(),
         }
+        if self.setup.mission.floor_map.uncharted:
+            return {key: value for key, value in report.items() if key not in _OF_A_SEARCH}
+        return report

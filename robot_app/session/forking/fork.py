@@ -12,6 +12,7 @@ from raps.sources import Source, read_files, shipped_sources
 from robot_app.control.cycle import CycleOutput, OperatorEvent, Setup
 from robot_app.session.forking.following import Follower, TypedOrders, Understudy, Waiting
 from robot_app.session.forking.staging import simulable, stage_moment
+from robot_app.session.garbage import short_collections
 from robot_app.session.log import format as fmt
 from robot_app.session.log.reader import LogReader
 from robot_app.session.log.writer import drafted, refuse_existing
@@ -133,6 +134,7 @@ class Fork:
         return session.simulate(simulation, self._log_path, self._watchers(session))
 
 
+@short_collections()
 def _reach(moment: Moment, follower: Follower, cycles: Generator[CycleOutput, None, Report]) -> None:
     try:
         for _ in range(moment.cycles):

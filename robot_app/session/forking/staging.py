@@ -24,7 +24,9 @@ SIMULATED_PARTS = ("body", "gripper", "camera", "laser", "motion", "low_battery_
 def simulable(mission: Mission) -> Mission:
     """The mission with a Pioneer of its robot's shape and senses, which is what the simulator has."""
     if mission.floor_map.uncharted:
-        raise InputError(f"{mission.source}: that robot was making its map, so there is none to simulate")
+        raise InputError(
+            f"{mission.source}: that run was making its map, so there is none to put in the simulator"
+        )
     robot = RobotSettings().model_copy(
         update={part: getattr(mission.robot, part) for part in SIMULATED_PARTS}
     )

@@ -217,7 +217,7 @@ def test_a_log_of_the_first_release_opens_whole(command):
         console.tell(log=str(Path("old.mcap").resolve()))
         wait_until(lambda: ask(console.url, "GET", "/api/overview")[0] == 200)
         overview = json.loads(ask(console.url, "GET", "/api/overview")[1])
-    assert (overview["end"], overview["report"]["outcome"]) == (5.9, "time-limit")
+    assert (overview["end"], overview["report"]["whole"]["outcome"]) == (5.9, "time-limit")
 
 
 def test_logged_raps_that_name_a_skill_since_removed_are_a_divergence(command, monkeypatch):
