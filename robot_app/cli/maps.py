@@ -90,7 +90,7 @@ def explore(
     camera: Camera = None,
     laser: Laser = None,
     by_hand: Annotated[
-        bool, typer.Option("--by-hand", help="Drive it from the console, until Stop.")
+        bool, typer.Option("--by-hand", help="Drive it from the console, until you end it.")
     ] = False,
     within: Annotated[
         float, typer.Option(min=3, max=100, metavar="M", help="How far east, west, north or south of home.")

@@ -53,7 +53,10 @@ def explore_command(options: RunOptions, attempt: Attempt, out: Path, within_m: 
     prepare_folder(out, [options.mission, options.log, options.report])
     mission_text = _mission_on_new_map(source, given.home, out)
 
+    outcomes = []
+
     def finish(session: Session, report: Report) -> None:
+        outcomes.append(report["outcome"])
         for key in _OF_LITTER:
             report.pop(key, None)
         report["unexplored"], written = save_chart(session, out, mission_text)
@@ -66,7 +69,8 @@ def explore_command(options: RunOptions, attempt: Attempt, out: Path, within_m: 
         print(printable(written), flush=True)
 
     world = given if is_simulated else None
-    return run_loaded(options, without_map(given, within_m), simulation, attempt, world, finish)
+    is_completed = run_loaded(options, without_map(given, within_m), simulation, attempt, world, finish)
+    return is_completed or (options.task == BY_HAND and outcomes == ["stopped"])
 
 
 def save_chart(session: Session, out: Path, mission_text: str) -> tuple[list[dict[str, Any]], str]:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from config.geometry import Point
-from config.kernels import Floats, Series
+from config.kernels import Floats
 from skills.estimation.mapping.charting import Charting
 from skills.estimation.mapping.evidence import Cells, Occupancy
 from skills.grids.cells import CELL_M, Window, cell_at, slices
@@ -18,7 +18,7 @@ from skills.world.world import World
 STREAK_CELLS = 5  # less unknown floor than a square of this side lies between two beams
 SHORTEST_CELLS = 6
 BESIDE_A_WALL_M = 0.12
-LOOK_FROM_M, WRITTEN_OFF_M = 0.7, 0.9
+LOOK_FROM_M, PEER_FROM_M, WRITTEN_OFF_M, SAME_SPOT_M = 0.7, (1.2, 1.8), 0.9, 0.35
 TURN_M_RAD = 0.8  # what turning costs, in metres
 ELBOW_M, CRAMPED_COST = 0.15, 5  # each metre that a spot lacks of this much room to turn costs so many
 _CROSS, _SQUARE = (cv2.getStructuringElement(shape, (3, 3)) for shape in (cv2.MORPH_CROSS, cv2.MORPH_RECT))
@@ -27,6 +27,7 @@ _CROSS, _SQUARE = (cv2.getStructuringElement(shape, (3, 3)) for shape in (cv2.MO
 class Frontier(NamedTuple):
     viewpoint: Point
     target: Point
+    within_m: float  # of the viewpoint is all that it is for
 
 
 def _grown(seeds: Cells, through: Cells, distance_m: float) -> Cells:
@@ -80,37 +81,54 @@ class Frontiers:
         self._floor, wanted = _edge_of_known(charting.occupancy, self._open)
         if pass_within_m < math.inf:
             wanted |= self._floor & ~_grown(self._cells_of(charting.chart.way), self._floor, pass_within_m)
-        wanted = wanted & ~_grown(self._cells_of(np.reshape(looked_from, (-1, 2))), self._open, WRITTEN_OFF_M)
+        self._looked_from = self._cells_of(np.reshape(looked_from, (-1, 2)))
+        wanted = wanted & ~_grown(self._looked_from, self._open, WRITTEN_OFF_M)
         _, labels, sizes, _ = cv2.connectedComponentsWithStats(wanted.view(np.uint8))
         self._wanted = wanted & (sizes[:, cv2.CC_STAT_AREA] >= SHORTEST_CELLS)[np.asarray(labels, np.intp)]
-        self._viewpoints = _grown(self._wanted, self._floor, LOOK_FROM_M) & self._floor
 
     def is_open(self, frontier: Frontier) -> bool:
         """Whether there is still something to see from there."""
         is_roomy = self._world.obstacles.room_m(*frontier.viewpoint) > self._world.body.passable_m
-        return is_roomy and bool((self._viewpoints & self._cells_of(np.array([frontier.viewpoint]))).any())
+        return is_roomy and bool(len(self._wanted_near(frontier.viewpoint, frontier.within_m)))
 
     def nearest(self) -> Generator[None, None, Frontier | None]:
-        """Those that only the map shows a way to come last: what is in the way may be gone, or not real."""
+        """A way that only the map shows comes second: what is in it may be gone, or not real.
+
+        A look from further off comes last. It may show that a doorway is wider than it was drawn.
+        """
         world, pose = self._world, self._world.pose
+        by_senses, by_map = (
+            CostField.outward(field, pose[:2], world.body.passable_m)
+            for field in (world.obstacles.field, world.plan.off_limits)
+        )
         room_m = world.obstacles.field[0][slices(self._window)]
-        # Well inside the viewpoints, so that it stays one as the map changes.
-        cells = _grown(self._wanted, self._floor, LOOK_FROM_M - 3 * CELL_M) & (room_m > world.body.roomy_m)
-        spots, cramped_m = self._spots_of(cells), np.maximum(world.body.swing_m + ELBOW_M - room_m[cells], 0)
-        turns_rad = np.abs(np.angle((spots - pose[:2]) @ (1, 1j) * np.exp(-1j * pose.heading_rad)))
-        for field in (world.obstacles.field, world.plan.off_limits):
-            costs = CostField.outward(field, pose[:2], world.body.passable_m)
+        is_allowed = (room_m > world.body.roomy_m) & ~_grown(self._looked_from, self._open, SAME_SPOT_M)
+        roomy = self._wanted & (world.plan.off_limits[0][slices(self._window)] > world.body.passable_m)
+        for costs, wanted, within_m in (
+            (by_senses, self._wanted, LOOK_FROM_M),
+            (by_map, self._wanted, LOOK_FROM_M),
+            *((by_senses, roomy, within_m) for within_m in PEER_FROM_M),
+        ):
             yield from costs.spread()
+            # It is chosen well within reach, so that it stays so as the map changes.
+            cells = _grown(wanted, self._floor, within_m - 3 * CELL_M) & is_allowed
+            spots, cramped_m = (
+                self._spots_of(cells),
+                np.maximum(world.body.swing_m + ELBOW_M - room_m[cells], 0),
+            )
+            turns_rad = np.abs(np.angle((spots - pose[:2]) @ (1, 1j) * np.exp(-1j * pose.heading_rad)))
             costs_m = costs.at_each(spots) + TURN_M_RAD * turns_rad + CRAMPED_COST * cramped_m
             if costs_m.min(initial=math.inf) < math.inf:
-                return self._frontier_from(spots[costs_m.argmin()])
+                x, y = spots[costs_m.argmin()].round(2).tolist()
+                if len(near := self._wanted_near((x, y), within_m)):
+                    target_x, target_y = (
+                        near[np.hypot(*(near - near.mean(axis=0)).T).argmin()].round(2).tolist()
+                    )
+                    return Frontier((x, y), (target_x, target_y), within_m)
         return None
 
-    def _frontier_from(self, spot: Series) -> Frontier:
-        near = self._spots_of(self._wanted & _grown(self._cells_of(spot[None]), self._floor, WRITTEN_OFF_M))
-        target = near[np.hypot(*(near - near.mean(axis=0)).T).argmin()] if len(near) else spot
-        x, y, target_x, target_y = np.round([*spot, *target], 2).tolist()
-        return Frontier((x, y), (target_x, target_y))
+    def _wanted_near(self, spot: Point, within_m: float) -> Floats:
+        return self._spots_of(self._wanted & _grown(self._cells_of(np.array([spot])), self._floor, within_m))
 
     def _cells_of(self, spots: Floats) -> Cells:
         cells = np.zeros(self._open.shape, bool)

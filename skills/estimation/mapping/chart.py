@@ -10,6 +10,7 @@ from config.geometry import Pose
 from config.kernels import Floats
 from skills.estimation.mapping.evidence import Beams, Cells, Evidence, Occupancy, occupancy_along
 from skills.estimation.mapping.localisers import MappingLocaliser
+from skills.estimation.mapping.near_senses import PATCH_M
 from skills.estimation.mapping.slam import Fix
 from skills.grids.cells import CELL_M, Field, Window, centre_of, slices, window_round
 from skills.grids.field import CAP_M
@@ -17,8 +18,9 @@ from skills.grids.field import CAP_M
 LASER, SONAR, CAMERA = range(3)
 CHECKED, REDRAWN = 12, 6  # readings in a cycle
 SHIFTED_M, LEVER_M = 0.03, 3.0  # a reading is drawn again once what is so far from it has moved so much
-CAMERA_WEIGHT, LEAST_HITS, NEAR_SHARE = 0.5, 1.5, 0.4  # the first two are in echoes
-SURE_SIGHTINGS = 3
+CAMERA_WEIGHT, MOST_BY_CAMERA, LEAST_HITS = 0.5, 3.0, 1.5  # in echoes
+NEAR_SHARE = 0.4  # of the pings and sight lines that reach a cell, those that must end in it
+COMPANY_CELLS = 9
 _SQUARE = np.ones((3, 3), np.uint8)
 
 
@@ -66,33 +68,22 @@ class Chart:
         return self._evidence[LASER].solid(slices(self.window))
 
     def heard(self) -> Cells:
-        """Those that echoed, unless more pings or the camera went through them."""
-        (_, sonar, camera), cells = self._evidence, slices(self.window)
-        hits = sonar.hits[0][cells]
-        return np.asarray(
-            (hits > 0)
-            & (
-                hits
-                > sonar.passes[0][cells]
-                + CAMERA_WEIGHT * (camera.passes[0][cells] - 3 * camera.hits[0][cells])
-            )
-        )
+        """Those that echoed more often than pings went through them, but for lone echoes: phantoms."""
+        sonar, cells = self._evidence[SONAR], slices(self.window)
+        echoes = np.maximum(sonar.hits[0][cells] - sonar.passes[0][cells], 0)
+        around = cv2.boxFilter(echoes, -1, (COMPANY_CELLS, COMPANY_CELLS), normalize=False)
+        return np.asarray((echoes > 0) & (around > len(PATCH_M)))
 
-    def occupancy(self) -> Occupancy:
-        """Of `window`."""
+    def occupancy(self, has_camera: bool) -> Occupancy:
+        """Of `window`. Frames are many and share their errors, so they cannot outvote many pings."""
         (laser, sonar, camera), cells = self._evidence, slices(self.window)
-        hits = sonar.hits[0][cells] + CAMERA_WEIGHT * camera.hits[0][cells]
+        hits = sonar.hits[0][cells] + np.minimum(CAMERA_WEIGHT * camera.hits[0][cells], MOST_BY_CAMERA)
         passes = sonar.passes[0][cells] + CAMERA_WEIGHT * camera.passes[0][cells]
-        is_seen = (
-            camera.hits[0][cells] > SURE_SIGHTINGS + camera.passes[0][cells]
-        )  # soft furniture lets pings through
-        solid = (
-            _joined(is_seen | (hits >= LEAST_HITS) & (hits > NEAR_SHARE * (hits + passes))) | self.scanned()
-        )
-        passed = laser.passes[0][cells] + passes > 0
-        return occupancy_along(
-            self.way, solid, passed, centre_of(self._grid, CELL_M, self.window[0], self.window[2])
-        )
+        solid = _joined((hits >= LEAST_HITS) & (hits > NEAR_SHARE * (hits + passes))) | self.scanned()
+        origin = centre_of(self._grid, CELL_M, self.window[0], self.window[2])
+        # A ping that glances off a wall seems to have gone through it, so the camera is the better judge.
+        passed = laser.passes[0][cells] + (camera if has_camera else sonar).passes[0][cells] > 0
+        return occupancy_along(self.way, solid, passed, origin)
 
     def _draw(self, reading: _Reading, amount: float) -> None:
         placed = [beams.placed(reading.drawn_at) for beams in reading.beams]

@@ -91,10 +91,9 @@ class Charting:
         walls_rad = localiser.walls_rad or 0.0
         for _, mount, range_m in world.position.echoes:
             sonar = world.pose.compose(mount)
-            returned, unanswered = beams = beams_of_echo(sonar, range_m, walls_rad, localiser.half_cone_rad)
-            if len(returned) and world.has_laser and self._is_scanned(sonar, range_m):
-                continue
-            if len(returned) or len(unanswered):
+            if beams := beams_of_echo(sonar, range_m, walls_rad, localiser.half_cone_rad):
+                if world.has_laser and self._is_scanned(sonar, range_m):
+                    beams = beams._replace(returned=NO_BEAMS)
                 self._beams[SONAR].append(beams.placed(from_map))
         picture = world.camera.picture if world.camera.is_new else None
         if picture and picture.floor and picture.timing_error_rad < WORST_BEARING_RAD:
@@ -128,7 +127,7 @@ class Charting:
 
     def _redraw(self) -> Occupancy:
         plan, cells = self._world.plan, slices(self.chart.window)
-        solid, floor, origin = occupancy = self.chart.occupancy()
+        solid, floor, origin = occupancy = self.chart.occupancy(self._world.camera.is_fitted)
 
         def distances_m(to: Cells) -> NDArray[np.float32]:
             return np.asarray(np.minimum(Grid(to, origin, CELL_M).clearance_m() - CELL_M / 5, CAP_M))

@@ -20,6 +20,8 @@ from skills.grids.cells import CELL_M, Field
 from skills.grids.floor_view import FloorView
 
 HEARD_M, SQUARE_RAD = 2.5, math.radians(14)  # a smooth wall mirrors a ping that meets it less squarely
+CLEARED_M = 1.2  # further on, a ping may have glanced off a wall that runs beside it
+TILT_PER_M = 0.12  # what an error of the tilt may take from the inverse of a range
 PATCH_M = np.array([-CELL_M, 0.0, CELL_M])  # an echo stands for this much of a wall
 SEEN_M, UNHEARD_M = (
     2.5,
@@ -36,14 +38,14 @@ _STEPS_M = np.arange(4 * CELL_M, SEEN_M, CELL_M / 1.5)
 Spots = NDArray[np.complex128]
 
 
-def beams_of_echo(sonar: Pose, range_m: float, walls_rad: float, half_cone_rad: float) -> Beams:
+def beams_of_echo(sonar: Pose, range_m: float, walls_rad: float, half_cone_rad: float) -> Beams | None:
     """Only a sonar that is nearly square to the building's walls says where in its cone the echo was."""
     face = face_of(Pose(0.0, 0.0, sonar.heading_rad - walls_rad), min(range_m, HEARD_M), half_cone_rad)
     if abs(face.off_axis_rad) > SQUARE_RAD:
-        return Beams(NO_BEAMS, NO_BEAMS)
+        return None
     start, normal = complex(sonar.x, sonar.y), np.exp(1j * (sonar.heading_rad - face.off_axis_rad))
     cone = np.exp(1j * (sonar.heading_rad + half_cone_rad * _ACROSS_CONE))
-    clear = beams_from(start, start + cone * max(0.95 * face.offset_m - CELL_M, 0.0))
+    clear = beams_from(start, start + cone * min(max(0.95 * face.offset_m - CELL_M, 0.0), CLEARED_M))
     ends = start + normal * (face.offset_m + 1j * (face.along_m + PATCH_M))
     return Beams(beams_from(ends, ends) if range_m < HEARD_M else NO_BEAMS, clear)
 
@@ -88,7 +90,11 @@ class FrameReader:
                 ]
             ),
             beams_from(
-                lens, lens + (directions * np.minimum(bare_m, SEEN_M))[~is_sure & (bare_m < FOOTLESS_M)]
+                lens,
+                lens
+                + (directions * np.minimum(1 / (1 / bare_m + TILT_PER_M), SEEN_M))[
+                    ~is_sure & (bare_m < FOOTLESS_M)
+                ],
             ),
         )
 

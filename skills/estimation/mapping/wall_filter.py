@@ -19,10 +19,10 @@ from skills.world.position import Echo
 # Drift is in radians a metre, and the scales are the shares of travel and of turning that odometry misses.
 X, Y, HEADING, HOME_HEADING, HALF_CONE, DRIFT, SCALE, TURN_SCALE, FIRST_WALL = range(9)
 USUAL_HALF_CONE_RAD = math.radians(9)
-FIRST_SPREADS = (0, 0, 0, 0, math.radians(4), math.radians(1.5), 0.03, 0.03)
+FIRST_SPREADS = (0, 0, 0, 0, math.radians(4), math.radians(1.5), 0.02, 0.03)
 WANDER_PER_M = (0.01, 0.01, 0.013, 0, 0, 0.002, 0.001, 0)
 WANDER_PER_RAD = (0.004, 0.004, 0.01, 0, 0, 0, 0, 0.001)
-NOISE_M, NOISE_SHARE, ASKEW_SHARE = 0.015, 0.012, 0.06
+NOISE_M, NOISE_SHARE, ASKEW_SHARE = 0.015, 0.012, 0.2
 DIRECTION_ERROR_RAD = math.radians(7)
 SQUARE_RAD, FURTHEST_M = math.radians(14), 4.5  # of the echoes that are used
 MOST_WALLS = 250

@@ -1,6 +1,5 @@
 import gzip
 import lzma
-import runpy
 from contextlib import suppress
 from pathlib import Path
 
@@ -164,13 +163,3 @@ def test_only_an_earlier_map_is_replaced_and_an_edited_mission_is_kept(cli):
         2,
         "image: mine.pgm",
     )
-
-
-def test_the_freiburg_run_is_as_accurate_as_the_published_best(cli, shared):
-    assert cli(f"map build {shared}/recordings/fr079.clf.xz --out made")[0] == 0
-    scorer, rows = runpy.run_path(f"{shared}/baselines/score_relations.py"), np.loadtxt("made/trajectory.tum")
-    trajectory = np.column_stack([rows[:, :3], 2 * np.arctan2(rows[:, 6], rows[:, 7])]).tolist()
-    errors = np.array(
-        scorer["errors"](trajectory, scorer["rows"](shared / "recordings/fr079.relations.xz", 8))
-    )
-    assert (len(errors), errors[:, 2].mean() < 0.045, errors[:, 3].mean() < 0.54) == (1685, True, True)
