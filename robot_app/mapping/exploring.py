@@ -25,7 +25,6 @@ from robot_app.session.terminal import printable
 
 EXPLORE, BY_HAND = "(explore)", "(map-by-hand)"
 MOST_OPENINGS = 5
-_OF_LITTER = ("items", "uncollected", "searched_share", "unsearched", "expectations")
 
 
 def without_map(mission: Mission, within_m: float) -> Mission:
@@ -57,8 +56,6 @@ def explore_command(options: RunOptions, attempt: Attempt, out: Path, within_m: 
 
     def finish(session: Session, report: Report) -> None:
         outcomes.append(report["outcome"])
-        for key in _OF_LITTER:
-            report.pop(key, None)
         report["unexplored"], written = save_chart(session, out, mission_text)
         for opening in report["unexplored"][:MOST_OPENINGS]:
             print(

@@ -1,4 +1,4 @@
-"""`map build`: its accuracy and time on the real Freiburg run, and how both grow with a recording's length."""
+"""`map build`: its accuracy and time on the real Freiburg run, and on ever longer recordings."""
 
 import lzma
 import os
@@ -57,9 +57,8 @@ def freiburg(folder):
     (folder / "thin.log").write_text("".join(scans[index] + "\n" for index in kept))
     thin, cost = build(folder / "thin.log", folder)
     apart_m = errors_m(thin[:, 1:], whole[kept, 1:])
-    print(
-        f"  {len(kept)} of its scans: {apart_m.mean():.3f} m from that, at worst {apart_m.max():.3f} m; {cost}"
-    )
+    apart = f"{apart_m.mean():.3f} m from that, at worst {apart_m.max():.3f} m"
+    print(f"  {len(kept)} of its scans: {apart}; {cost}")
 
 
 def laps(folder):
@@ -68,9 +67,8 @@ def laps(folder):
         poses = along(corners * count, 0.5, 15)
         (folder / "laps.log").write_text(carmen(record(walls, poses)))
         trajectory, cost = build(folder / "laps.log", folder)
-        print(
-            f"{count} made-up laps, {len(poses)} scans: at worst {errors_m(trajectory[:, 1:], poses).max():.2f} m out; {cost}"
-        )
+        worst_m = errors_m(trajectory[:, 1:], poses).max()
+        print(f"{count} made-up laps, {len(poses)} scans: at worst {worst_m:.2f} m out; {cost}")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import numpy as np
 
 from config.geometry import Pose
 from config.kernels import Floats
+from skills.estimation.mapping.corners import completed
 from skills.estimation.mapping.evidence import Beams, Cells, Evidence, Occupancy, occupancy_along
 from skills.estimation.mapping.localisers import MappingLocaliser
 from skills.estimation.mapping.near_senses import PATCH_M
@@ -21,7 +22,6 @@ SHIFTED_M, LEVER_M = 0.03, 3.0  # a reading is drawn again once what is so far f
 CAMERA_WEIGHT, MOST_BY_CAMERA, LEAST_HITS = 0.5, 3.0, 1.5  # in echoes
 NEAR_SHARE = 0.4  # of the pings and sight lines that reach a cell, those that must end in it
 COMPANY_CELLS = 9
-_SQUARE = np.ones((3, 3), np.uint8)
 
 
 @dataclass
@@ -79,7 +79,8 @@ class Chart:
         (laser, sonar, camera), cells = self._evidence, slices(self.window)
         hits = sonar.hits[0][cells] + np.minimum(CAMERA_WEIGHT * camera.hits[0][cells], MOST_BY_CAMERA)
         passes = sonar.passes[0][cells] + CAMERA_WEIGHT * camera.passes[0][cells]
-        solid = _joined((hits >= LEAST_HITS) & (hits > NEAR_SHARE * (hits + passes))) | self.scanned()
+        sensed = (hits >= LEAST_HITS) & (hits > NEAR_SHARE * (hits + passes))
+        solid = completed(sensed, self._localiser.walls_rad or 0.0) | self.scanned()
         origin = centre_of(self._grid, CELL_M, self.window[0], self.window[2])
         # A ping that glances off a wall seems to have gone through it, so the camera is the better judge.
         passed = laser.passes[0][cells] + (camera if has_camera else sonar).passes[0][cells] > 0
@@ -95,8 +96,3 @@ class Chart:
         ]
         first_rows, end_rows, first_columns, end_columns = zip(self.window, *corners, strict=True)
         self.window = min(first_rows), max(end_rows), min(first_columns), max(end_columns)
-
-
-def _joined(solid: Cells) -> Cells:
-    """Closes the gaps between echoes."""
-    return cv2.morphologyEx(solid.view(np.uint8), cv2.MORPH_CLOSE, _SQUARE, iterations=2).view(bool)

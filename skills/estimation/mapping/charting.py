@@ -21,11 +21,11 @@ from skills.grids.field import CAP_M, distance_at, in_sight
 from skills.world.world import World
 
 READING_S, AT_REST_S = 0.5, 4.0  # a reading spans the first; a robot that stands takes one in the second
-SAME_PLACE_M, SAME_PLACE_RAD = 0.05, 0.05
+SAME_PLACE_M, SAME_PLACE_RAD, FIRST_AT_REST = 0.05, 0.05, 4  # so many readings are taken on stopping
 REDRAW_S, NEARBY_M, SHOW_S = 0.5, 2.0, 3.0  # beyond that distance, the obstacles follow the map less often
 VENTURE_M = 0.2  # routes may lead this far beyond the known floor
 SCANNED_M = 0.1  # an echo this near to what the laser shows is of that
-WORST_BEARING_RAD = 0.05
+WORST_BEARING_RAD = 0.05  # the error of a frame that is mapped
 CRACK_M, WALL_M = 0.16, 0.16  # half of a crack's width; and how far from the floor anything is drawn
 FENCE_M = 0.08  # on each side of a forbidden line; thinner grey would be read as a gap between beams
 _CONE_RAD = np.radians(np.linspace(-18, 18, 7))
@@ -49,10 +49,10 @@ class Charting:
         mapper.redraw((0, self._forbidden_m.shape[0], 0, self._forbidden_m.shape[1]))
 
     def update(self) -> None:
-        world, now_s = self._world, self._world.clock_s
+        world, now_s = self._world, self._world.observation.time_s
         if fix := self._localiser.fix:
             if world.position.scan or not world.has_laser:
-                self._fixes.append((world.observation.time_s, fix))
+                self._fixes.append((now_s, fix))
             self._gather()
             if now_s - self._filed_s > READING_S - 1e-3:
                 self._file(fix)
@@ -115,7 +115,7 @@ class Charting:
         )
         if self._scan:
             self._beams[LASER], self._scan = [beams_of(self._scan)], None
-        if self._rests < 4 or not self._rests % round(AT_REST_S / READING_S):
+        if self._rests < FIRST_AT_REST or not self._rests % round(AT_REST_S / READING_S):
             to_robot = odometry.step_to(ORIGIN)
             joined = [
                 Beams(*(np.vstack([NO_BEAMS, *(each[part] for each in sense)]) for part in (0, 1)))
@@ -123,7 +123,7 @@ class Charting:
             ]
             self.chart.add(fix, [each.placed(to_robot) for each in joined])
             self._filed_at = odometry
-        self._beams, self._filed_s = [[], [], []], world.clock_s
+        self._beams, self._filed_s = [[], [], []], world.observation.time_s
 
     def _redraw(self) -> Occupancy:
         plan, cells = self._world.plan, slices(self.chart.window)

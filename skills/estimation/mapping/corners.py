@@ -1,0 +1,45 @@
+"""Completes walls that a sonar has heard. It hears them only square on, and so never into a corner."""
+
+import math
+
+import cv2
+import numpy as np
+
+from skills.estimation.mapping.evidence import Cells
+
+SHORTEST_CELLS = 11  # of a wall
+WIDEST_GAP_CELLS = 10  # the robot could not pass through such a gap, if it were real
+_SQUARE = np.ones((3, 3), np.uint8)
+
+
+def completed(solid: Cells, walls_rad: float) -> Cells:
+    """Closes the gaps between echoes, and extends walls that would soon meet."""
+    joined = cv2.morphologyEx(solid.view(np.uint8), cv2.MORPH_CLOSE, _SQUARE, iterations=2)
+    if not joined.any():
+        return solid
+    rows, columns = np.nonzero(joined)
+    turn = complex(math.cos(walls_rad), math.sin(walls_rad))
+    spots = (columns + 1j * rows) / turn  # so that the walls run along rows and columns
+    corner = complex(spots.real.min(), spots.imag.min()) - 2 * WIDEST_GAP_CELLS * (1 + 1j)
+    across, up = np.rint([(spots - corner).real, (spots - corner).imag]).astype(int)
+    square = np.zeros((up.max() + 2 * WIDEST_GAP_CELLS, across.max() + 2 * WIDEST_GAP_CELLS), np.uint8)
+    square[up, across] = 1
+    up, across = np.nonzero(_gaps(cv2.morphologyEx(square, cv2.MORPH_CLOSE, _SQUARE).view(bool)))
+    spots = (across + 1j * up + corner) * turn
+    rows, columns = np.rint([spots.imag, spots.real]).astype(int)
+    joined[rows.clip(0, len(solid) - 1), columns.clip(0, len(solid[0]) - 1)] = 1
+    return np.asarray(joined > 0)
+
+
+def _gaps(solid: Cells) -> Cells:
+    def along(axis: int, operation: int, cells: Cells, length: int) -> Cells:
+        line = np.ones((length, 1) if axis else (1, length), np.uint8)
+        return np.asarray(cv2.morphologyEx(cells.view(np.uint8), operation, line) > 0)
+
+    walls = [along(axis, cv2.MORPH_OPEN, solid, SHORTEST_CELLS) for axis in (0, 1)]
+    longer = [along(axis, cv2.MORPH_DILATE, walls[axis], 2 * WIDEST_GAP_CELLS + 1) for axis in (0, 1)]
+    closed = [
+        along(axis, cv2.MORPH_CLOSE, walls[axis] | longer[0] & longer[1], WIDEST_GAP_CELLS + 1)
+        for axis in (0, 1)
+    ]
+    return (closed[0] | closed[1]) & ~solid
