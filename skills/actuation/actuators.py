@@ -63,7 +63,12 @@ class Actuators:
         tips = world.pose.to_world(world.body.tip_m, 0)
         is_at_tips = any(math.dist(item.position, tips) < AT_THE_TIPS_M for item in base.touchable)
         wish = Wish(
-            *base.wish, bool(base.touchable), base.is_steered_by_sight, not self.head.wish, is_at_tips
+            *base.wish,
+            bool(base.touchable),
+            base.is_steered_by_sight,
+            not self.head.wish,
+            is_at_tips,
+            follows_route=bool(base.route),
         )
         if self._glance and (turn_rad_s := self._glance.turn_rad_s()) is not None:
             wish = wish._replace(speed_m_s=0.0, turn_rad_s=turn_rad_s)
