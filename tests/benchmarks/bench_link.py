@@ -12,11 +12,16 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from config.mission_file import load_mission
 from config.robot import RobotSettings
 from drivers.client import PioneerClient
 from drivers.p2os.commands import Command
+from drivers.p2os.framing import PacketDecoder
+from drivers.p2os.laser import encode_scan
+from drivers.parts.laser import Laser
 from drivers.sim.firmware.variant import Variant
 from drivers.sim.serving.ports import PseudoTerminal
+from drivers.sim.world import World
 from tests.drivers.live.driving import FAILURES
 from tests.drivers.live.served import STOPS, ServedRobot, wait_for
 from tests.drivers.rig import Rig
@@ -59,6 +64,22 @@ def cost_per_cycle():
 
     print(f"client:   {best_microseconds(client_work):5.0f} us a cycle")
     print(f"firmware: {best_microseconds(firmware_work):5.0f} us a cycle")
+
+
+def cost_of_a_laser():
+    """It covers the simulator's rays, the packets and the client, on the shipped office."""
+    mission, simulation = load_mission(None, ["realism=1", "people=2"])
+    world = World(mission.model_copy(update={"robot": RobotSettings(laser={})}), simulation, 1)
+    laser, decoder = Laser(30.0), PacketDecoder()
+
+    def scan():
+        laser.on_status()
+        return [
+            laser.on_packet(body, 0.0) for body in decoder.feed(encode_scan(world.scan(laser.bearings_rad)))
+        ]
+
+    assert scan()[-1] is not None
+    print(f"laser:    {best_microseconds(lambda: lambda: [scan() for _ in range(CYCLES)]):5.0f} us a cycle")
 
 
 def report_stop(name, robot, provoke):
@@ -132,6 +153,7 @@ def refusal_times():
 
 def main():
     cost_per_cycle()
+    cost_of_a_laser()
     stop_times()
     refusal_times()
 
