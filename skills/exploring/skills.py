@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from skills.exploring.frontiers import Frontier
 
 RETHINK_S, LOOK_S = 0.8, 1.0
+NEAREST_M, ANY_DISTANCE_M = 1.0, 10.0  # the range of `within`; from the second up, it need not pass near
 NOTES = ("explored-from", "frontier-unreached")
 
 
@@ -43,7 +44,11 @@ class PlanExploring(Routine):
         world, estimation = self.robot.world, self.robot.estimation
         if not isinstance(estimation, MappingEstimation):
             return "already-mapped"
-        within_m = max(self.within, 1.0) if world.state.sonar_mounts and self.within < 10 else math.inf
+        within_m = (
+            max(self.within, NEAREST_M)
+            if world.state.sonar_mounts and self.within < ANY_DISTANCE_M
+            else math.inf
+        )
         frontier: Frontier | None = None
         while True:
             notes = self._notes()
@@ -71,13 +76,15 @@ class LookAt(Routine):
     y: float
 
     def run(self) -> Steps:
+        from skills.actuation.aiming import pan_towards  # heavy, as is the next
+        from skills.actuation.gaze import PATROL_TILT_RAD
+
         robot = self.robot
         forward_m, left_m = robot.pose.to_local(self.x, self.y)
         yield from robot.driver.turn(math.atan2(left_m, forward_m), math.radians(20))
         deadline_s = self.now_s + LOOK_S
         while self.now_s < deadline_s:
-            forward_m, left_m = robot.pose.to_local(self.x, self.y)
-            robot.aim_head(min(max(math.atan2(left_m, forward_m), -1.7), 1.7), math.radians(-12))
+            robot.aim_head(pan_towards(robot.world, (self.x, self.y)), PATROL_TILT_RAD)
             yield
         return None
 

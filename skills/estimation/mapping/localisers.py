@@ -17,6 +17,7 @@ from skills.world.position import Echo
 LASER_ERROR_M = 0.03
 SQUARE_LASER_M = 1.0  # the configured mounting counts for this much straight driving
 STRAIGHT_RAD_M = 0.3
+FIRST_CYCLES = 30  # of standing still, which are kept
 FIRST_TURN_RAD, FIRST_DRIVE_M = 1.5, 0.8  # after either, the echoes show which way the walls run
 
 
@@ -112,7 +113,7 @@ class SonarMapping(MappingLocaliser):
             self.walls_rad = self.home.heading_rad - self._home_rad
 
     def _begin(self, step: Pose, echoes: Sequence[Echo]) -> None:
-        if step != ORIGIN or self._turned_rad or len(self._first) < 30:
+        if step != ORIGIN or self._turned_rad or len(self._first) < FIRST_CYCLES:
             self._first.append((step, echoes))
         self.pose = self.pose.compose(step)
         self._turned_rad, self._driven_m = (

@@ -11,16 +11,21 @@ from skills.estimation.mapping.local_map import Match
 from skills.estimation.mapping.pose_graph import Link
 
 RECENT = 12  # keyframes that the tracking itself matches against
-EVERY_M = 0.9
-IN_VIEW_M = 3.0
-AROUND, QUERIED = 8, 5  # keyframes on each side of the old one; and of the newest
+EVERY_M, IN_VIEW_M = 0.9, 3.0  # how often it looks for an old keyframe, and how far away
+LONG_LOOP_M = 0.7  # a loop that is e times as long is worth a keyframe that is this much further away
+AROUND, QUERIED = 8, 5  # keyframes on each side of the old one; and before the newest
+FEWEST_SURFELS, MOST_SURFELS = 30, 400
 # How far the tracking may have drifted, by the length of the way through the graph.
 LEAST_M, DRIFT, WIDEST_M = 0.3, 0.04, 10.0
 LEAST_RAD, DRIFT_RAD_M, WIDEST_RAD = 0.06, 0.003, 0.6
-LEAST_OVERLAP, MOST_CONFLICT, CLEAR_LEAD = 0.35, 0.12, 0.06
-WIDE_M, STRAY_CONFLICT = 1.0, 0.04
-SLIGHT_M, SLIGHT_RAD = 0.25, 0.04
-NEWEST, POSES_PER_KEYFRAME = 30, 60
+WIDE_M = 1.0  # the middle of a wider window is searched again, for a nearer rival
+LEAST_OVERLAP, MOST_CONFLICT = 0.35, 0.12  # the second is a share of the first
+CLEAR_LEAD, STRAY_CONFLICT = (
+    0.06,
+    0.04,
+)  # by which a match must beat a rival's fit, or a nearer one's conflict
+SLIGHT_M, SLIGHT_RAD = 0.25, 0.04  # such a correction needs no second match
+NEWEST, POSES_PER_KEYFRAME = 30, 60  # those that it relaxes; and what each keyframe earns for larger ones
 
 
 class LoopCloser:
@@ -33,53 +38,42 @@ class LoopCloser:
         self._unconfirmed: Link | None = None
         self.closed = 0
 
-    def follow(self, step_m: float) -> bool:
-        """Call it after each new keyframe. Returns whether the graph has moved."""
+    def follow(self, step_m: float) -> None:
+        """Call it after each new keyframe."""
         self._along_m = np.append(self._along_m, self._along_m[-1:].sum() + step_m)
         self._apart_m = np.append(self._apart_m + step_m, 0.0)
         self._allowance += POSES_PER_KEYFRAME
         if self._along_m[-1] < self._tried_m + EVERY_M:
-            return False
+            return
         self._tried_m = self._along_m[-1]
-        old = self._candidate()
-        link = None if old is None else self._match(old)
-        if link is None:
-            return False
-        if self._is_slight(link):
+        if (old := self._candidate()) is None or (link := self._match(old)) is None:
+            return
+        earlier, self._unconfirmed, here = self._unconfirmed, link, self._implied(link)
+        if _are_close(here, self._graph[-1]):
             self._close([link], NEWEST)
-            return True
-        earlier, self._unconfirmed = self._unconfirmed, link
-        if earlier is None or not self._agree(earlier, link):
-            return False
-        self._close([earlier, link], min(self._allowance, len(self._graph)))
-        return True
-
-    def _window_m(self, apart_m: Series) -> Series:
-        return np.asarray(np.minimum(LEAST_M + DRIFT * apart_m, WIDEST_M))
+        elif earlier and _are_close(self._implied(earlier), here):
+            self._close([earlier, link], min(self._allowance, len(self._graph)))
 
     def _candidate(self) -> int | None:
         """An old keyframe that is near, and faces much the same way. A long loop is worth most."""
         poses = self._graph.poses
         apart_m, (east, north, turn) = self._apart_m[: -2 * RECENT], (poses[: -2 * RECENT] - poses[-1]).T
         distances_m = np.hypot(east, north)
-        near = np.flatnonzero(distances_m < IN_VIEW_M + self._window_m(apart_m) / 2)
+        near = np.flatnonzero(distances_m < IN_VIEW_M + _window_m(apart_m) / 2)
         if not len(near):
             return None
-        unlikeness = distances_m[near] + 1 - np.cos(turn[near]) - 0.7 * np.log(1 + apart_m[near])
+        unlikeness = distances_m[near] + 1 - np.cos(turn[near]) - LONG_LOOP_M * np.log(1 + apart_m[near])
         return int(near[unlikeness.argmin()])
 
     def _match(self, old: int) -> Link | None:
         keyframes, newest = self._keyframes, len(self._keyframes) - 1
         there = keyframes.local_map(old, range(old - AROUND, min(old + AROUND, newest - RECENT) + 1))
         here = keyframes.surface(newest, range(newest - QUERIED, newest + 1)).surfels
-        here = np.ascontiguousarray(here[:: len(here) // 400 + 1])
-        if len(here) < 30:
+        here = np.ascontiguousarray(here[:: len(here) // MOST_SURFELS + 1])
+        if len(here) < FEWEST_SURFELS:
             return None
         expected, apart_m = self._graph[old].step_to(self._graph[newest]), self._apart_m[old]
-        within_m, within_rad = (
-            float(self._window_m(apart_m)),
-            min(LEAST_RAD + DRIFT_RAD_M * apart_m, WIDEST_RAD),
-        )
+        within_m, within_rad = float(_window_m(apart_m)), min(LEAST_RAD + DRIFT_RAD_M * apart_m, WIDEST_RAD)
         guesses = [*there.peaks(here, expected, within_m, within_rad)]
         if within_m > WIDE_M:
             guesses += there.peaks(here, expected, within_m / 5, within_rad / 2)
@@ -92,16 +86,10 @@ class LoopCloser:
             return None
         return Link(old, newest, pose, best.alignment.information / 2 + 1e-3 * np.eye(3))
 
-    def _implied(self, link: Link, index: int) -> Pose:
-        """Where a recent keyframe is, if the link is right."""
+    def _implied(self, link: Link) -> Pose:
+        """Where the newest keyframe is, if the link is right."""
         graph = self._graph
-        return graph[link.start].compose(link.step).compose(graph[link.end].step_to(graph[index]))
-
-    def _is_slight(self, link: Link) -> bool:
-        return _are_close(self._implied(link, link.end), self._graph[link.end])
-
-    def _agree(self, earlier: Link, link: Link) -> bool:
-        return _are_close(self._implied(earlier, link.end), self._implied(link, link.end))
+        return graph[link.start].compose(link.step).compose(graph[link.end].step_to(graph[-1]))
 
     def _close(self, links: list[Link], count: int) -> None:
         graph, old = self._graph, links[-1].start
@@ -110,11 +98,12 @@ class LoopCloser:
         self._allowance -= count
         self._unconfirmed = None
         self.closed += len(links)
-        np.minimum(
-            self._apart_m,
-            math.hypot(*links[-1].step[:2]) + np.abs(self._along_m - self._along_m[old]),
-            out=self._apart_m,
-        )
+        by_link_m = math.hypot(*links[-1].step[:2]) + np.abs(self._along_m - self._along_m[old])
+        self._apart_m = np.minimum(self._apart_m, by_link_m)
+
+
+def _window_m(apart_m: Series) -> Series:
+    return np.asarray(np.minimum(LEAST_M + DRIFT * apart_m, WIDEST_M))
 
 
 def _is_rival(match: Match, best: Match, expected: Pose) -> bool:

@@ -23,10 +23,8 @@ HEARD_M, SQUARE_RAD = 2.5, math.radians(14)  # a smooth wall mirrors a ping that
 CLEARED_M = 1.2  # further on, a ping may have glanced off a wall that runs beside it
 TILT_PER_M = 0.12  # what an error of the tilt may take from the inverse of a range
 PATCH_M = np.array([-CELL_M, 0.0, CELL_M])  # an echo stands for this much of a wall
-SEEN_M, UNHEARD_M = (
-    2.5,
-    1.3,
-)  # how far the camera maps a face that the sonar has heard, and one that it has not
+# How far the camera maps a face that the sonar has heard, and one that it has not.
+SEEN_M, UNHEARD_M = 2.5, 1.3
 LEAST_EXAGGERATION, MOST_EXAGGERATION = 0.75, 2.6  # the range that a face seems to have, over the true one
 REMEMBERED_FACES = 90
 FOOTLESS_M = 6.0  # floor that seems to run further than this may be a wall of its colour
@@ -63,40 +61,38 @@ class FrameReader:
         lens, rows = complex(*floor.lens), floor.tall_to_row[_COLUMNS]
         feet = _from_lens(floor, rows)
         seeming_m, directions = np.abs(feet), feet / np.abs(feet)
-        heard_m, ranges_m = _ranges_to(self._heard, lens, directions), np.full(len(rows), np.inf)
+        heard_m = _ranges_to(self._heard, lens, directions)
+        ranges_m = self._ranges_to_faces(rows, feet, heard_m, walls_rad)
+        shows_foot = rows < floor.hidden_from_row[_COLUMNS] - 3
+        is_sure = shows_foot & (ranges_m < SEEN_M)
+        is_guessed = may_guess & shows_foot & ~is_sure & (seeming_m < np.minimum(heard_m, UNHEARD_M))
+        sure = beams_from(lens, lens + directions[is_sure] * ranges_m[is_sure])
+        guessed = beams_from(lens + feet[is_guessed], lens + feet[is_guessed])  # they show no floor
+        bare_m = np.abs(_from_lens(floor, np.maximum(rows, floor.doubtful_to_row[_COLUMNS])))
+        bare_m /= self._greatest_exaggeration()
+        bare = directions * np.minimum(1 / (1 / bare_m + TILT_PER_M), SEEN_M)
+        return Beams(
+            np.vstack([sure, guessed]), beams_from(lens, lens + bare[~is_sure & (bare_m < FOOTLESS_M)])
+        )
+
+    def _ranges_to_faces(self, rows: Series, feet: Spots, heard_m: Series, walls_rad: float) -> Series:
+        ranges_m = np.full(len(rows), np.inf)
         corners = cv2.approxPolyDP(np.column_stack([_COLUMNS, rows]).astype(np.float32), STRAIGHT_PX, False)
         for first, last in pairwise(np.searchsorted(_COLUMNS, corners[:, 0, 0]).tolist()):
             face = slice(first, last + 1)
-            if (
-                last - first >= FEWEST_COLUMNS
-                and (found := _ranges_to_face(feet[face], heard_m[face], walls_rad)) is not None
-            ):
+            found = (
+                _ranges_to_face(feet[face], heard_m[face], walls_rad)
+                if last - first >= FEWEST_COLUMNS
+                else None
+            )
+            if found is not None:
                 ranges_m[face] = found
-                self._exaggerations.append(float(seeming_m[face].min() / found.min()))
-        shows_foot = rows < floor.hidden_from_row[_COLUMNS] - 3
-        is_sure = shows_foot & (ranges_m < SEEN_M)
-        guesses = (
-            lens + feet[shows_foot & ~is_sure & (seeming_m < np.minimum(heard_m, UNHEARD_M)) & may_guess]
-        )
-        exaggeration = min(
-            1.2 * max(sorted(self._exaggerations)[-REMEMBERED_FACES // 15], 1), MOST_EXAGGERATION
-        )
-        bare_m = np.abs(_from_lens(floor, np.maximum(rows, floor.doubtful_to_row[_COLUMNS]))) / exaggeration
-        return Beams(
-            np.vstack(
-                [
-                    beams_from(lens, lens + directions[is_sure] * ranges_m[is_sure]),
-                    beams_from(guesses, guesses),
-                ]
-            ),
-            beams_from(
-                lens,
-                lens
-                + (directions * np.minimum(1 / (1 / bare_m + TILT_PER_M), SEEN_M))[
-                    ~is_sure & (bare_m < FOOTLESS_M)
-                ],
-            ),
-        )
+                self._exaggerations.append(float(np.abs(feet[face]).min() / found.min()))
+        return ranges_m
+
+    def _greatest_exaggeration(self) -> float:
+        """It leaves out a few freaks, and adds a margin."""
+        return min(1.2 * max(sorted(self._exaggerations)[-REMEMBERED_FACES // 15], 1), MOST_EXAGGERATION)
 
 
 def _from_lens(floor: FloorView, rows: Series) -> Spots:

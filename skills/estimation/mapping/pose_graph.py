@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import dijkstra
 from scipy.sparse.linalg import splu
 
 from config.geometry import Pose
-from config.kernels import Floats, Matrices, Series
+from config.kernels import Floats, Matrices
 
 _ROUNDS, _SETTLED_M = 8, 0.002
 _OUTLIER = 30.0  # the squared error, in standard deviations, at which a doubtful link counts half
@@ -51,13 +50,6 @@ class PoseGraph:
             self._poses = np.vstack([self._poses, self._poses])
         self._poses[len(self)] = pose
         self._links_before.append(len(self.links))
-
-    def distances_m(self, start: int, first: int) -> Series:
-        """How far each pose is from one of them, by the links that have come since the pose `first`."""
-        starts, ends, steps, *_ = zip(*self.links[self._links_before[first + 1] :], strict=True)
-        lengths_m = np.hypot(*np.array(steps).T[:2]) + 1e-3
-        graph = coo_array((lengths_m, (starts, ends)), (len(self),) * 2)
-        return np.asarray(dijkstra(graph, directed=False, indices=start))
 
     def relax(self, first: int = 1) -> None:
         """Moves the poses from `first` on, by Gauss-Newton steps. The earlier ones stay."""

@@ -16,11 +16,11 @@ from skills.estimation.mapping.pose_graph import Link
 from skills.estimation.mapping.surface import Guess
 from skills.estimation.mapping.surfels import surfels_of
 
-KEYFRAME_M, KEYFRAME_RAD = 0.3, 0.3
-TURN_AS_M = 0.5
+KEYFRAME_M, KEYFRAME_RAD = 0.3, 0.3  # between one and the next
+TURN_AS_M = 0.5  # turning a radian drifts as much as driving so far
 FEWEST_SURFELS = 8
 USUAL_DROP, CRAWL_M = 0.05, 0.05  # after a greater fall of the fit, or a longer step, it searches a window
-LEAST_WINDOW_M, WIDEST_WINDOW_M, LEAST_WINDOW_RAD = 0.3, 4.0, 0.1
+LEAST_WINDOW_M, WIDEST_WINDOW_M, LEAST_WINDOW_RAD, WIDEST_WINDOW_RAD = 0.3, 4.0, 0.1, 1.0
 BETTER_FIT, FIT_PER_M = 0.04, 0.08  # what a pose must gain to overrule the odometry
 _UNMEASURED = Pose(0.4, 0.0, 0.6)  # such a step is as unsure as this one would be
 
@@ -83,18 +83,15 @@ class Slam:
         best = first = recent.match(surfels, guess)
         if first.fit < self._fit - USUAL_DROP or moved_m > CRAWL_M:
             within_m = min(LEAST_WINDOW_M + 2 * moved_m, WIDEST_WINDOW_M)
-            peaks = recent.peaks(
-                surfels, guess.pose, within_m, min(LEAST_WINDOW_RAD + 5 * guess.error_rad, 1.0)
-            )
+            within_rad = min(LEAST_WINDOW_RAD + 5 * guess.error_rad, WIDEST_WINDOW_RAD)
+            peaks = recent.peaks(surfels, guess.pose, within_m, within_rad)
+            rivals = [recent.match(surfels, peak) for peak in peaks if not _is_near(peak.pose, first)]
 
             def merit(match: Match) -> float:
                 x, y, turn_rad = guess.pose.step_to(match.alignment.pose)
                 return match.fit - FIT_PER_M * math.hypot(x, y, 2 * turn_rad) + BETTER_FIT * (match is first)
 
-            best = max(
-                [first, *(recent.match(surfels, peak) for peak in peaks if not _is_near(peak.pose, first))],
-                key=merit,
-            )
+            best = max([first, *rivals], key=merit)
         self._fit = best.fit
         return best.alignment.pose, best.alignment.information
 
