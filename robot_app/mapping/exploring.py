@@ -4,7 +4,6 @@ import io
 import math
 import os
 from pathlib import Path
-from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
@@ -52,36 +51,28 @@ def explore_command(options: RunOptions, attempt: Attempt, out: Path, within_m: 
     prepare_folder(out, [options.mission, options.log, options.report])
     mission_text = _mission_on_new_map(source, given.home, out)
 
-    outcomes = []
+    saved_after = []  # how the session ended, if a map came of it
 
     def finish(session: Session, report: Report) -> None:
-        outcomes.append(report["outcome"])
-        report["unexplored"], written = save_chart(session, out, mission_text)
+        from skills.estimation.mapping.estimation import MappingEstimation  # these compile kernels
+        from skills.exploring.frontiers import openings_left
+
+        estimation = session.controller.equipment.estimation
+        assert isinstance(estimation, MappingEstimation)
+        occupancy, trajectory = estimation.charting.finish()
+        report["unexplored"] = openings_left(session.controller.world, occupancy)
+        if not occupancy.solid.any():
+            print("It mapped no wall, so nothing was written.", flush=True)
+            return
         for opening in report["unexplored"][:MOST_OPENINGS]:
-            print(
-                "Not explored: beyond an opening {} m wide, around ({}, {})".format(
-                    opening["width_m"], *opening["around"]
-                )
-            )
-        print(printable(written), flush=True)
+            x, y = opening["around"]
+            print(f"Not explored: beyond an opening {opening['width_m']} m wide, around ({x}, {y})")
+        print(printable(write_map(out, occupancy, trajectory, mission_text)), flush=True)
+        saved_after.append(report["outcome"])
 
     world = given if is_simulated else None
-    is_completed = run_loaded(options, without_map(given, within_m), simulation, attempt, world, finish)
-    return is_completed or (options.task == BY_HAND and outcomes == ["stopped"])
-
-
-def save_chart(session: Session, out: Path, mission_text: str) -> tuple[list[dict[str, Any]], str]:
-    """Returns the openings that are left to explore, and a line that says what was written."""
-    from skills.estimation.mapping.estimation import MappingEstimation
-    from skills.exploring.frontiers import openings_left
-
-    estimation, controller = session.controller.equipment.estimation, session.controller
-    assert isinstance(estimation, MappingEstimation)
-    occupancy, trajectory = estimation.charting.finish()
-    if not occupancy.solid.any():
-        return [], "It mapped no wall, so nothing was written."
-    left = openings_left(controller.world, occupancy)
-    return left, write_map(out, occupancy, trajectory, mission_text)
+    run_loaded(options, without_map(given, within_m), simulation, attempt, world, finish)
+    return saved_after == ["completed"] or (saved_after == ["stopped"] and options.task == BY_HAND)
 
 
 def _read_for_real_robot(path: Path | None, task: str) -> Mission:
@@ -100,6 +91,7 @@ def _mission_on_new_map(source: Path | None, home: Pose, out: Path) -> str:
     if source is None:
         return first_mission(home)
     yaml, text = YAML(), io.StringIO()
+    yaml.default_flow_style = None
     try:
         keys = yaml.load(source.read_text("utf-8-sig")) or {}
     except YAMLError:  # our own reader forgives more

@@ -50,6 +50,12 @@ def test_the_log_of_an_exploration_replays_and_gives_a_map_too(cli):
     assert built[-1] == pytest.approx(explored[-1], abs=0.02)
 
 
+def test_a_session_that_maps_no_wall_fails_and_writes_nothing(cli):
+    write_mission("{}")
+    status, _ = cli("map explore office.yaml --out made --within 6 --task '(wait 0)'")
+    assert (status, list(Path().glob("made/*"))) == (1, [])
+
+
 def test_a_folder_with_another_map_is_refused_before_anything_moves(cli):
     write_mission("{}")
     Path("map.yaml").write_text("image: mine.pgm")
