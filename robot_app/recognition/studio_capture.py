@@ -18,6 +18,7 @@ from models.library import Library
 CAPTURE_STREAM = 0xCA97  # first in every seed here, which keeps these frames apart from all others
 PAPER_VIEWS = ((0.5, -10.0), (0.5, 0.0), (1.0, 0.0), (1.5, 0.0), (2.0, 0.0))  # distance, tilt in degrees
 _LEAST_SHOWING = 0.6  # of an object's pixels, for it to be an example
+_SMALL_LITTER_RADIUS_M = 0.033
 _ALARMS_PER_SCENE = 0.002  # few, as real rooms are harder than the invented ones that it has learnt
 _REALISMS = (0.0, 1.0, 1.0, 0.0, 1.0, 0.5, 1.0)
 _DISGUISED_SHARE, _DISGUISED_WITHIN_M = 0.2, 1.2  # further off, shape shows too little
@@ -139,20 +140,28 @@ def as_scene(still: Still, assortment: Assortment = BUILT_IN) -> Scene:
             continue
         if label.type not in assortment.litter_types:
             decoys.append(label.box)
-        elif shows_enough(label, still.true_view):
+        elif shows_enough(label, still.true_view, _least_radius_m(label.type, assortment)):
             examples.append(Example(label.type, label.box, label.floor_position))
         else:
             ignored.append(label.box)
     return Scene(still.image, tuple(examples), tuple(ignored), view=still.true_view, decoys=tuple(decoys))
 
 
-def shows_enough(label: Label, view: CameraView) -> bool:
-    """Tells whether its middle is in the frame, and it shows a fair share of what small litter would."""
+def _least_radius_m(kind: str, assortment: Assortment) -> float:
+    """Returns the radius of a disc that looks about as large as the kind does from its narrowest side."""
+    if kind not in assortment.kinds:
+        return _SMALL_LITTER_RADIUS_M
+    width_m, depth_m, height_m = assortment.kinds[kind].extent_m
+    return min(_SMALL_LITTER_RADIUS_M, math.sqrt(min(width_m, depth_m) * height_m) / 2)
+
+
+def shows_enough(label: Label, view: CameraView, radius_m: float = _SMALL_LITTER_RADIUS_M) -> bool:
+    """Tells whether its middle is in the frame, and it shows a fair share of what litter so large would."""
     middle = view.pixel(*label.floor_position, 0.035)
     if middle is None or not (0 <= middle[0] <= FRAME_WIDTH and 0 <= middle[1] <= FRAME_HEIGHT):
         return False
     range_m = math.dist(label.floor_position, (view.camera.lens_forward_m, 0.0))
-    radius_px = 0.033 * view.focal_px[0] / math.hypot(range_m, view.camera.lens_height_m)
+    radius_px = radius_m * view.focal_px[0] / math.hypot(range_m, view.camera.lens_height_m)
     return bool(np.count_nonzero(label.mask) >= max(5, _LEAST_SHOWING * math.pi * radius_px**2))
 
 
@@ -171,4 +180,4 @@ def paper_views(seed: int, robot: RobotSettings, assortment: Assortment = BUILT_
                 assortment=assortment,
             )
             views.append(as_scene(still, assortment))
-    return views
+    return [view for view in views if view.examples]  # a small kind may not show from afar

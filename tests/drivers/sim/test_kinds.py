@@ -16,7 +16,7 @@ from drivers.sim.studio import Placement, shoot
 from models.library import Library
 from models.recogniser import Recogniser
 from robot_app.authoring.starting import write_starter
-from robot_app.recognition.studio_capture import add_simulated
+from robot_app.recognition.studio_capture import add_simulated, paper_views
 from tests.robot_app.manual import blocks
 
 MISSION = next(text for _, language, text in blocks("recognition.md") if language == "yaml")
@@ -67,6 +67,11 @@ def test_a_kind_is_litter_and_takes_the_place_of_a_distractor_of_its_name(tmp_pa
 def test_a_faulty_description_is_refused_with_its_place(tmp_path, old, new, message):
     with pytest.raises(InputError, match=re.escape(message)):
         load(tmp_path, MISSION.replace(old, new))
+
+
+def test_the_smallest_kind_has_views_to_learn_from():
+    assortment = Assortment({"cap": Kind(shape="cup", size=[0.03, 0.04], colours=GREEN)})
+    assert [view.examples[0].type for view in paper_views(0, RobotSettings(), assortment)].count("cap") >= 3
 
 
 def test_a_library_learns_a_kind_and_keeps_the_others(tmp_path):
