@@ -13,6 +13,7 @@ from drivers.state import ORIGIN
 from skills.estimation.correlation import PITCH_M, PITCH_RAD, propose
 from skills.estimation.finding import GUARDED_M, Estimate, Finding, Premises, Trust
 from skills.estimation.kalman_filter import KalmanFilter
+from skills.estimation.scan_fit import UNMAPPED_SCORE
 from skills.estimation.sonar_model import HEMMED_IN_M, HEMMED_IN_SHARE
 from skills.grids.field import distance_at
 from skills.world.position import Echo, ends_of
@@ -22,8 +23,9 @@ PROPOSALS, KEPT_RIVALS, SCANS_A_CYCLE = 24, 4, 12
 ROUGHLY = np.diag(np.square((PITCH_M, PITCH_M, PITCH_RAD)))  # the covariance of a proposal
 SAME_PLACE_M, SAME_PLACE_RAD = 0.5, 0.3
 ALL_ROUND_VIEWS, PATIENT_CYCLES, AMPLE_RETURNS = 4, 80, 120
-GOOD_SCORE = 0.6  # for each return
+GOOD_SCORE, LEVEL_SHARE = 0.45, 0.95  # for each return; and of the best score
 CLEAR_LEAD, CLEAR_LEAD_SHARE = 12.0, 0.08  # in returns, and as a share of them
+UNEXPLAINED_LEAD = 0.3
 
 
 class Trial(NamedTuple):
@@ -40,7 +42,9 @@ class Trial(NamedTuple):
         return math.hypot(x, y) < SAME_PLACE_M and abs(turn_rad) < SAME_PLACE_RAD
 
     def is_clearly_above(self, other: "Trial") -> bool:
-        return self.score - other.score > max(CLEAR_LEAD, CLEAR_LEAD_SHARE * self.returns)
+        """The more that even the best leaves unexplained, the wider its lead must be."""
+        needed = CLEAR_LEAD_SHARE * self.returns + UNEXPLAINED_LEAD * (self.returns - self.score)
+        return self.score - other.score > max(CLEAR_LEAD, needed)
 
 
 class FindingByLaser(Finding):
@@ -128,9 +132,10 @@ class FindingByLaser(Finding):
         """Whether to keep to the last estimate: if it fits, and in the end if nothing refutes it."""
         is_unchecked = self._trust is Trust.UNCHECKED
         if said.is_good and not best.is_clearly_above(said):
-            return is_unchecked or has_looked_round
-        # Boxes all round a robot look like any corner of the map.
+            return has_looked_round or (is_unchecked and said.score > LEVEL_SHARE * best.score)
+        # Boxes all round a robot look like any corner of the map, but no beam then passes through a wall.
         ranges_m = np.concatenate([scan.ranges_m for _, scan in self._scans])
         is_hemmed_in = is_unchecked and np.mean(ranges_m < HEMMED_IN_M) > HEMMED_IN_SHARE
         is_refuted = best.is_good and best.is_clearly_above(said) and not is_hemmed_in
-        return has_looked_round and not is_refuted and (is_unchecked or said.score > 0)
+        least_score = UNMAPPED_SCORE * said.returns if is_unchecked else 0.0
+        return has_looked_round and not is_refuted and said.score >= least_score

@@ -1,6 +1,5 @@
 """Decides when a robot that has only sonar knows where it is, and whether it may drive about until then."""
 
-import math
 from collections.abc import Sequence
 
 from config.geometry import Pose
@@ -15,7 +14,8 @@ NEARBY_CYCLES, JUDGING_CYCLES = 25, 5  # before it searches the whole floor; and
 FEWEST_READINGS, ALL_ROUND_READINGS = 7, 36
 POSSIBLE_SHARE, LIKELY_SHARE, SURE_SHARE = 0.05, 0.9, 0.995
 GOOD_FIT, FAIR_FIT, SHORT_FIT = 0.5, 0.3, -0.55  # in nats a reading; the last is that of short echoes alone
-RIVAL_FIT, POOR_FIT, AS_RECKONED_M = 0.6, -0.12, 0.6
+RIVAL_FIT, POOR_FIT = 0.6, -0.12
+REFUTED_SHARE, PATIENT_LEGS = 1e-6, 4
 SLIGHT_LEAD_NATS, CLEAR_ODDS = 1.5, 2.0
 LEAST_NATS, AMPLE_NATS = 10.0, 40.0  # by which a place must beat a room that is not on the map
 # Where so many echoes are near, any corner of the map fits quite well, and a rival must fit better still.
@@ -26,12 +26,11 @@ RISKED_SHARE = 0.001  # of being near to a forbidden place
 class FindingBySonar(Finding):
     def __init__(self, premises: Premises, rays: Rays, last: Estimate, trust: Trust) -> None:
         self._premises, self._search = premises, PoseSearch(premises, rays, last[0], trust)
-        (self._reckoned, self._covariance), self._trust, self._cycles = last, trust, 0
+        self._covariance, self._trust, self._cycles = last[1], trust, 0
         self._due_cycle = LISTENING_CYCLES
 
     def update(self, step: Pose, echoes: Sequence[Echo]) -> Estimate | None:
         search, self._cycles = self._search, self._cycles + 1
-        self._reckoned = self._reckoned.compose(step)
         search.leg.move(step)
         search.leg.hear(echoes)
         if not search.weigh() or self._cycles < self._due_cycle:
@@ -53,18 +52,20 @@ class FindingBySonar(Finding):
 
     def _judge_whole_floor(self) -> Estimate | None:
         search, forbidden = self._search, self._premises.forbidden
-        best = search.likeliest()
+        best, reckoned = search.likeliest(), search.as_reckoned()
+        # Few robots are carried off, and in a symmetrical room a far place may sound better by chance.
+        may_jump = reckoned.share < REFUTED_SHARE or reckoned.share > SURE_SHARE
         needed_nats = min(max(GOOD_FIT * search.readings, LEAST_NATS), AMPLE_NATS)
-        if best.share > SURE_SHARE and best.fit > needed_nats and self._premises.is_floor(best.pose):
-            return best.pose, best.covariance
-        is_as_reckoned = self._trust and math.dist(best.pose[:2], self._reckoned[:2]) < AS_RECKONED_M
         if (
-            is_as_reckoned
-            and best.share > LIKELY_SHARE
-            and best.fit > POOR_FIT * search.readings
-            and not search.leg.is_first
+            best.share > SURE_SHARE
+            and best.fit > needed_nats
+            and may_jump
+            and self._premises.is_floor(best.pose)
         ):
-            return self._no_surer(best)
+            return best.pose, best.covariance
+        needed_share = LIKELY_SHARE if search.legs < PATIENT_LEGS else 1 / 2
+        if search.legs and reckoned.share > needed_share and reckoned.fit > POOR_FIT * search.readings:
+            return self._no_surer(reckoned)
         self.may_roam = forbidden is None or (
             best.fit > FAIR_FIT * search.readings and search.share_near(forbidden, GUARDED_M) < RISKED_SHARE
         )

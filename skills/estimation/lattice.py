@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from config.geometry import Point, Pose
 from config.kernels import Floats, Ints, Series, inlined, typed_kernel
 from skills.estimation.sonar_model import (
+    FLAT_SHARE,
     GLANCING_COSINE,
     MAX_RANGE_M,
     SQUARE_SHARE,
@@ -115,6 +116,7 @@ def _weigh_reading(
     heard_m, spread_m = range_m + (x - from_x) * cos + (y - from_y) * sin, SPREAD_M + SPREAD_SHARE * range_m
     sharpness, moved_sharpness = 1 / spread_m, 1 / (spread_m + MOVED_M)
     first_m, wall_m, facing_m, axis_m, any_ray, work = math.inf, math.inf, math.inf, math.inf, 0.0, 1
+    furthest_m = 0.0
     for ray in range(axis - RAYS_ASIDE, axis + RAYS_ASIDE + 1):
         both = rays[
             np.uint32(row), np.uint32(column), np.uint32(ray + RAY_BEARINGS) % np.uint32(RAY_BEARINGS)
@@ -124,10 +126,11 @@ def _weigh_reading(
             work += CAST_WORK
         to_first_m, to_wall_m = 0.001 * both[0], 0.001 * abs(both[1])
         first_m, wall_m = min(first_m, to_first_m), min(wall_m, to_wall_m)
+        furthest_m = max(furthest_m, to_wall_m)
         axis_m = to_wall_m if ray == axis else axis_m
         facing_m = min(facing_m, to_wall_m if both[1] > 0 else math.inf)
         any_ray += _fit(heard_m, to_first_m, to_wall_m, sharpness, moved_sharpness)
-    is_square = first_m > SQUARE_SHARE * axis_m
+    is_square = first_m > SQUARE_SHARE * axis_m and furthest_m < FLAT_SHARE * axis_m
     if range_m > MAX_RANGE_M:  # silence
         return MISSING_RATIO if is_square and axis_m < SURE_ECHO_M else 1.0, work
     fit = (any_ray / (2 * RAYS_ASIDE + 1) + _fit(heard_m, first_m, wall_m, sharpness, moved_sharpness)) / 2

@@ -27,9 +27,10 @@ INDEPENDENT_READINGS = 24  # more count for no more, since neighbours share thei
 MOST_READINGS = 90  # in a leg
 LEG_M, LATER_POWER = 0.8, 0.5  # a later leg hears much that the last one did
 KEPT_POWER = 0.9  # or one small flaw of the map, heard in leg after leg, would decide between two like rooms
-REMEMBERED_ECHOES = 2
+REMEMBERED_ECHOES, TURN_ERROR_SHARE = 2, 0.03
 FORGOTTEN_RATIO = 1e-7  # of the best weight: what is less is not carried along
 
+RECKONED_M, RECKONED_TURNS = 1.2, 3  # how far a pose may have slipped without the robot being carried off
 ONE_PLACE_RAD = math.radians(25)  # poses this near to each other, and within `NEAR_M`, are no rivals
 PRIOR_SPREAD = (0.15, math.radians(7))  # a robot is set down only roughly where it is said to be
 TURNED_PRIOR, MOVED_PRIOR = 0.01, 0.001  # for a pose, where the one that was said has 1
@@ -65,6 +66,7 @@ class Leg:
 
     def __init__(self, heading_rad: float, is_first: bool) -> None:
         self._heading_rad, self.is_first, self.moved, self.driven_m = heading_rad, is_first, ORIGIN, 0.0
+        self.turned_rad = 0.0  # with no wrapping
         self._ranges_m: dict[int, deque[float]] = {}  # each sensor's latest
         self._views: set[tuple[int, int, bool]] = set()
         self._waiting: list[Floats] = []
@@ -80,6 +82,7 @@ class Leg:
 
     def move(self, step: Pose) -> None:
         self.moved, self.driven_m = self.moved.compose(step), self.driven_m + abs(step.x)
+        self.turned_rad += step.heading_rad
 
     def hear(self, echoes: Iterable[Echo]) -> None:
         """While the robot stands, an echo counts when it has come twice, which a phantom seldom does."""
@@ -114,7 +117,8 @@ class PoseSearch:
         self._premises, self._rays = premises, rays
         self._centre, self._trust, self.is_wide, self._is_weighing = centre, trust, False, False
         self.leg = Leg(centre.heading_rad, is_first=True)
-        self._earlier_fit, self._earlier_readings = 0.0, 0
+        self._earlier_fit, self._earlier_readings, self.legs = 0.0, 0, 0
+        self._reckoned = np.zeros(2)  # east and north of the centre, where the leg began by the odometry
         self._lay_out()
 
     def widen(self) -> None:
@@ -154,6 +158,15 @@ class PoseSearch:
         weights = self._posterior()
         return self._take_place(weights, 0, 0), self._take_best(weights)
 
+    def as_reckoned(self) -> Place:
+        """The likeliest place about where the odometry has led from the centre."""
+        weights, turns = self._posterior(), np.arange(-RECKONED_TURNS, RECKONED_TURNS + 1)
+        near = np.flatnonzero(np.hypot(*(self._spots[:, :2] - self._reckoned).T) < RECKONED_M)
+        if not len(near):
+            return Place(self._centre, np.eye(3), 0.0, -math.inf)
+        spot, turn = divmod(int(weights[np.ix_(near, turns)].argmax()), len(turns))
+        return self._take_place(weights, near[spot], turns[turn])
+
     def share_near(self, field: Field, distance_m: float) -> float:
         """The probability that the leg began this near to what a field measures."""
         return float(self._posterior()[self._distances_m(field, self._spots) < distance_m].sum())
@@ -190,8 +203,9 @@ class PoseSearch:
     def _next_leg(self) -> None:
         weights, (x, y, heading_rad) = self._posterior(), self._centre
         self._earlier_fit += math.log(self._likelihoods.flat[weights.argmax()] + 1e-300)
-        self._earlier_readings = self.readings
+        self._earlier_readings, self.legs = self.readings, self.legs + 1
         step = Pose(0.0, 0.0, heading_rad).to_world(*self.leg.moved[:2])
+        self._reckoned += step
         self._prior.fill(0)
         least = FORGOTTEN_RATIO * weights.max()
         lattice.carry(self._spots, self._numbers, self._corner, weights, step, least, self._prior)
@@ -225,6 +239,7 @@ class PoseSearch:
         covariance = (
             np.cov(offsets.T, aweights=shares, ddof=0) + np.diag(np.square((PITCH_M, PITCH_M, PITCH_RAD))) / 6
         )
+        covariance[2, 2] += (TURN_ERROR_SHARE * self.leg.turned_rad) ** 2
         weights[cells] = 0
         fit = self._earlier_fit + math.log(self._likelihoods[cells].max() + 1e-300)
         return Place(pose, covariance, float(shares.sum()), fit)

@@ -16,8 +16,8 @@ HEMMED_IN_M, HEMMED_IN_SHARE = 1.3, 0.85  # things that stand this near all roun
 MOVED_M = 0.35  # furniture may stand this far from its mapped place
 
 # A real sonar hears a smooth wall only within about 14 degrees of square. Beyond that it hears nothing, or
-# something further off by way of the wall. A wall is square if no ray is much shorter than the axis.
-SQUARE_SHARE, EDGE_RAD, SURE_ECHO_M = 0.985, math.radians(10), 3.0
+# something further off by way of the wall. A wall is square if no ray differs much from the axis.
+SQUARE_SHARE, FLAT_SHARE, EDGE_RAD, SURE_ECHO_M = 0.985, 1.08, math.radians(10), 3.0
 
 # An echo is as the map says; nearer; from a surface moved back, or behind the first; from beyond a wall
 # that may have mirrored it; or from beyond one that should have answered.
@@ -79,7 +79,8 @@ def to_square_wall_m(solid: Field, walls: Field, x: float, y: float, heading_rad
     wall_m = cast(walls, x, y, math.cos(heading_rad), math.sin(heading_rad), MAX_RANGE_M)[0]
     for side in range(-1, 2):
         angle_rad = heading_rad + side * EDGE_RAD
-        if cast(solid, x, y, math.cos(angle_rad), math.sin(angle_rad), wall_m)[0] < SQUARE_SHARE * wall_m:
+        range_m = cast(solid, x, y, math.cos(angle_rad), math.sin(angle_rad), 2 * wall_m)[0]
+        if not SQUARE_SHARE * wall_m < range_m < FLAT_SHARE * wall_m:
             return math.inf
     return wall_m if wall_m < MAX_RANGE_M else math.inf
 

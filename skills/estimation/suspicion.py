@@ -11,7 +11,7 @@ KEPT_SHARE, LIMIT = 0.99, 9.0
 WEIGHTS = {EXPLAINED: -0.8, SHORT: 0.09, BEHIND: 0.09}
 FAR_SHORT_WEIGHT, MISSING_WEIGHT = 0.22, 0.7
 # Of all echoes, the least share that is usual for these verdicts, and their share when the robot is lost.
-STRAY_SHARES = {LONG: (0.03, 0.15), MIRRORED: (0.03, 0.3)}
+STRAY_SHARES = {LONG: (0.03, 0.15), MIRRORED: (0.035, 0.3)}
 LEAST_WEIGHT = 0.1
 SAME_THING_M, REMEMBERED_STRAYS = 0.3, 24
 REPEATED_SHARES = {SHORT: 0.4, BEHIND: 0.4, MIRRORED: 0.6, LONG: 1.0}

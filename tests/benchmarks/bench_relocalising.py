@@ -53,7 +53,7 @@ def trial(seed, options, watch=None):
         before, error_m = true, math.dist(true[:2], position.pose[:2])
         if watch:
             watch(now_s - carried_s, controller, simulator)
-        was_lost |= position.lost and now_s >= carried_s
+        was_lost |= position.lost and now_s > carried_s + 0.3  # a check that was under way is no search
         if was_lost and not position.lost and error_m > WRONG_M:
             return "wrong", now_s - carried_s
         found_s = (

@@ -119,7 +119,7 @@ def test_a_robot_that_is_carried_off_notices_and_finds_itself(forward_m):
     drive = Drive().go(60)
     drive.true = Pose(7.0, 3.4, 2.0)
     assert any(lost for _, _, lost in drive.go(20, forward_m).history[-20:])
-    assert drive.find_itself().is_found()
+    assert drive.find_itself().go(10).is_found()
 
 
 def test_a_check_in_a_bare_corridor_makes_it_no_surer_of_how_far_along_it_is():
