@@ -27,6 +27,7 @@ VENTURE_M = 0.2  # routes may lead this far beyond the known floor
 SCANNED_M = 0.1  # an echo this near to what the laser shows is of that
 WORST_BEARING_RAD = 0.05  # the error of a frame that is mapped
 CRACK_M, WALL_M = 0.16, 0.16  # half of a crack's width; and how far from the floor anything is drawn
+SPECK_M2 = 0.5
 FENCE_M = 0.08  # on each side of a forbidden line; thinner grey would be read as a gap between beams
 _CONE_RAD = np.radians(np.linspace(-18, 18, 7))
 
@@ -69,6 +70,9 @@ class Charting:
         """The map and the trajectory, with every correction made. What is forbidden is left unexplored."""
         self.chart.finish()
         solid, floor, origin = self._redraw()
+        # A mission would keep well away from each speck of grey, and senses what stands there anyway.
+        unexplored, _ = ndimage.label(~(solid | floor))
+        floor |= ~solid & (np.bincount(unexplored.ravel()) * CELL_M**2 < SPECK_M2)[unexplored]
         given, forbidden = self._world.plan.floor_map, Grid(np.zeros_like(floor), origin, CELL_M)
         for polygon in (*given.forbidden_areas, *np.reshape(given.forbidden_lines, (-1, 2, 2))):
             forbidden.fill(polygon)
