@@ -1,7 +1,6 @@
 """The numba decorators that every package uses. What they compile cannot allocate.
 
-Importing this loads numba, so nothing that `--help` or `rap check` needs may do so. Numba's cache watches
-only a kernel's own file: delete the `*.nb[ic]` files after editing this one, or a function that kernels call.
+Importing this loads numba, so nothing that `--help` or `rap check` needs may do so.
 """
 
 from collections.abc import Callable
@@ -12,6 +11,8 @@ import numba
 import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
+
+from config.fingerprint import fingerprint
 
 Series = Annotated[NDArray[np.float64], numba.float64[::1]]
 Singles = Annotated[NDArray[np.float32], numba.float32[::1]]
@@ -33,6 +34,8 @@ _LEAN = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 def kernel(function: _Function, *signatures: tuple[Any, ...], **options: bool) -> _Function:
     """For what Python calls. Without signatures it compiles on the first call."""
+    # Numba names its cache after this, and would else keep a kernel whose helpers or constants have changed.
+    function.__qualname__ += f"_{fingerprint(function)}"
     compiled = numba.njit(**_LEAN, **options)(function)
     with suppress(RuntimeError):  # no folder can be written to, so every run compiles
         compiled.enable_caching()

@@ -8,12 +8,14 @@ from skills.moving import MOVING_SKILLS
 from skills.perception.detectors import DETECTOR_SKILLS
 from skills.perception.items import Identify, WatchItem
 from skills.perception.people import WatchPeople
+from skills.relocalising import Relocalise
 from skills.talking import Ask, FollowKeys, StandStill
 
 SHIPPED_SKILLS: tuple[type[Skill], ...] = (
     *KNOWLEDGE_SKILLS,
     WatchBattery,
     *MOVING_SKILLS,
+    Relocalise,
     Approach,
     Pickup,
     PutDown,

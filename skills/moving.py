@@ -3,7 +3,6 @@
 import math
 
 from config.geometry import wrap_angle
-from skills.relocalising import Relocalise
 from skills.routine import PioneerSkill, Routine, Steps
 
 LOOK_AROUND_S, FULL_SWEEP_S = 12.0, 20.0
@@ -224,6 +223,5 @@ MOVING_SKILLS = (
     AimCamera,
     SweepCamera,
     ForgetObstacles,
-    Relocalise,
     FindDoor,
 )

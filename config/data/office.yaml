@@ -12,3 +12,4 @@ simulation:  # the truth: never shown to the controller
   litter: {pepsican: 2, rootbeercan: 2, coffeecup: 2, paper: 2}
   obstacles: [[6.0, 4.0, 6.5, 4.6], [12.2, 1.2, 12.6, 1.6]]
   distractors: 4
+  realism: 1  # tape, sunlight, chairs, a crooked camera; 0 is an ideal office

@@ -93,13 +93,13 @@ def _equip(setup: Setup, memory: Memory) -> Equipment:
 
 def _estimation(setup: Setup, world: World) -> Estimation:
     from skills.estimation.estimation import Estimation  # as in `_equip`
-    from skills.estimation.sonar_localiser import SonarLocaliser
+    from skills.estimation.localisation.range_localiser import RangeLocaliser
 
     if setup.mission.floor_map.uncharted:
         from skills.estimation.mapping.estimation import MappingEstimation
 
         return MappingEstimation(world, setup.seed)
-    localiser_class = _users_own(setup, Localiser) or SonarLocaliser
+    localiser_class = _users_own(setup, Localiser) or RangeLocaliser
     with blaming(file_of(localiser_class)):
         localiser = localiser_class(world.plan, setup.mission.start or setup.mission.home, setup.seed)
     return Estimation(world, localiser)

@@ -14,7 +14,7 @@ from config.geometry import Pose
 from config.maps import read_map
 from config.mission import Mission
 from config.robot import PIONEER_SONAR_RING
-from skills.estimation.sonar_localiser import SonarLocaliser
+from skills.estimation.localisation.range_localiser import RangeLocaliser
 from skills.world.body import Body
 from skills.world.floor_plan import FloorPlan
 from skills.world.position import Echo
@@ -61,7 +61,7 @@ def prepare(folder):
 def localise(plan, track, odometry, sonar):
     """For each packet: the error of the localiser, the one that it claims, whether lost, and odometry's."""
     start, last = pose_at(track, sonar[0, 0]), pose_at(odometry, sonar[0, 0])
-    localiser, reckoned, results = SonarLocaliser(plan, start, 0), start, []
+    localiser, reckoned, results = RangeLocaliser(plan, start, 0), start, []
     before_m, ages = np.zeros(len(RING)), np.zeros(len(RING))
     for seconds, *ranges_m in sonar.tolist():
         now, ages = pose_at(odometry, seconds), ages + 1

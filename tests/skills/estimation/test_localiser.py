@@ -11,7 +11,7 @@ from config.mission import Mission
 from config.robot import PIONEER_SONAR_RING
 from drivers.sim.conditions import SonarConditions
 from drivers.sim.machine.sonar import Sonar
-from skills.estimation.sonar_localiser import SonarLocaliser
+from skills.estimation.localisation.range_localiser import RangeLocaliser
 from skills.world.body import Body
 from skills.world.floor_plan import FloorPlan
 from skills.world.position import Echo
@@ -33,7 +33,7 @@ class Drive:
     def __init__(self, said=START, true=START, sonar=IDEAL, walls=WALLS, desks=(DESKS, DESKS), scale=1.0):
         mapped, real = map(faces, desks)
         mission = Mission(source="", floor_map=FloorMap(lines=(*walls, *mapped)), home=said, zones={})
-        self.localiser, self.true = SonarLocaliser(FloorPlan(mission, Body(mission.robot)), said, 0), true
+        self.localiser, self.true = RangeLocaliser(FloorPlan(mission, Body(mission.robot)), said, 0), true
         self._sonar = Sonar(sonar, np.ones(len(real), bool), np.random.default_rng(1))
         self._faces, self._scale, self._pings = np.array([*real, *walls], float) * scale, scale, 0
         self.history = []  # of each cycle: the true error, the claimed one, and whether it was lost

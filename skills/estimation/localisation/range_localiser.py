@@ -7,15 +7,15 @@ import numpy as np
 from config.geometry import Pose
 from drivers.base import Scan
 from drivers.state import ORIGIN
-from skills.estimation.finding import Finding, Premises, Trust
-from skills.estimation.finding_by_laser import FindingByLaser
-from skills.estimation.finding_by_sonar import FindingBySonar
-from skills.estimation.kalman_filter import KalmanFilter
-from skills.estimation.lattice import no_rays
+from skills.estimation.localisation.finding import Finding, Premises, Trust
+from skills.estimation.localisation.finding_by_laser import FindingByLaser
+from skills.estimation.localisation.finding_by_sonar import FindingBySonar
+from skills.estimation.localisation.kalman_filter import KalmanFilter
+from skills.estimation.localisation.lattice import no_rays
+from skills.estimation.localisation.pose_search import PRIOR_SPREAD
+from skills.estimation.localisation.suspicion import Suspicion
 from skills.estimation.localiser import Localiser
-from skills.estimation.pose_search import PRIOR_SPREAD
 from skills.estimation.sonar_model import MAX_RANGE_M
-from skills.estimation.suspicion import Suspicion
 from skills.world.floor_plan import FloorPlan
 from skills.world.position import Echo
 
@@ -24,7 +24,7 @@ LOST_ERROR_M = 0.6
 DEAF_CYCLES = 10  # for this long after a scan, sonar could only spoil the pose
 
 
-class SonarLocaliser(Localiser):
+class RangeLocaliser(Localiser):
     def __init__(self, plan: FloorPlan, start: Pose, seed: int) -> None:
         super().__init__(plan, start, seed)
         self._premises, self._rays = Premises(plan), no_rays(plan.solid)

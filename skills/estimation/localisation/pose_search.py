@@ -14,9 +14,9 @@ import numpy as np
 from config.geometry import Pose
 from config.kernels import Floats, Series, typed_kernel
 from drivers.state import ORIGIN
-from skills.estimation import lattice
-from skills.estimation.finding import Premises
-from skills.estimation.lattice import HEADINGS, NEAR_M, PITCH_M, PITCH_RAD
+from skills.estimation.localisation import lattice
+from skills.estimation.localisation.finding import Premises
+from skills.estimation.localisation.lattice import HEADINGS, NEAR_M, PITCH_M, PITCH_RAD
 from skills.estimation.sonar_model import MAX_RANGE_M
 from skills.grids.cells import Field
 from skills.world.position import Echo

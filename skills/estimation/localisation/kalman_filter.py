@@ -12,7 +12,7 @@ import numpy as np
 from config.geometry import PlainPose, Pose, wrap_angle
 from config.kernels import Floats, Series, inlined, typed_kernel
 from drivers.base import Scan
-from skills.estimation.scan_fit import agreement, pull_of_scan, thin_out
+from skills.estimation.localisation.scan_fit import agreement, pull_of_scan, thin_out
 from skills.estimation.sonar_model import MOVED_M, SURE_ECHO_M, ranges_in_cone, to_square_wall_m, verdict
 from skills.grids.cells import Field
 from skills.world.position import ends_of

@@ -10,10 +10,10 @@ import numpy as np
 from config.geometry import Pose
 from drivers.base import Scan
 from drivers.state import ORIGIN
-from skills.estimation.correlation import PITCH_M, PITCH_RAD, propose
-from skills.estimation.finding import GUARDED_M, Estimate, Finding, Premises, Trust
-from skills.estimation.kalman_filter import KalmanFilter
-from skills.estimation.scan_fit import UNMAPPED_SCORE
+from skills.estimation.localisation.correlation import PITCH_M, PITCH_RAD, propose
+from skills.estimation.localisation.finding import GUARDED_M, Estimate, Finding, Premises, Trust
+from skills.estimation.localisation.kalman_filter import KalmanFilter
+from skills.estimation.localisation.scan_fit import UNMAPPED_SCORE
 from skills.estimation.sonar_model import HEMMED_IN_M, HEMMED_IN_SHARE
 from skills.grids.field import distance_at
 from skills.world.position import Echo, ends_of

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from config.geometry import Pose
-from skills.estimation.finding import GUARDED_M, Estimate, Finding, Premises, Trust
-from skills.estimation.lattice import Rays
-from skills.estimation.pose_search import Place, PoseSearch
+from skills.estimation.localisation.finding import GUARDED_M, Estimate, Finding, Premises, Trust
+from skills.estimation.localisation.lattice import Rays
+from skills.estimation.localisation.pose_search import Place, PoseSearch
 from skills.estimation.sonar_model import HEMMED_IN_M, HEMMED_IN_SHARE
 from skills.world.position import Echo
 
