@@ -5,7 +5,7 @@ import typer
 
 from config.errors import InputError
 from robot_app.cli.attempt import Attempt
-from robot_app.cli.run import Models, Raps, Report, Skills
+from robot_app.cli.run import Models, Overrides, Raps, Report, Skills
 from robot_app.outputs import JUNIT, write_report
 from robot_app.session.terminal import printable
 
@@ -36,10 +36,7 @@ def campaign(
     generated: Annotated[bool, typer.Option("--generated", help="A new office for each seed.")] = False,
     size: Size = None,
     layout: Layout = None,
-    overrides: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the `simulation:` section."),
-    ] = None,
+    overrides: Overrides = None,
     task: Annotated[
         str | None, typer.Option(metavar="CALL", help="A RAP call instead of the mission's.")
     ] = None,

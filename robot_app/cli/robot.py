@@ -7,6 +7,7 @@ import typer
 
 from config.errors import InputError
 from robot_app.cli.attempt import Attempt
+from robot_app.cli.run import Overrides
 from robot_app.hardware import options
 from robot_app.outputs import write_report
 from robot_app.session.terminal import printable
@@ -126,6 +127,7 @@ def serve(
     seed: Annotated[
         int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Places the litter, and draws all noise.")
     ] = 1,
+    overrides: Overrides = None,
     baud: Annotated[
         int | None, typer.Option(min=300, metavar="N", help="The link's bandwidth. Default: unlimited.")
     ] = None,
@@ -182,7 +184,7 @@ def serve(
             attempt.begin()
             print("\n".join(f"{name}: {address}" for name, address in addresses.items()), flush=True)
 
-        world, seconds = load_mission(mission), math.inf if seconds is None else seconds
+        world, seconds = load_mission(mission, overrides or ()), math.inf if seconds is None else seconds
         with announce_compilation():
             if ros2:
                 from robot_app.hardware.ros2_serving import serve_ros2_robot  # it needs the extra

@@ -20,6 +20,10 @@ from robot_app.outputs import MAP_PICTURE, prepare_picture
 
 app = typer.Typer()
 
+Overrides = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Override a key of the `simulation:` section."),
+]
 Raps = Annotated[
     list[Path] | None,
     typer.Option(metavar="PATH", help="A RAP file or folder to add; a RAP of the same name is replaced."),
@@ -62,6 +66,7 @@ def run(
     task: Annotated[
         str | None, typer.Option(metavar="CALL", help="A RAP call instead of the mission's.")
     ] = None,
+    overrides: Overrides = None,
     robot: Annotated[str, typer.Option(metavar=f"sim|{ROBOTS}", help="Which robot.")] = SIMULATOR,
     camera: Camera = None,
     laser: Laser = None,
@@ -92,6 +97,8 @@ def run(
     """Run a mission, in the simulator or on a robot. It is always logged."""
     robot = choose_robot(robot, robot_port, remote_host, remote_tcp_port)
     refuse_misplaced(robot, camera, laser, baud, speed)
+    if overrides and robot != SIMULATOR:
+        raise InputError("--set changes the simulation, and so does not go with a real --robot")
     prepare_picture(litter_map, MAP_PICTURE, [log, mission, report])
     with Attempt(report, [log, mission]) as attempt:
         from robot_app.cli.session.running import RunOptions, run_command
@@ -109,6 +116,7 @@ def run(
             log=log,
             report=report,
             litter_map=litter_map,
+            overrides=tuple(overrides or ()),
             console=console or judge or listen is not None,
             listen=listen,
             judge=judge,

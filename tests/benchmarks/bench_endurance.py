@@ -30,7 +30,7 @@ class PeakMemory(Operator):
 
 
 def main():
-    mission, simulation = load_mission(None, ["battery_drain=0"], "(rounds)")
+    mission, simulation = load_mission(None, ["battery_drain=0", "realism=0"], "(rounds)")
     mission = mission.model_copy(update={"time_limit_s": HOURS * 3600.0})
     with tempfile.TemporaryDirectory() as name:
         raps = Path(name, "rounds.rap")

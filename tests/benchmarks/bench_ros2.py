@@ -147,7 +147,7 @@ def live_survey():
     with tempfile.TemporaryDirectory() as folder:
         truth, report, log = (Path(folder, name) for name in ("truth.json", "run.json", "run.mcap"))
         with (
-            served(SHIPPED_MISSION, "--seed", seed, "--report", truth),
+            served(SHIPPED_MISSION, "--set", "realism=0", "--seed", seed, "--report", truth),
             started("run", "--robot", "ros2", "--task", "(survey)", "--log", log, "--report", report) as run,
         ):
             run.communicate()

@@ -23,7 +23,7 @@ PHOTO_SIZE = (4000, 3000)
 
 
 def run_shipped_mission(log, *operators):
-    mission, simulation = load_mission(None)
+    mission, simulation = load_mission(None, ["realism=0"])
     return Session(mission, 1, Additions()).simulate(simulation, log, operators)
 
 

@@ -54,6 +54,7 @@ class RunOptions:
     speed: float | None
     laser: str | None = None
     litter_map: Path | None = None
+    overrides: tuple[str, ...] = ()  # of the `simulation:` section
 
 
 class Starter(Operator):
@@ -68,7 +69,7 @@ class Starter(Operator):
 
 def run_command(options: RunOptions, attempt: Attempt) -> bool:
     """Whether the mission passed."""
-    mission, simulation = load_mission(options.mission, task=options.task)
+    mission, simulation = load_mission(options.mission, options.overrides, options.task)
     if options.task is not None:
         mission = mission.model_copy(update={"source": f"{mission.source} with --task"})
     return run_loaded(options, mission, simulation, attempt, finish=partial(_draw_litter, options.litter_map))

@@ -64,7 +64,12 @@ class FindingBySonar(Finding):
         ):
             return best.pose, best.covariance
         needed_share = LIKELY_SHARE if search.legs < PATIENT_LEGS else 1 / 2
-        if search.legs and reckoned.share > needed_share and reckoned.fit > POOR_FIT * search.readings:
+        if (
+            self._trust
+            and search.legs
+            and reckoned.share > needed_share
+            and reckoned.fit > POOR_FIT * search.readings
+        ):
             return self._no_surer(reckoned)
         self.may_roam = forbidden is None or (
             best.fit > FAIR_FIT * search.readings and search.share_near(forbidden, GUARDED_M) < RISKED_SHARE

@@ -41,7 +41,8 @@ class RangeLocaliser(Localiser):
         self._begin_search(self._trust if self.lost else Trust.UNCHECKED)
 
     def search(self, radius_m: float) -> None:
-        self._begin_search(Trust.CONTRADICTED)
+        """An estimate that one whole search has not borne out gets no second chance."""
+        self._begin_search(Trust.NONE)
 
     def hear_nothing(self, silences: Sequence[Echo]) -> None:
         self._silences = silences

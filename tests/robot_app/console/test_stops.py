@@ -89,8 +89,10 @@ def test_a_server_that_ends_is_started_again_so_that_a_pause_can_be_lifted(
         page.locator("#pace").select_option("2")
         page.locator("#pause").click()
         wait_for_status(page, "Paused")
-        live.console._process.kill()
-        wait_for_status(page, "No news")
+        ended = live.console._process
+        ended.kill()
+        while live.console._process is ended:  # the page may or may not notice so short a gap
+            page.wait_for_timeout(50)
         wait_for_status(page, "Paused")
         expect(page.locator("#pace")).to_have_value("2")
         page.locator("#resume").click()

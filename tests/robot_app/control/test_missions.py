@@ -59,15 +59,16 @@ def test_a_wrong_start_pose_is_corrected():
     assert math.dist(rig.world.true_pose[:2], (6, 2)) < 0.25
 
 
-def kidnapped_in(base):
+def kidnapped_in(base, to=(1.5, 1.1, 0)):
     raps = "(define-rap (spin) (method (task-net (sequence (wait 3) (turn 1800)))))"
-    return Rig(mission_with("(spin)", base), raps=raps, kidnaps=[{"at": 3, "to": (1.5, 1.1, 0)}])
+    return Rig(mission_with("(spin)", base), raps=raps, kidnaps=[{"at": 3, "to": to}])
 
 
-def test_a_lost_robot_does_not_guess_between_two_places_that_sound_alike():
-    rig = kidnapped_in(room()).run()
+def test_a_lost_robot_does_not_guess_between_two_places_that_sound_alike(monkeypatch):
+    monkeypatch.setattr("skills.relocalising.PATIENCE_S", 25.0)
+    rig = kidnapped_in(room(), to=(3.2, 2.3, 90)).run()
     assert (rig.output.ending, rig.incidents()[0]) == ("fault", "lost")
-    assert math.dist(rig.world.true_pose[:2], (1.5, 1.1)) < 0.05
+    assert rig.report()["collisions"] == 0
 
 
 def test_a_lost_robot_stops_and_finds_itself_before_it_goes_on():

@@ -33,8 +33,7 @@ class Forgetful(DeadReckoning):
 
 
 def test_a_lost_robot_only_turns_and_fails_if_it_cannot_find_itself(monkeypatch):
-    monkeypatch.setattr("skills.moving.LISTEN_S", 1.0)
-    monkeypatch.setattr("skills.moving.TURN_S", 2.0)
+    monkeypatch.setattr("skills.relocalising.PATIENCE_S", 2.0)
     rig, speeds = Rig(mission_with("(go-to 7 2)"), skills=(Forgetful,)), []
     rig.run(until=lambda: ("lost",) in rig.facts)
     while not rig.step().ending:

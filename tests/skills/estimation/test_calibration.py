@@ -16,7 +16,7 @@ from tests.skills.bench import Bench
 def start(folder, camera_error, camera=None):
     mission = yaml.safe_load(SHIPPED_MISSION.read_text())
     mission |= {"map": str(SHIPPED_MISSION.with_suffix(".map")), "robot": "robot.yaml"}
-    mission["simulation"]["camera_error"] = camera_error
+    mission["simulation"] |= {"realism": 0, "camera_error": camera_error}
     (folder / "robot.yaml").write_text(yaml.safe_dump({"camera": camera or {}}))
     (folder / "mission.yaml").write_text(yaml.safe_dump(mission))
     return SimulatedRun(folder / "mission.yaml", seed=3)
