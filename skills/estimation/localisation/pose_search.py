@@ -34,7 +34,7 @@ RECKONED_M, RECKONED_TURNS = 1.2, 3  # how far a pose may have slipped without t
 ONE_PLACE_RAD = math.radians(25)  # poses this near to each other, and within `NEAR_M`, are no rivals
 PRIOR_SPREAD = (0.15, math.radians(7))  # a robot is set down only roughly where it is said to be
 TURNED_PRIOR, MOVED_PRIOR = 0.01, 0.001  # for a pose, where the one that was said has 1
-MOVED_M, CARRIED_SHARE = 1.5, 0.05  # nearer spots are likelier, but one that is carried may be anywhere
+MOVED_M, CARRIED_SHARE = 1.5, 0.3  # nearer spots are likelier, but one that is carried may be anywhere
 
 
 class Place(NamedTuple):

@@ -234,3 +234,10 @@ def test_a_faulty_edit_is_the_users_error_even_against_an_old_log(command):
     Path("errand.rap").write_text(ERRAND.replace("navigate", "navigat"))
     status, text = command("replay old.mcap --raps errand.rap")
     assert status == 2 and "errand.rap:5:" in text
+
+
+def test_set_overrides_the_simulation_and_is_refused_for_a_real_robot(command):
+    command("run mission.yaml --raps errand.rap --set camera_error.tilt=-2 --report run.json")
+    assert read("run.json")["conditions"]["camera"]["tilt_deg"] == -2
+    status, text = command("run mission.yaml --set realism=0 --robot tcp://127.0.0.1:9")
+    assert status == 2 and "--set" in text
