@@ -15,6 +15,7 @@ from skills.world.position import ends_of
 from skills.world.world import World
 
 MARGIN_M = 0.035
+MOVED_M = 0.12  # furniture may stand this far from its outline unnoticed, and nothing looks behind
 RUN_ON_MARGIN_M = 0.15  # with the link cut, nothing corrects the course
 RETREAT = 0.1  # too near a forbidden place, to drive along it would let the error grow
 ESCAPING_SHARE = 2 / 3  # of the margin round a forbidden place
@@ -211,11 +212,13 @@ class Governor:
         world, body, pose = self._world, self._world.body, (*self._world.pose,)
         outline = body.grasping_outline if wish.is_grasping else body.outline
         heard_outline = body.outline  # sonar passes over litter, so what it hears may never enter the mouth
+        map_m = extra_m + (MARGIN_M if wish.is_grasping else MAP_MARGIN_M)
         if wish.has_litter_at_tips and 0 < wish.speed_m_s <= FEELING_M_S and not wish.turn_rad_s:
             outline = heard_outline = body.feeling_outline
         elif wish.speed_m_s < 0 and not wish.turn_rad_s:  # the front follows where the tail has been
             outline = heard_outline = self._tail
-        map_m = extra_m + (MARGIN_M if wish.is_grasping else MAP_MARGIN_M)
+            if not wish.follows_route:
+                map_m += MOVED_M
         is_off_the_map = world.position.may_roam
         margin_m = ROAMING_MARGIN_M if is_off_the_map and abs(wish.speed_m_s) > CREEP_M_S else MARGIN_M
         is_met = self._has_company and not wish.is_grasping

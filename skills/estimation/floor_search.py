@@ -22,7 +22,7 @@ from skills.world.litter import Item
 
 SECOND_LOOKS = 6  # how often one glimpse may reopen searched floor
 USUAL_FIELD_OF_VIEW_DEG = 48.8  # that of the lens for which the ranges hold
-BLURRED_SEARCH_M = 2.0  # further off, a blurred frame smears litter beyond recognition
+BLURRED_SEARCH_M = 1.2  # further off, a blurred frame smears litter beyond recognition
 BOX_DEPTH_M = 0.45
 BOX_HALF_WIDTH = 0.12  # as a share of the frame, at one metre
 # A cell that was found hidden is not worth turning the camera to for this long, or this far.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from config.geometry import Point, Pose
-from skills.world.litter import CLOSE_LOOKS, CONFIRMING_HITS, Item, Litter, Silhouette
+from skills.world.litter import CONFIRMING_HITS, Item, Litter, Silhouette
 
 FORGETTING_MISSES = 8
 VAGUE_M, SAME_M = 0.05, 0.2
@@ -93,10 +93,6 @@ class Tracker:
             _place(item, pushed_to)
         item.variance_m2, item.votes = 0.15**2, {item.looks_like: 0.5}
         item.close_looks.clear()
-
-    def doubt(self, item: Item) -> None:
-        """A close look has left its type unsure, so one lucky run of looks will no longer do."""
-        item.close_looks = deque(item.close_looks, (item.close_looks.maxlen or 0) + CLOSE_LOOKS)
 
     def identify(self, item: Item, litter_type: str) -> None:
         """Someone has said what it is, which outweighs every look."""

@@ -254,10 +254,7 @@ class Pickup(Routine):
                 return LOST
             if self.now_s > deadline_s:
                 self._shun_this_side(item)
-                if item.hits < hits + 2:
-                    return LOST
-                robot.estimation.tracker.doubt(item)
-                return "unsure"
+                return LOST if item.hits < hits + 2 else "unsure"
             robot.head.watch(item.position)
             room_m = self._gap_m(item) - _unconfirmed_m(robot)
             if room_m > 0.05 and not robot.state.is_still:
@@ -328,7 +325,9 @@ class Pickup(Routine):
                 or robot.base.allowed.held_by != "obstacle"
             ):
                 moving_s = self.now_s
-            if self.now_s - moving_s > 0.8 or robot.state.stalled:
+            # To try again and again by a wall would use each lucky error of the pose to get nearer to it.
+            patience_s = 0.0 if is_by_a_wall and gap_m < STRAIGHT_FROM_M else 0.8
+            if self.now_s - moving_s > patience_s or robot.state.stalled:
                 return None if entered_at else "blocked"
             speed_m_s = min(robot.driver.speed_to_stop_in(gap_m - CLOSING_M, CONTACT_M_S), RUN_IN_M_S)
             bearing_rad = self._feel_for(item) if is_by_a_wall else self._steer_at(item, speed_m_s)

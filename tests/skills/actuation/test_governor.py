@@ -222,6 +222,11 @@ def test_a_route_may_creep_out_of_the_margin_but_no_deeper_into_it():
     assert Scene((4.25, 2, 0), mission, error_m=0.2).allows(0.3, follows_route=True).speed_m_s == 0
 
 
+def test_backing_up_without_a_route_it_keeps_further_from_what_is_mapped():
+    assert Scene((0.46, 2, 0)).allows(-0.1) == Command(held_by="obstacle")
+    assert Scene((0.46, 2, 0)).allows(-0.1, follows_route=True) == Command(-0.1)
+
+
 def test_it_waits_for_a_look_at_unseen_floor_in_its_way():
     scene = Scene().unseen()
     command = scene.allows(can_look=True)
