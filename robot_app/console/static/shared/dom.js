@@ -140,12 +140,10 @@ export function leaveKeysToThePage() {
     ["click", "button, summary, canvas, [type=checkbox]"],
     ["change", "select"],
   ]) {
-    addEventListener(type, () =>
-      setTimeout(() => {
-        const focused = document.activeElement;
-        if (byPointer && focused instanceof HTMLElement && focused.matches(controls)) focused.blur();
-      }),
-    );
+    addEventListener(type, () => {
+      const focused = document.activeElement;
+      if (byPointer && focused instanceof HTMLElement && focused.matches(controls)) focused.blur();
+    });
   }
 }
 
