@@ -14,8 +14,9 @@ NEARBY_CYCLES, JUDGING_CYCLES = 25, 5  # before it searches the whole floor; and
 FEWEST_READINGS, ALL_ROUND_READINGS = 7, 36
 POSSIBLE_SHARE, LIKELY_SHARE, SURE_SHARE = 0.05, 0.9, 0.995
 GOOD_FIT, FAIR_FIT, SHORT_FIT = 0.5, 0.3, -0.55  # in nats a reading; the last is that of short echoes alone
-RIVAL_FIT, POOR_FIT = 0.6, -0.12
-REFUTED_SHARE, PATIENT_LEGS = 1e-6, 4
+RIVAL_FIT, POOR_FIT = 0.6, -0.12  # a rival must beat the first, and the last estimate the second
+REFUTED_SHARE = 1e-6  # of the reckoned place, before any other is taken
+PATIENT_LEGS = 4  # after so many, it need only be likelier than not
 SLIGHT_LEAD_NATS, CLEAR_ODDS = 1.5, 2.0
 LEAST_NATS, AMPLE_NATS = 10.0, 40.0  # by which a place must beat a room that is not on the map
 # Where so many echoes are near, any corner of the map fits quite well, and a rival must fit better still.
