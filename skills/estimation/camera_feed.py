@@ -17,7 +17,7 @@ from skills.estimation.blur import SHUTTER_S, Blur
 from skills.estimation.calibration.calibrator import Calibrator
 from skills.estimation.colours import GLARE_LEVEL
 from skills.estimation.floor_line import FloorLine
-from skills.grids.floor_view import floor_homography
+from skills.grids.floor_view import floor_projections
 from skills.world.body import CARRY_HEIGHT_M, PADDLE_TOP_M
 from skills.world.camera import Blindness, Picture
 from skills.world.litter import USUAL_HEIGHT_M, Silhouette
@@ -92,8 +92,7 @@ class CameraFeed:
         self._bad_light = _judge_light(image, was_dark=self._bad_light == "too-dark")
         if world.position.lost or self._fault:
             return picture
-        homography = floor_homography(pose, view)
-        to_floor = np.asarray(cv2.invert(homography)[1], float)
+        homography, to_floor = floor_projections(pose, view)
         litter = [box for each in world.litter.last_seen if (box := _box_of(each, pose, view))]
         floor = self._floor_line.find(image, view, picture.lens, homography, to_floor, hidden, litter)
         swept_rad = wrap_angle(moment.bearing_rad - self._moment(exposure, -SHUTTER_S).bearing_rad)

@@ -2,7 +2,6 @@
 
 from collections import deque
 
-import cv2
 import numpy as np
 
 from config.geometry import Point
@@ -10,7 +9,7 @@ from skills.estimation.floor_line import FloorLine
 from skills.estimation.mapper import ObstacleMapper
 from skills.grids.cells import CELL_M, Field
 from skills.grids.field import CAP_M
-from skills.grids.floor_view import floor_homography
+from skills.grids.floor_view import floor_projections
 from skills.world.obstacles import Obstacles
 from skills.world.world import World
 
@@ -38,8 +37,7 @@ class Surroundings:
         self._suppose_walls()
         mapper.stand_on(world.body.outline, world.pose)
         if world.camera.is_new and world.camera.can_see and (picture := world.camera.picture):
-            homography = floor_homography(picture.pose, picture.view)
-            to_floor = np.asarray(cv2.invert(homography)[1], float)
+            homography, to_floor = floor_projections(picture.pose, picture.view)
             floor = self._floor_line.find(
                 picture.image, picture.view, picture.lens, homography, to_floor, picture.hidden_from_row
             )

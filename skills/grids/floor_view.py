@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point, Pose
@@ -66,6 +67,12 @@ def floor_homography(pose: Pose, view: CameraView) -> Floats:
     intrinsics = np.array([(focal_x, 0, FRAME_WIDTH / 2), (0, focal_y, FRAME_HEIGHT / 2), (0, 0, 1)])
     homography: Floats = intrinsics @ np.array((right, down, ahead)) @ np.array(from_lens)
     return homography
+
+
+def floor_projections(pose: Pose, view: CameraView) -> tuple[Floats, Floats]:
+    """From the floor to the frame, and back."""
+    homography = floor_homography(pose, view)
+    return homography, np.asarray(cv2.invert(homography)[1], float)
 
 
 @typed_kernel
