@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from config.strict import Section
+from config.strict import Section, written_as
 
 Shape = Literal["can", "cup", "bottle", "box", "ball", "crumpled"]
 MOST_KINDS = 4  # fewer than the distractors, whose names they may take
@@ -37,7 +37,7 @@ def _listed_colours(colours: Any) -> Any:
 
 KindName = Annotated[str, AfterValidator(_symbol)]
 Level = Annotated[int, Field(ge=0, le=255)]
-Rgb = tuple[Level, Level, Level]
+Rgb = Annotated[tuple[Level, Level, Level], written_as("[red, green, blue] from 0 to 255")]
 
 
 class Kind(Section):

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue
 from config.floor_map import FloorMap
 from config.geometry import Point, Pose
 from config.robot import RobotSettings
-from config.strict import Section, Settings
+from config.strict import Coordinate, Section, Settings, written_as
 
 Rectangle = tuple[float, float, float, float]  # x_min, y_min, x_max, y_max
 DEFAULT_TASK = "(collect-trash)"
@@ -25,7 +25,11 @@ def _symbol(name: str) -> str:
     return name.casefold()
 
 
-Area = Annotated[Rectangle, AfterValidator(_ordered)]
+Area = Annotated[
+    tuple[Coordinate, Coordinate, Coordinate, Coordinate],
+    written_as("[x_min, y_min, x_max, y_max]"),
+    AfterValidator(_ordered),
+]
 Name = Annotated[str, AfterValidator(_symbol)]
 
 

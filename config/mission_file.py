@@ -4,21 +4,20 @@ import math
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
 
-from pydantic import Field, JsonValue, field_validator
+from pydantic import Field, JsonValue
 
 from config.errors import InputError
 from config.floor_map import FloorMap, outline
-from config.geometry import Point, Pose, wrap_angle
-from config.maps import IMAGE_SUFFIXES, read_map
+from config.geometry import Pose, wrap_angle
+from config.maps import read_map, why_wrong_scale
 from config.mission import DEFAULT_TASK, Area, Mission, Name, Zone
 from config.reading.mission_checks import find_problems
 from config.reading.robot_file import read_robot
 from config.reading.yaml_file import YamlFile
 from config.robot import RobotSettings
 from config.simulation import Simulation
-from config.strict import Section
+from config.strict import Section, Spot, WrittenPose
 
 SHIPPED = Path(str(files("config") / "data"))
 SHIPPED_MISSION = SHIPPED / "office.yaml"
@@ -28,26 +27,18 @@ _SHIPPED_ROBOT = "pioneer2dx.yaml"
 class MissionFile(Section):
     map: str
     map_resolution: float | None = Field(None, ge=0.001, le=1)
-    home: tuple[float, float, float] | None = None
-    zones: dict[Name, Zone] = Field(default_factory=dict)
-    places: dict[Name, Point] = Field(default_factory=dict, max_length=1000)
+    home: WrittenPose | None = None
+    zones: dict[Name, Zone] = Field(default_factory=dict, max_length=1000)
+    places: dict[Name, Spot] = Field(default_factory=dict, max_length=1000)
     rooms: dict[Name, Area] = Field(default_factory=dict, max_length=1000)
     forbidden: tuple[Area, ...] = Field((), max_length=1000)
     erase: tuple[Area, ...] = Field((), max_length=1000)  # what the map draws there is rubbed out
-    dock: tuple[float, float, float] | None = None
+    dock: WrittenPose | None = None
     expect: dict[str, JsonValue] = Field(default_factory=dict)
     robot: str | None = None
     task: str = DEFAULT_TASK
     time_limit: float = Field(3600.0, gt=0)
     simulation: Simulation = Simulation()
-
-    @field_validator("home", "dock", mode="before")
-    @classmethod
-    def _three_numbers(cls, pose: Any) -> Any:
-        if pose is not None and not (isinstance(pose, list) and len(pose) == 3):
-            hint = "; write decimals with a point, not a comma" * (isinstance(pose, list) and len(pose) > 3)
-            raise ValueError(f"must be three numbers: [x, y, heading in degrees]{hint}")
-        return pose
 
 
 def load_mission(
@@ -86,11 +77,8 @@ def load_draft(path: Path) -> tuple[Mission, bool]:
 def read_drawn_map(file: YamlFile, written: MissionFile) -> FloorMap:
     """Reads the map as its own file draws it, without what the mission adds or rubs out."""
     path = file.beside("map", written.map)
-    is_image = path.suffix.casefold() in IMAGE_SUFFIXES
-    if is_image and written.map_resolution is None:
-        raise file.error(("map",), "an image needs `map_resolution`, the metres that a pixel spans")
-    if not is_image and written.map_resolution is not None:
-        raise file.error(("map_resolution",), f"only images need it, and {path.name} states its own scale")
+    if cause := why_wrong_scale(path, written.map_resolution, "`map_resolution`"):
+        raise file.error(("map_resolution" if written.map_resolution else "map",), cause)
     return read_map(path, written.map_resolution)
 
 

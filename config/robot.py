@@ -7,13 +7,13 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from config.errors import nearest
-from config.strict import MayBeBlank, Section
+from config.strict import AS_POSE, MayBeBlank, Section
 
 BodyLength = Annotated[float, Field(ge=0.05, le=1.5)]
 SmallLength = Annotated[float, Field(gt=0, le=0.5)]
 Delay = Annotated[float, Field(ge=0, le=2)]
 MountOffset = Annotated[float, Field(ge=-1.5, le=1.5)]
-SonarMount = tuple[MountOffset, MountOffset, Annotated[float, Field(ge=-360, le=360)]]
+SonarMount = Annotated[tuple[MountOffset, MountOffset, Annotated[float, Field(ge=-360, le=360)]], AS_POSE]
 GripperWiring = Literal["auto", "user-io", "general-io-first-byte", "general-io-second-byte"]
 
 PIONEER_SONAR_RING: tuple[SonarMount, ...] = (
@@ -92,7 +92,7 @@ class CameraSettings(Section):
 
 
 class LaserSettings(Section):
-    at: SonarMount = (0.02, 0.0, 0.0)  # x, y, heading in degrees
+    at: SonarMount = (0.02, 0.0, 0.0)
     reach_m: float = Field(default=30.0, ge=1, le=32.767)  # a reading this long means that nothing answered
 
 
@@ -139,6 +139,7 @@ SUBTYPE_UNITS = {
     "p3dx": WireUnits(distance_mm=0.485, range_mm=1),
     "p3dx-sh": WireUnits(distance_mm=1, range_mm=1),
 }
+_NOT_FITTED = {"gripper": {"fitted": False}, "laser": None, "sonar_ring": ()}
 
 
 class RobotSettings(Section):
@@ -154,10 +155,14 @@ class RobotSettings(Section):
     units: Annotated[WireUnits | None, MayBeBlank] = None  # None: those of the subtype that it announces
     subtype: str | None = None  # the robot that `units` describe; None: whichever answers
 
-    @field_validator("gripper", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _none_is_a_gripper_not_fitted(cls, gripper: Any) -> Any:
-        return {"fitted": False} if isinstance(gripper, str) and gripper.casefold() == "none" else gripper
+    def _take_out_what_is_not_fitted(cls, data: Any) -> Any:
+        """`gripper: none`, however that is spelt. A key with no value at all is an empty section."""
+        if not isinstance(data, dict):
+            return data
+        absent = [key for key in _NOT_FITTED if str(data.get(key, "")).casefold() in ("none", "no", "false")]
+        return data | {key: _NOT_FITTED[key] for key in absent}
 
     @field_validator("camera", mode="before")
     @classmethod

@@ -7,10 +7,10 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from config.errors import suggest
-from config.geometry import Point, Pose
-from config.kinds import MOST_KINDS, Kind, KindName, Level
+from config.geometry import Pose
+from config.kinds import MOST_KINDS, Kind, KindName, Rgb
 from config.mission import Area
-from config.strict import MayBeBlank, Section
+from config.strict import MayBeBlank, Section, Spot, WrittenPose, written_as
 
 LITTER_TYPES = ("pepsican", "rootbeercan", "coffeecup", "paper")
 DISTRACTOR_TYPES = ("ball", "carton", "bottle", "stapler", "tape")
@@ -30,11 +30,12 @@ OrderKind = Literal["task", "fact", "forget"]
 Count = Annotated[int, Field(ge=0, le=500)]
 TypeName = Annotated[str, AfterValidator(str.casefold)]  # checked against the kinds, with the whole mission
 Share = Annotated[float, Field(ge=0, le=1)]
+_StartError = tuple[Annotated[float, Field(ge=0, le=5)], Annotated[float, Field(ge=0, le=180)]]
 
 
 class Placed(Section):
     type: TypeName
-    at: Point
+    at: Spot
     lying: bool = False
     rotation: float | None = None  # degrees; None: by the seed
 
@@ -47,7 +48,7 @@ class Blockage(Section):
 
 class Kidnap(Section):
     at: float = Field(ge=0)  # seconds
-    to: tuple[float, float, float]  # x, y, heading in degrees
+    to: WrittenPose
 
     @property
     def pose(self) -> Pose:
@@ -79,7 +80,7 @@ class Order(Section):
 
 class Patch(Section):
     area: Area
-    colour: tuple[Level, Level, Level]  # red, green, blue
+    colour: Rgb
 
 
 class CameraError(Section):
@@ -117,10 +118,7 @@ class Simulation(Section):
     blocked_doorways: int = Field(0, ge=0, le=50)
     blockages: tuple[Blockage, ...] = Field((), max_length=100)
     kidnaps: tuple[Kidnap, ...] = Field((), max_length=100)
-    start_error: tuple[Annotated[float, Field(ge=0, le=5)], Annotated[float, Field(ge=0, le=180)]] = (
-        0.0,
-        0.0,
-    )
+    start_error: Annotated[_StartError, written_as("[metres, degrees]")] = (0.0, 0.0)
     battery_volts: float = Field(12.8, ge=0, le=15)
     battery_drain: float = Field(0.15, ge=0, le=1000)  # volts an hour
     charge_rate: float = Field(60.0, gt=0, le=10_000)  # volts an hour, at the dock

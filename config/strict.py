@@ -1,12 +1,34 @@
 """The base classes of all settings."""
 
-from typing import Any, Final
+from typing import Annotated, Any, Final
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 from pydantic.fields import FieldInfo
 
 BLANK: Final = object()  # what a key without a value holds. No type takes it, so it is never a default.
 MayBeBlank = BeforeValidator(lambda value: None if value is BLANK else value)
+
+
+def written_as(form: str) -> BeforeValidator:
+    """For a fixed number of values, such as `[x, y]`. Any other shape is refused, with that form shown."""
+    count = form.count(",") + 1
+
+    def check(values: Any) -> Any:
+        if not isinstance(values, list | tuple):
+            raise ValueError(f"must be a list of {count} numbers: {form}")
+        if len(values) != count:
+            may_be_split = len(values) > count and not any("." in str(each) for each in values)
+            hint = "; write decimals with a point, not a comma" * may_be_split
+            raise ValueError(f"must be {count} numbers, not {len(values)}: {form}{hint}")
+        return values
+
+    return BeforeValidator(check)
+
+
+Coordinate = Annotated[float, Field(ge=-10_000_000, le=10_000_000)]  # metres: enough for a UTM grid
+Spot = Annotated[tuple[Coordinate, Coordinate], written_as("[x, y]")]
+AS_POSE = written_as("[x, y, heading in degrees]")
+WrittenPose = Annotated[tuple[Coordinate, Coordinate, float], AS_POSE]
 
 
 class Settings(BaseModel):

@@ -10,7 +10,7 @@ from config.maps.aria import read_aria_map
 from config.maps.image import read_image_map, read_ros_map
 from config.reading.text_file import read_text
 
-IMAGE_SUFFIXES = (".png", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".jpg", ".jpeg", ".tif", ".tiff")
+_IMAGE_SUFFIXES = (".png", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".jpg", ".jpeg", ".tif", ".tiff")
 _ROS_SUFFIXES = (".yaml", ".yml")
 _WORKING_FILES = {
     ".pbstream": "Cartographer's own state; convert it with cartographer_pbstream_to_ros_map",
@@ -21,8 +21,19 @@ _SMALLEST_M, _LONGEST_M, _LARGEST_M2 = 0.5, 1000.0, 60_000.0
 _COPY_LIMIT_MB = 64
 
 
+def why_wrong_scale(path: Path, resolution_m: float | None, key: str) -> str | None:
+    """A plain image needs the size of a pixel, and no other map does. `key` is how the user gives it."""
+    if path.suffix.casefold() not in _IMAGE_SUFFIXES:
+        return (
+            None if resolution_m is None else f"only images need {key}, and {path.name} states its own scale"
+        )
+    return f"an image needs {key}, the metres that a pixel spans" if resolution_m is None else None
+
+
 def read_map(path: Path, resolution_m: float | None = None) -> FloorMap:
     """`resolution_m` is the size of a pixel, for a plain image."""
+    if cause := why_wrong_scale(path, resolution_m, "--resolution"):
+        raise InputError(f"{path}: {cause}")
     if what := _WORKING_FILES.get(path.suffix.casefold()):
         raise InputError(f"{path}: this is {what}")
     if resolution_m is not None:

@@ -15,7 +15,7 @@ from config.geometry import Pose
 from config.maps.greys import GREY_TOLERANCE, SAVERS_GREY, Cells, interpret_grey
 from config.occupancy import Grid
 from config.reading.yaml_file import YamlFile
-from config.strict import Section
+from config.strict import Section, written_as
 
 _MOST_PIXELS = 100_000_000
 _MOST_SEGMENTS = 200_000
@@ -25,6 +25,7 @@ _MISSPELT_LIKENESS = 0.7
 _AnyCase = BeforeValidator(lambda word: word.casefold() if isinstance(word, str) else word)
 # map_saver writes this angle for a map that was published without an orientation.
 _NanIsZero = BeforeValidator(lambda word: 0 if re.fullmatch(r"(?i)-?\.?nan", str(word)) else word)
+_Origin = tuple[float, float, Annotated[float, _NanIsZero]]
 
 
 class _Description(Section):
@@ -32,8 +33,8 @@ class _Description(Section):
 
     image: str
     resolution: float = Field(ge=0.001, le=1)
-    # Of the lower-left corner; the angle is in radians.
-    origin: tuple[float, float, Annotated[float, _NanIsZero]] = (0.0, 0.0, 0.0)
+    # Of the lower-left corner.
+    origin: Annotated[_Origin, written_as("[x, y, angle in radians]")] = (0.0, 0.0, 0.0)
     negate: bool = False
     occupied_thresh: float = Field(0.65, ge=0, le=1)
     free_thresh: float = Field(0.196, ge=0, le=1)

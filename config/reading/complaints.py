@@ -10,7 +10,7 @@ from config.errors import suggest
 from config.strict import BLANK
 
 Place = tuple[str | int, ...]
-_IN_METRES = re.compile(r"_m(_s2?)?$|resolution$|sonar_ring \d+ [01]$|start_error 0$")
+_IN_METRES = re.compile(r"_m(_s2?)?$|resolution$|sonar_ring \d+ [01]$|start_error 0$|laser at [01]$")
 _PLAIN_WORDS = {
     "missing": "is missing",
     "bool_parsing": "must be true or false",
@@ -28,7 +28,8 @@ _PLAIN_WORDS = {
 
 def decimal_comma(value: object) -> str | None:
     if isinstance(value, str) and re.fullmatch(r"[-+]?\d+,\d+", value):
-        return f"{value} looks like a decimal comma; write {value.replace(',', '.')}"
+        or_thousands = f", or {value.replace(',', '')}" * bool(re.fullmatch(r"[-+]?[1-9]\d{,2},\d{3}", value))
+        return f"{value} looks like a decimal comma; write {value.replace(',', '.')}{or_thousands}"
     return None
 
 
@@ -40,12 +41,10 @@ def explain(error: ErrorDetails, model: type[BaseModel]) -> str:
         return f"has no value{_way_out(model, place)}"
     if kind == "value_error":
         return str(context["error"])
-    if kind == "missing" and isinstance(value, list):
-        return f"is missing: the list has only {len(value)} values"
     if kind == "too_long":
-        is_split = all(isinstance(each, str) for each in value)
-        hint = "; write decimals with a point, not a comma" * is_split
-        return f"takes at most {context['max_length']} values, not {len(value)}{hint}"
+        return f"takes at most {context['max_length']:,} values, not {len(value):,}"
+    if kind == "model_type" and place:
+        return f"must be `key: value` pairs, with the keys {', '.join(_model_at(model, place).model_fields)}"
     if comma := decimal_comma(value):
         return comma
     message = re.sub(r"^\w+ should", "must", error["msg"]).replace(" after validation", "")
@@ -53,7 +52,8 @@ def explain(error: ErrorDetails, model: type[BaseModel]) -> str:
     if not isinstance(value, str):
         return cause
     limit = abs(context.get("le") or context.get("ge") or 0)
-    if limit and _IN_METRES.search(" ".join(map(str, place))) and limit < abs(float(value)) <= 1000 * limit:
+    is_in_metres = limit and _IN_METRES.search(" ".join(map(str, place)))
+    if is_in_metres and 10 * limit < abs(float(value)) <= 1000 * limit:
         return f"{cause}, not {value[:40]!r}; if that is millimetres, write {float(value) / 1000:g}"
     return f"{cause}, not {value[:40]!r}"
 

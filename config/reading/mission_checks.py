@@ -71,18 +71,18 @@ def _outside_map(mission: Mission, simulation: Simulation, forbidden: Sequence[R
     coordinates |= {("rooms", name): area for name, area in mission.rooms.items()}
     coordinates |= {("forbidden", index): area for index, area in enumerate(forbidden)}
     coordinates |= {("simulation", "placed", index): item.at for index, item in enumerate(simulation.placed)}
-    coordinates |= {
-        ("simulation", "obstacles", index): area for index, area in enumerate(simulation.obstacles)
-    }
-    coordinates |= {
-        ("simulation", "blockages", index): box.area for index, box in enumerate(simulation.blockages)
-    }
+    for key, areas in (
+        ("obstacles", simulation.obstacles),
+        ("blockages", [each.area for each in simulation.blockages]),
+        ("patches", [each.area for each in simulation.patches or ()]),
+    ):
+        coordinates |= {("simulation", key, index): area for index, area in enumerate(areas)}
     for place, values in coordinates.items():
         corners = np.reshape(values, (-1, 2))
         # An obstacle may stick out through a wall.
         points = [corners.mean(0)] if place[0] == "simulation" else corners
-        if place[0] in ("rooms", "forbidden"):  # these need only overlap the map
-            points = [np.clip((west, south), *corners)]
+        if place[0] in ("rooms", "forbidden") or place[:2] == ("simulation", "patches"):
+            points = [np.clip((west, south), *corners)]  # these need only overlap the map
         if not all(whole.contains(point, _OVERHANG_M) for point in points):
             written = ", ".join(f"{value:g}" for value in values)
             cause = f"[{written}] is outside the map, which spans {extent}"

@@ -25,4 +25,7 @@ def read_robot(path: Path) -> RobotSettings:
             own = file.data.setdefault(key, value)
             if isinstance(value, dict) and (isinstance(own, dict) or own in (None, BLANK)):
                 file.data[key] = value | own if isinstance(own, dict) else value
-    return RobotSettings.model_validate(file.parse(_RobotFile).model_dump(exclude={_ARIA_KEY}))
+    robot = file.parse(_RobotFile)
+    if robot.camera.model_fields_set & {"head", "fixed_tilt_deg"} == {"fixed_tilt_deg"}:
+        raise file.error(("camera", "fixed_tilt_deg"), "is for a fixed camera; add `head: fixed`")
+    return RobotSettings.model_validate(robot.model_dump(exclude={_ARIA_KEY}))

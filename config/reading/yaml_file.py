@@ -38,6 +38,7 @@ class YamlFile:
                 holder = ".".join(map(str, place[:depth])) or self.path
                 raise InputError(f"{source}: {holder} is not `key: value` pairs, so it has no key {key}")
             if depth + 1 < len(place):
+                self._sources.setdefault(place[: depth + 1], source)
                 mapping[key] = mapping = _or_empty(mapping.get(key))
         self._sources = {at: line for at, line in self._sources.items() if at[: len(place)] != place}
         self._sources[place] = source
@@ -130,6 +131,8 @@ def _compose(text: str, source: str) -> yaml.Node | None:
         cause = f"{error.problem}{began}"
         if "'\\t'" in cause:
             cause = "indent with spaces, not tabs"
+        elif "'?'" in cause or "block scalar" in cause:
+            cause += "; put quotes round a value that has a ? or begins with > or |"
         raise InputError(f"{source}{line}: not valid YAML: {cause}") from None
     except yaml.reader.ReaderError:
         raise InputError(f"{source}: not valid YAML: it holds a control character") from None

@@ -62,8 +62,14 @@ def find_reach(mission: Mission) -> Reach:
     return Reach([Problem(*each) for each in problems.items()], floor.patches())
 
 
-def spot_on_main_floor(floor_map: FloorMap, passable_m: float) -> Pose | None:
-    """The roomiest spot of the largest floor on which the robot fits. It stands in for a missing home."""
+def find_reach_without_home(mission: Mission) -> Reach:
+    """Judges it from the roomiest spot of the largest floor on which the robot fits."""
+    spot = _spot_on_main_floor(mission.floor_map, Body(mission.robot).passable_m)
+    problems, patches = find_reach(mission.model_copy(update={"home": spot})) if spot else Reach([], [])
+    return Reach([each for each in problems if each.key != ("home",)], patches)
+
+
+def _spot_on_main_floor(floor_map: FloorMap, passable_m: float) -> Pose | None:
     grid = rasterise(floor_map, CELL_M, forbidden=True)
     room_m = grid.clearance_m()
     floors, _ = ndimage.label(room_m >= passable_m + CELL_M)

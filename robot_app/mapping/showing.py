@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from config.errors import InputError
 from config.geometry import Pose
-from config.maps import IMAGE_SUFFIXES, read_map
+from config.maps import read_map
 from config.mission import Mission
 from config.mission_file import load_draft
 from config.reading.yaml_file import YamlFile
 from robot_app.mapping.drawing import draw_map
-from robot_app.mapping.reach import Reach, find_reach, spot_on_main_floor
+from robot_app.mapping.reach import find_reach, find_reach_without_home
 from robot_app.outputs import MAP_PICTURE, write_picture
-from skills.world.body import Body
 
 MOST_PATCHES = 10
 
@@ -20,11 +18,7 @@ MOST_PATCHES = 10
 def show_map(path: Path, resolution_m: float | None, out: Path) -> Iterator[str]:
     """Writes the picture, and yields what there is to say of it."""
     mission, has_home = _read(path, resolution_m)
-    reach = Reach([], [])
-    if has_home:
-        reach = find_reach(mission)
-    elif spot := spot_on_main_floor(mission.floor_map, Body(mission.robot).passable_m):
-        reach = find_reach(mission.model_copy(update={"home": spot}))
+    reach = find_reach(mission) if has_home else find_reach_without_home(mission)
     write_picture(out, MAP_PICTURE, draw_map(mission, reach, has_home))
     west, south, east, north = mission.floor_map.bounds()
     yield f"The map spans x {west:.1f} to {east:.1f} and y {south:.1f} to {north:.1f} m."
@@ -40,12 +34,7 @@ def show_map(path: Path, resolution_m: float | None, out: Path) -> Iterator[str]
 
 
 def _read(path: Path, resolution_m: float | None) -> tuple[Mission, bool]:
-    suffix = path.suffix.casefold()
-    if (suffix in IMAGE_SUFFIXES) != (resolution_m is not None):
-        if resolution_m is None:
-            raise InputError(f"{path}: an image needs --resolution, the metres that a pixel spans")
-        raise InputError(f"--resolution: only images need it, and {path.name} states its own scale")
-    if suffix in (".yaml", ".yml") and not _is_ros_map(path):
+    if resolution_m is None and path.suffix.casefold() in (".yaml", ".yml") and not _is_ros_map(path):
         return load_draft(path)
     floor_map = read_map(path, resolution_m)
     home = floor_map.home or Pose(0.0, 0.0, 0.0)

@@ -1,5 +1,6 @@
 import json
 import zipfile
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from PIL import Image as Pillow
 from config.errors import InputError
 from models.coco import read_coco
 from tests.models.pictures import TYPES, coco_document, picture, save, write_coco
+from tests.slips import with_slips
 
 
 @pytest.fixture
@@ -107,3 +109,14 @@ def test_an_export_that_is_still_packed_is_refused_with_that_cause(tmp_path):
     zipfile.ZipFile(tmp_path / "export.zip", "w").close()
     with pytest.raises(InputError, match="unpack it"):
         read_coco(tmp_path / "export.zip")
+
+
+def test_a_file_with_slips_is_read_or_refused(tmp_path, document):
+    sound = 0
+    for changed in with_slips(json.dumps(document), 100):
+        (tmp_path / "labels.json").write_text(changed, encoding="utf-8")
+        with suppress(InputError):
+            for photo in read_coco(tmp_path / "labels.json").photos:
+                photo.check()
+            sound += 1
+    assert sound

@@ -1,5 +1,6 @@
 import json
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from config.errors import InputError
 from models.library import Library
 from models.recogniser import Recogniser
 from tests.models.pictures import overlap, picture
+from tests.slips import with_slips
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 
@@ -84,3 +86,12 @@ def test_an_inconsistent_manifest_is_refused(folder, change, message):
 def test_damaged_bytes_are_refused():
     with pytest.raises(InputError, match="damaged"):
         Library.from_bytes(Library.shipped().to_bytes()[:5000])
+
+
+def test_a_manifest_with_slips_is_read_or_refused(folder):
+    sound = 0
+    for changed in with_slips((folder / "library.json").read_text(), 100):
+        (folder / "library.json").write_text(changed, encoding="utf-8")
+        with suppress(InputError):
+            sound += bool(Library.load(folder).types)
+    assert sound

@@ -13,26 +13,23 @@ import msgspec
 import yaml
 
 from config.errors import InputError
-from config.maps import IMAGE_SUFFIXES, read_map
-from config.mission import Mission
+from config.maps import read_map
 from config.mission_file import MissionFile, build_mission, read_drawn_map
 from config.reading.mission_checks import find_problems
 from config.reading.yaml_file import YamlFile
 from config.simulation import LITTER_TYPES
 from robot_app.console.editor.layout import KINDS, Shape, as_keys, read_shapes, rewrite
-from robot_app.mapping.reach import Problem, Reach, find_reach, spot_on_main_floor
+from robot_app.mapping.reach import Problem, find_reach, find_reach_without_home
 from robot_app.outputs import write_whole
-from skills.world.body import Body
 
 Json = dict[str, Any]
+_NO_HOME = Problem(("home",), "is not placed yet, so reach is judged from the largest floor")
 
 
 def start_mission_file(path: Path, floor: Path, resolution_m: float | None) -> None:
     """Writes a mission file that names a map and nothing else."""
     if path.exists():
         raise InputError(f"{path}: it exists, and --map starts a new mission file; leave --map out")
-    if (floor.suffix.casefold() in IMAGE_SUFFIXES) != (resolution_m is not None):
-        raise InputError(f"{floor}: a plain image, and no other map, needs --resolution in metres a pixel")
     read_map(floor, resolution_m)
     keys: Json = {"map": Path(os.path.relpath(floor.resolve(), path.resolve().parent)).as_posix()}
     keys |= {"map_resolution": resolution_m} if resolution_m else {}
@@ -73,7 +70,8 @@ class Draft:
         if written.home or self._drawn.home:
             problems, patches = find_reach(mission)
         else:
-            problems, patches = _reach_without_home(mission)
+            problems, patches = find_reach_without_home(mission)
+            problems.insert(0, _NO_HOME)
         if not problems:  # the rest of what `run` would refuse
             for place, why in find_problems(mission, written.simulation):
                 problems = [Problem(tuple(map(str, place)), why)]
@@ -117,13 +115,6 @@ class Draft:
 
 def _as_saved(shapes: Sequence[Shape]) -> Json:
     return {"shapes": shapes, "version": hashlib.sha256(msgspec.json.encode(shapes)).hexdigest()}
-
-
-def _reach_without_home(mission: Mission) -> Reach:
-    spot = spot_on_main_floor(mission.floor_map, Body(mission.robot).passable_m)
-    problems, patches = find_reach(mission.model_copy(update={"home": spot})) if spot else Reach([], [])
-    missing = Problem(("home",), "is not placed yet, so reach is judged from the largest floor")
-    return Reach([missing, *(each for each in problems if each.key != missing.key)], patches)
 
 
 def _index_of(key: tuple[str, ...], shapes: Sequence[Shape]) -> int | None:

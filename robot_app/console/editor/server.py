@@ -5,10 +5,9 @@ import uuid
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Annotated
 
 from aiohttp import web
-from msgspec import Meta, Struct
+from msgspec import Struct
 
 from config.errors import InputError
 from robot_app.console.editor.draft import Draft, Json, start_mission_file
@@ -19,11 +18,9 @@ from robot_app.console.page import render_page
 from robot_app.session.compiling import announce_compilation
 from robot_app.session.terminal import printable
 
-MAX_SHAPES = 3000
-
 
 class _Layout(Struct, forbid_unknown_fields=True):
-    shapes: Annotated[list[Shape], Meta(max_length=MAX_SHAPES)]
+    shapes: list[Shape]
     version: str = ""
     with_floor: bool = False
 

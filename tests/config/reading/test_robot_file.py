@@ -121,6 +121,9 @@ def test_yaml_overrides_its_parameter_file_and_the_result_needs_neither(read):
     [
         ("aria_params: gone.p", "aria_params: there is no file"),
         ("aria_param: x.p", "did you mean 'aria_params'"),
+        ("laser: {at: [20, 0, 0]}", "if that is millimetres, write 0.02"),
+        ("laser: sick", "with the keys at, reach_m"),
+        ("camera: {fixed_tilt_deg: -20}", "add `head: fixed`"),
         ("camera: {lens_height_m: 220}", "if that is millimetres, write 0.22"),
         ("camera: {lens_forward_m: 0.1}", "follows from gripper.tip_m"),
         ("gripper: {tip_m: 0.2}", "must grow in that order"),
@@ -166,3 +169,10 @@ def test_without_a_gripper_nothing_sticks_out_of_the_body(read):
     robot = read("gripper: none\nbody: {front_m: 0.1, rear_m: 0.1, width_m: 0.2}", "robot.yaml")
     assert Footprint(robot).radius_m == pytest.approx(math.hypot(0.1, 0.1))
     assert RobotSettings.model_validate_json(robot.model_dump_json()) == robot
+
+
+@pytest.mark.parametrize("word", ["none", "None", "no", "false", "null", "~"])
+def test_a_part_that_is_not_fitted_may_be_spelt_in_any_usual_way(tmp_path, word):
+    (tmp_path / "robot.yaml").write_text(f"gripper: {word}\nlaser: {word}\n")
+    robot = read_robot(tmp_path / "robot.yaml")
+    assert (robot.gripper.fitted, robot.laser) == (False, None)

@@ -15,8 +15,11 @@ from robot_app.authoring.lsp.cursor import find_cursor
 from robot_app.authoring.lsp.glossary import GLOSSARY
 from robot_app.authoring.lsp.lookup import look_up
 from robot_app.authoring.lsp.project import Options, Project
+from robot_app.authoring.lsp.static_skills import read_skills
 from robot_app.authoring.starting import write_starter
+from skills.framework.contract import Skill
 from tests.robot_app.authoring.editor import COMMAND, Editor
+from tests.slips import with_slips
 
 SKILLS = '''from typing import Literal
 from robot_app import Skill
@@ -192,6 +195,24 @@ def test_after_any_edits_the_problems_are_those_of_a_fresh_check(tmp_path):
                 assert all(
                     isinstance(line, str) for line in look_up(cursor, cursor.form, project).description
                 )
+
+
+def test_a_skill_that_is_half_typed_is_read_or_left_out(tmp_path):
+    text = """from robot_app import Skill
+class Nod(Skill):
+    resources = ("head",)
+    predicates = ("(nodded ?times)",)
+    signals = ("(done)",)
+    fails_with = ("stuck",)
+    times: int | None = 1
+    way: Literal["up", "down"] = "up"
+    def step(self): pass
+"""
+    counts = set()
+    for changed in with_slips(text, 150):
+        (tmp_path / "mine.py").write_text(changed, encoding="utf-8")
+        counts.add(len(list(read_skills(tmp_path / "mine.py", {"Skill": Skill}))))
+    assert counts == {0, 1}
 
 
 def summary(problems):

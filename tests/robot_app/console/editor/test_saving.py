@@ -1,13 +1,16 @@
 import copy
 import random
 import re
+from contextlib import suppress
 
+import msgspec
 import pytest
 
 from config.errors import InputError
 from robot_app.console.editor.draft import Draft
 from robot_app.console.editor.layout import KINDS, NAMED, POSES, Shape, as_keys
 from tests.robot_app.hardware.scenes import write_room
+from tests.slips import with_slips
 
 BLOCK = """\
 # The lab.
@@ -104,6 +107,19 @@ def test_any_changes_are_saved_with_every_comment_and_other_key(tmp_path, style)
         assert set(re.findall("\r\n?|\n", after)) <= set(re.findall("\r\n?|\n", text) or "\n")
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_request_with_slips_is_answered_or_refused_and_leaves_a_file_that_opens(tmp_path):
+    path, draft, saved = opened(tmp_path, BLOCK + "dock: [1, 1, 0]\nerase: [[0, 0, 1, 1]]\n")
+    before = path.read_text()
+    for changed in with_slips(msgspec.json.encode(saved["shapes"]).decode(), 60):
+        with suppress(msgspec.DecodeError, InputError):
+            shapes = msgspec.json.decode(changed, type=list[Shape])
+            path.write_text(before)
+            draft.review(shapes, with_floor=True)
+            draft.save(shapes, saved["version"])
+    assert draft.open()["shapes"]
+
+
 def test_only_the_changed_values_change(tmp_path):
     path, draft, saved = opened(tmp_path, BLOCK)
     path.chmod(0o600)
@@ -143,7 +159,8 @@ def test_a_change_that_an_alias_would_spread_is_refused(tmp_path):
         ([Shape("places", [1, 1], "a\nb")], "is no name"),
         ([Shape("places", [1, 1], "a, b")], "is not one name"),
         ([Shape("rooms", [3, 1, 2, 2], "lab")], "rooms.lab: must be x_min"),
-        ([Shape("home", [1, 1])], "three numbers"),
+        ([Shape("places", [1, 1], f"desk {n}") for n in range(1001)], "at most 1,000"),
+        ([Shape("home", [1, 1])], "must be 3 numbers"),
     ],
 )
 def test_a_layout_that_no_mission_could_have_is_refused(tmp_path, shapes, cause):
