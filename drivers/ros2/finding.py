@@ -80,10 +80,10 @@ class Finder:
             raise MissingError("laser", detail, f"check its driver, which may give 2 to {MOST_BEAMS} beams")
         frame, changes, is_upside_down = scan.header.frame_id, {}, False
         if (matrix := self.graph.mounting(frame, self.base_frame)) is not None:
-            try:
-                changes["at"], is_upside_down = laser_mounting(matrix)
-            except ValueError as error:
-                raise MissingError("laser", f"by its transform, {error}", "mount it level") from None
+            if not (mount := laser_mounting(matrix)).is_level:
+                detail = f"by its transform, it is {mount.tilt_deg:.0f} degrees from level"
+                raise MissingError("laser", detail, "mount it level")
+            changes["at"], is_upside_down = mount.at, mount.is_upside_down
         elif self.settings.laser is None:
             remedy = "publish one, or put `laser: {at: [x, y, heading]}` in the robot file"
             if not has_sonar:

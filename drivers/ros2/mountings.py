@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from config.geometry import CameraView
+from config.geometry import CameraView, Pose
 from config.robot import CameraSettings
 from drivers.ros2.transforms import Matrix
 
@@ -15,8 +15,18 @@ _OPTICAL_AXES = np.array([(0, 0, 1), (-1, 0, 0), (0, -1, 0)], float)  # in a fra
 
 
 class LaserMounting(NamedTuple):
-    at: tuple[float, float, float]  # x, y, heading in degrees
+    pose: Pose
     is_upside_down: bool = False
+    tilt_deg: float = 0.0
+
+    @property
+    def is_level(self) -> bool:
+        return self.tilt_deg <= _STEEPEST_LASER_DEG
+
+    @property
+    def at(self) -> tuple[float, float, float]:
+        """As a robot file has it."""
+        return _tidy(self.pose.x), _tidy(self.pose.y), _tidy(math.degrees(self.pose.heading_rad))
 
 
 class CameraMounting(NamedTuple):
@@ -29,12 +39,8 @@ class CameraMounting(NamedTuple):
 
 
 def laser_mounting(matrix: Matrix) -> LaserMounting:
-    """Raises ValueError for a laser that does not scan level."""
-    slant_deg = math.degrees(math.acos(min(abs(matrix[2, 2]), 1.0)))
-    if slant_deg > _STEEPEST_LASER_DEG:
-        raise ValueError(f"it is {slant_deg:.0f} degrees from level")
-    x, y, heading_deg = *matrix[:2, 3], math.degrees(math.atan2(matrix[1, 0], matrix[0, 0]))
-    return LaserMounting((_tidy(x), _tidy(y), _tidy(heading_deg)), bool(matrix[2, 2] < 0))
+    pose = Pose(float(matrix[0, 3]), float(matrix[1, 3]), math.atan2(matrix[1, 0], matrix[0, 0]))
+    return LaserMounting(pose, bool(matrix[2, 2] < 0), math.degrees(math.acos(min(abs(matrix[2, 2]), 1.0))))
 
 
 def camera_mounting(matrix: Matrix) -> CameraMounting:

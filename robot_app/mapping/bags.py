@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from rosbags.highlevel import AnyReader
@@ -13,16 +12,18 @@ from rosbags.typesys import Stores, get_typestore
 from config.errors import InputError
 from config.geometry import Pose, wrap_angle
 from drivers.base import Scan
-from drivers.ros2.messages import Message, stamp_s
-from drivers.ros2.scans import deskew, read_beams, sweep_s
+from drivers.ros2.messages import ODOMETRY, SCAN, TRANSFORMS, Message, heading_rad, stamp_s
+from drivers.ros2.mountings import LaserMounting, laser_mounting
+from drivers.ros2.scans import MOST_BEAMS, deskew, read_beams, sweep_s
 from drivers.ros2.transforms import TransformTree
 from drivers.state import ORIGIN
-from robot_app.mapping.recording import MOST_SCANS, Recording, Sweep
+from robot_app.mapping.recording import MOST_SCANS, Recording, Sweep, refuse_over
 
-_SCAN, _ODOMETRY = "sensor_msgs/msg/LaserScan", "nav_msgs/msg/Odometry"
-_TRANSFORMS = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
+MOST_POSES = 10_000_000  # messages of odometry and transforms
+_MOTION = (ODOMETRY, TRANSFORMS, "tf/msg/tfMessage")
 _BASE_FRAMES = ("base_footprint", "base_link")
-_MOST_TILT_DEG = 10
+_UNKNOWN_MOUNT = LaserMounting(ORIGIN)
+_MENDERS = {".bag": "`rosbag reindex`", ".mcap": "`mcap recover`", ".db3": "sqlite3's `.recover`"}
 _SAME_CLOCK_S = 2.0  # between the delays with which the scans and the odometry were recorded
 
 
@@ -34,12 +35,8 @@ class _Track:
         self.rows: list[tuple[float, ...]] = []  # when it was recorded, its stamp, and the pose
 
     def add(self, recorded_s: float, message: Message, at: Message, turn: Message) -> None:
-        heading_rad = math.atan2(
-            2 * (turn.w * turn.z + turn.x * turn.y),
-            turn.w * turn.w + turn.x * turn.x - turn.y * turn.y - turn.z * turn.z,
-        )
-        if abs(at.x) + abs(at.y) + abs(heading_rad) < 1e9:
-            self.rows.append((recorded_s, stamp_s(message), at.x, at.y, heading_rad))
+        if abs(at.x) + abs(at.y) + abs(turned_rad := heading_rad(turn)) < 1e9:
+            self.rows.append((recorded_s, stamp_s(message), at.x, at.y, turned_rad))
 
     def timed_like(self, scans_delay_s: float) -> tuple[Callable[[float], Pose], bool]:
         """The pose by the time, and whether that is a stamp. Two computers' clocks may disagree."""
@@ -50,33 +47,28 @@ class _Track:
         parts = rows[:, 2].copy(), rows[:, 3].copy(), np.unwrap(rows[:, 4])
 
         def pose_at(time_s: float) -> Pose:
-            x, y, heading_rad = (float(np.interp(time_s, times_s, part)) for part in parts)
-            return Pose(x, y, wrap_angle(heading_rad))
+            x, y, turned_rad = (float(np.interp(time_s, times_s, part)) for part in parts)
+            return Pose(x, y, wrap_angle(turned_rad))
 
         return pose_at, by_stamp
-
-
-class _Mount(NamedTuple):
-    pose: Pose
-    is_upside_down: bool = False
-    tilt_deg: float = 0.0
 
 
 def read_bag(path: Path, name: str, laser: str | None) -> Recording:
     """`name` is the file's in messages. `laser` is a topic, or None for the best level laser."""
     with _opened(path, name) as bag:
-        topics = sorted({each.topic for each in bag.connections if each.msgtype == _SCAN})
+        topics = sorted({each.topic for each in bag.connections if each.msgtype == SCAN})
         firsts = {topic: first for topic in topics if (first := next(_messages(bag, [topic]), None))}
         _check_lasers(bag, name, firsts, laser)
-        tree, track = _read_motion(bag)
+        tree, track = _read_motion(bag, name)
         counts = {topic: bag.topics[topic].msgcount for topic in firsts}
 
-    def mount_of(scan: Message) -> _Mount | None:
+    def mount_of(scan: Message) -> LaserMounting | None:
         return _mounting(tree, scan.header.frame_id, [track.base_frame] if track else [])
 
     mounts = {topic: mount_of(scan) for topic, (_, _, scan) in firsts.items()}
     topic, notes = _choose_laser(name, mounts, counts, laser)
     _, recorded_s, first = firsts[topic]
+    refuse_over(name, len(first.ranges), MOST_BEAMS, "beams in a scan")
     pose_at, by_stamp = track.timed_like(recorded_s - stamp_s(first)) if track else (None, True)
     if not by_stamp:
         notes.append(
@@ -84,12 +76,12 @@ def read_bag(path: Path, name: str, laser: str | None) -> Recording:
         )
 
     def sweeps() -> Iterator[Sweep]:
-        frames: dict[str, _Mount] = {}  # some robots put two lasers on one topic
+        frames: dict[str, LaserMounting] = {}  # some robots put two lasers on one topic
         with _opened(path, name) as bag:
             for _, recorded_s, message in _messages(bag, [topic]):
                 if (frame := message.header.frame_id) not in frames:
-                    frames[frame] = mount_of(message) or _Mount(ORIGIN)
-                if frames[frame].tilt_deg <= _MOST_TILT_DEG:
+                    frames[frame] = mount_of(message) or _UNKNOWN_MOUNT
+                if frames[frame].is_level:
                     yield _sweep(
                         message, frames[frame], pose_at, stamp_s(message) if by_stamp else recorded_s
                     )
@@ -105,7 +97,7 @@ def _opened(path: Path, name: str) -> Iterator[AnyReader]:
     except (InputError, PermissionError):
         raise
     except Exception as error:  # on a damaged file, rosbags lets out the errors of all that it calls
-        mend = "`rosbag reindex`" if path.suffix == ".bag" else "`ros2 bag reindex` or `mcap recover`"
+        mend = _MENDERS.get(path.suffix, "`ros2 bag reindex` or `mcap recover`")
         cause = str(error).replace(str(path), name)[:200] or type(error).__name__
         raise InputError(f"{name}: the bag is cut off or damaged ({cause}); {mend} may mend it") from None
 
@@ -122,15 +114,15 @@ def _check_lasers(bag: AnyReader, name: str, lasers: Collection[str], laser: str
         raise InputError(f"{name}: it has no laser scans (sensor_msgs/LaserScan); its topics are {topics}")
     if laser and laser.lstrip("/") not in [each.lstrip("/") for each in lasers]:
         raise InputError(f"{name}: it has no scans on {laser}; its lasers are {', '.join(lasers)}")
-    if any(bag.topics[each].msgcount > MOST_SCANS for each in lasers):
-        raise InputError(f"{name}: more than the limit of {MOST_SCANS:,} scans")
+    refuse_over(name, max(bag.topics[each].msgcount for each in lasers), MOST_SCANS, "scans")
 
 
-def _read_motion(bag: AnyReader) -> tuple[TransformTree, _Track | None]:
+def _read_motion(bag: AnyReader, name: str) -> tuple[TransformTree, _Track | None]:
     """The transforms that hold still, and the best odometry."""
     tree, known = TransformTree(), set()
     sources: dict[tuple[bool, str, str], _Track] = {}
-    topics = {each.topic for each in bag.connections if each.msgtype in (_ODOMETRY, *_TRANSFORMS)}
+    topics = {each.topic for each in bag.connections if each.msgtype in _MOTION}
+    refuse_over(name, sum(bag.topics[each].msgcount for each in topics), MOST_POSES, "poses and transforms")
     for topic, recorded_s, message in _messages(bag, topics):
         if not hasattr(message, "transforms"):
             track = sources.setdefault((False, topic, ""), _Track(message.child_frame_id))
@@ -153,39 +145,36 @@ def _read_motion(bag: AnyReader) -> tuple[TransformTree, _Track | None]:
     return tree, best and sources[best]
 
 
-def _mounting(tree: TransformTree, frame: str, base_frames: list[str]) -> _Mount | None:
-    for base_frame in (*base_frames, *_BASE_FRAMES):
-        if (matrix := tree.find(frame, base_frame)) is not None:
-            pose = Pose(float(matrix[0, 3]), float(matrix[1, 3]), math.atan2(matrix[1, 0], matrix[0, 0]))
-            return _Mount(pose, matrix[2, 2] < 0, math.degrees(math.acos(min(abs(matrix[2, 2]), 1))))
-    return None
+def _mounting(tree: TransformTree, frame: str, base_frames: list[str]) -> LaserMounting | None:
+    matrices = (tree.find(frame, base_frame) for base_frame in (*base_frames, *_BASE_FRAMES))
+    return next((laser_mounting(matrix) for matrix in matrices if matrix is not None), None)
 
 
 def _choose_laser(
-    name: str, mounts: dict[str, _Mount | None], counts: dict[str, int], laser: str | None
+    name: str, mounts: dict[str, LaserMounting | None], counts: dict[str, int], laser: str | None
 ) -> tuple[str, list[str]]:
     """Of the level ones, one whose mounting is known comes first, and then the one with the most scans."""
-    tilts_deg = {topic: mount.tilt_deg if mount else 0.0 for topic, mount in mounts.items()}
     allowed = [topic for topic in mounts if not laser or topic.lstrip("/") == laser.lstrip("/")]
-    topic = min(
-        allowed,
-        key=lambda each: (tilts_deg[each] > _MOST_TILT_DEG, not mounts[each], each != "/scan", -counts[each]),
-    )
-    if tilts_deg[topic] > _MOST_TILT_DEG:
-        raise InputError(
-            f"{name}: {topic} is tilted by {tilts_deg[topic]:.0f} degrees, and a map needs a level laser"
-        )
+
+    def rank(topic: str) -> tuple[bool, bool, bool, int]:
+        is_level = (mounts[topic] or _UNKNOWN_MOUNT).is_level
+        return not is_level, not mounts[topic], topic != "/scan", -counts[topic]
+
+    topic = min(allowed, key=rank)
+    if (mount := mounts[topic]) and not mount.is_level:
+        cause = f"is tilted by {mount.tilt_deg:.0f} degrees, and a map needs a level laser"
+        raise InputError(f"{name}: {topic} {cause}")
     several = f"It has several lasers: {', '.join(allowed)}. {topic} was used; `--laser TOPIC` takes another."
     return topic, [several] * (len(allowed) > 1)
 
 
-def _sweep(message: Message, mount: _Mount, pose_at: Callable[[float], Pose] | None, time_s: float) -> Sweep:
+def _sweep(
+    message: Message, mount: LaserMounting, pose_at: Callable[[float], Pose] | None, time_s: float
+) -> Sweep:
     """The stamp is that of the first beam, so the others are moved to where they would be seen from then."""
     bearings_rad, ranges_m = read_beams(message) or (np.zeros(0), np.zeros(0))
-    bearings_rad, odometry = (
-        -bearings_rad if mount.is_upside_down else bearings_rad,
-        pose_at and pose_at(time_s),
-    )
+    bearings_rad = -bearings_rad if mount.is_upside_down else bearings_rad
+    odometry = pose_at and pose_at(time_s)
     if pose_at and odometry and (seconds := sweep_s(message)):
         moved = odometry.compose(mount.pose).step_to(pose_at(time_s + seconds).compose(mount.pose))
         bearings_rad, moved_m = deskew(bearings_rad, ranges_m, moved, np.linspace(0, 1, len(ranges_m)))

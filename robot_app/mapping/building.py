@@ -14,7 +14,7 @@ from config.maps import refuse_too_large
 from drivers.state import ORIGIN
 from robot_app.mapping.mounting import estimate_mounting
 from robot_app.mapping.opening import open_recording
-from robot_app.mapping.recording import MOST_SCANS, Recording
+from robot_app.mapping.recording import Recording
 from robot_app.mapping.writing import first_mission, prepare_folder, write_map
 from skills.estimation.mapping.evidence import Beams, Evidence, Occupancy, beams_of, occupancy_along
 from skills.estimation.mapping.keyframes import Keyframes
@@ -53,8 +53,6 @@ def build(recording: Recording, name: str, mount: Pose | None = None) -> Built:
             fixes.append((time_s, slam.add(moved, scan)))
         else:
             fixes.append((time_s, slam.add(ORIGIN, scan, is_measured=False)))
-        if len(fixes) > MOST_SCANS:
-            raise InputError(f"{name}: more than the limit of {MOST_SCANS:,} scans")
     if last is None:
         recording.notes.append("It has no odometry, so the robot was followed by its scans alone.")
     slam.finish()

@@ -1,7 +1,7 @@
 """CARMEN's text logs: `FLASER`, `RLASER`, `ROBOTLASER` and `RAWLASER` lines."""
 
-import io
 import math
+from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -15,13 +15,13 @@ from config.geometry import Pose
 from drivers.base import Scan
 from drivers.ros2.scans import MOST_BEAMS
 from drivers.state import ORIGIN
-from robot_app.mapping.recording import Recording, Sweep
+from robot_app.mapping.recording import MOST_SCANS, Recording, Sweep, refuse_over
 
 # The first that a log has is used. Newer logs give each scan under several of these names.
 LASERS = ("ROBOTLASER1", "FLASER", "RAWLASER1", "ROBOTLASER2", "RLASER", "RAWLASER2")
 _REAR_LASERS = LASERS[3:]
 LONGEST_LINE = 2**20
-MOST_RANGES = 200_000_000
+MOST_MB = 1000
 _REACH_M = 80.0
 _FARTHEST_MOUNT_M, _RIGID_M = 1.5, 0.02
 
@@ -37,10 +37,12 @@ class _Line(NamedTuple):
 
 def read_carmen(path: Path, name: str, laser: str | None) -> Recording:
     """`name` is the file's in messages. `laser` is one of LASERS, or None for the first that the log has."""
+    refuse_over(name, path.stat().st_size / 2**20, MOST_MB, "MB of text")
     settings, found = _survey(path, name)
     if not found:
         raise InputError(
-            f"{name}: it has no laser scans: it is no bag or log, nor has it a CARMEN FLASER line"
+            f"{name}: it has no laser scans: it is no bag, no session log, and no UTF-8 text with CARMEN's "
+            f"{', '.join(LASERS[:3])} lines"
         )
     if laser and laser.upper() not in found:
         raise InputError(f"{name}: it has no {laser} lines; its lasers are {', '.join(found)}")
@@ -67,9 +69,7 @@ def read_carmen(path: Path, name: str, laser: str | None) -> Recording:
 
 
 def _numbered(path: Path, name: str) -> Iterator[tuple[int, str]]:
-    with path.open("rb") as file:
-        encoding = "utf-16" if file.peek(2)[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        text = io.TextIOWrapper(file, encoding, errors="replace")
+    with path.open(encoding="utf-8-sig", errors="replace") as text:
         for number, line in enumerate(iter(lambda: text.readline(LONGEST_LINE), ""), 1):
             if len(line) == LONGEST_LINE and line.strip("\0"):
                 raise InputError(f"{name}:{number}: longer than a CARMEN log's limit of 1 MB a line")
@@ -78,11 +78,12 @@ def _numbered(path: Path, name: str) -> Iterator[tuple[int, str]]:
 
 def _survey(path: Path, name: str) -> tuple[dict[str, float], list[str]]:
     """The numbers among the log's parameters, and the kinds of scan that it has."""
-    settings, kinds = {}, set()
+    settings, kinds = {}, Counter[str]()
     for _, line in _numbered(path, name):
         kind, *words = line.split(None, 3) or [""]
         if kind in LASERS:
-            kinds.add(kind)
+            kinds[kind] += 1
+            refuse_over(name, kinds[kind], MOST_SCANS, "scans")
         elif kind == "PARAM" and len(words) > 1:
             try:
                 settings[words[0]] = _numbers(words[1:2])[0]
@@ -93,9 +94,9 @@ def _survey(path: Path, name: str) -> tuple[dict[str, float], list[str]]:
 
 def _read_lines(path: Path, name: str, kind: str, notes: list[str]) -> Iterator[_Line]:
     """Only the last line may be faulty, since that is how a recorder that is killed leaves it."""
-    fault, odometry, ranges = None, None, 0
+    fault, odometry = None, None
     for number, line in _numbered(path, name):
-        if not (words := line.rstrip("\0").split()):
+        if not (words := line.rstrip("\0").split()) or words[0].startswith("#"):
             continue
         if fault:
             raise InputError(fault)
@@ -103,13 +104,10 @@ def _read_lines(path: Path, name: str, kind: str, notes: list[str]) -> Iterator[
             if words[0] == "ODOM" and kind.startswith("RAW"):
                 odometry = _pose(words[1:4])
             elif words[0] == kind:
-                yield (scan := _parse(words, odometry))
-                ranges += len(scan.ranges_m)
+                yield _parse(words, odometry)
         except (ValueError, IndexError) as error:
             cause = "it has too few values" if isinstance(error, IndexError) else str(error)[:120]
             fault = f"{name}:{number}: not a usable {words[0]} line: {cause}"
-        if ranges > MOST_RANGES:
-            raise InputError(f"{name}: more than the limit of {MOST_RANGES:,} ranges")
     if fault:
         notes.append("It is cut off in its last line, which was left out.")
 

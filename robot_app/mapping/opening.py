@@ -3,18 +3,31 @@
 import bz2
 import gzip
 import lzma
+import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
+
+import zstandard
 
 from config.errors import InputError
-from robot_app.mapping.recording import Recording
+from robot_app.mapping.recording import CUT_OFF, Recording
 from robot_app.session.log.format import WRITER_NAME
 
 MOST_UNPACKED_GB = 4
-_PACKINGS = {b"\xfd7zXZ\0": lzma.LZMAFile, b"\x1f\x8b": gzip.GzipFile, b"BZh": bz2.BZ2File}
+_PACKINGS: dict[bytes, Callable[[Path], Any]] = {
+    b"\xfd7zXZ\0": lzma.LZMAFile,
+    b"\x1f\x8b": gzip.GzipFile,
+    b"BZh": bz2.BZ2File,
+    b"\x28\xb5\x2f\xfd": zstandard.open,  # as `ros2 bag record --compression-mode file` leaves it
+}
+_NOT_RECORDINGS = {
+    rb"PK\x03\x04|.{257}ustar": "an archive; unpack it, and name the bag or log that it holds",
+    rb"version https://git-lfs": "a pointer of Git LFS; fetch the recording itself with `git lfs pull`",
+}
 _BAG_SUFFIXES = {b"#ROSBAG": ".bag", b"\x89MCAP": ".mcap", b"SQLite format 3": ".db3"}
 
 
@@ -28,7 +41,7 @@ def open_recording(path: Path, laser: str | None) -> Iterator[Recording]:
             path = path.parent
         if path.is_dir():
             if not (path / "metadata.yaml").is_file():
-                cause = "it has no metadata.yaml; if the recorder was cut off, name the .mcap or .db3 file"
+                cause = "it has no metadata.yaml; name a bag's own folder, or one .bag, .mcap or .db3 file"
                 raise InputError(f"{name}: this folder is no ROS 2 bag: {cause}")
         elif path.exists() and not path.is_file():
             raise InputError(f"{name}: a pipe or a device; a recording is read twice, so it must be a file")
@@ -41,13 +54,13 @@ def open_recording(path: Path, laser: str | None) -> Iterator[Recording]:
             raise (
                 error if is_whole else InputError(f"{error}\n{name}: it is cut off in its packing")
             ) from None
-        recording.notes.extend(["It is cut off, and was read as far as it goes."] * (not is_whole))
+        recording.notes.extend([CUT_OFF] * (not is_whole))
         yield recording
 
 
 def _head(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(80)
+        return file.read(512)
 
 
 def _unpack(path: Path, unpacked: Path) -> bool:
@@ -59,7 +72,7 @@ def _unpack(path: Path, unpacked: Path) -> bool:
                 data = source.read1(2**20)
             except EOFError:
                 return False
-            except (lzma.LZMAError, zlib.error, OSError) as error:
+            except (lzma.LZMAError, zlib.error, zstandard.ZstdError, OSError) as error:
                 raise InputError(f"{path}: it is damaged, and cannot be unpacked: {error}") from None
             if not data:
                 return True
@@ -73,7 +86,7 @@ def _read(path: Path, name: str, laser: str | None, scratch: Path) -> Recording:
     """Each reader is slow to import."""
     head = b"" if path.is_dir() else _head(path)
     suffix = next((each for magic, each in _BAG_SUFFIXES.items() if head.startswith(magic)), None)
-    if suffix == ".mcap" and WRITER_NAME.encode() in head:
+    if suffix == ".mcap" and WRITER_NAME.encode() in head[:80]:
         from robot_app.mapping.own_logs import read_own_log
 
         return read_own_log(path, name, laser)
@@ -85,6 +98,9 @@ def _read(path: Path, name: str, laser: str | None, scratch: Path) -> Recording:
         return read_bag(link, name, laser)
     if not head:
         raise InputError(f"{name}: it is empty, so it has no laser scans")
+    for pattern, what in _NOT_RECORDINGS.items():
+        if re.match(pattern, head, re.DOTALL):
+            raise InputError(f"{name}: this is {what}")
     from robot_app.mapping.carmen import read_carmen
 
     return read_carmen(path, name, laser)

@@ -5,8 +5,10 @@ from pathlib import Path
 
 from config.errors import InputError
 from config.geometry import Pose
-from robot_app.mapping.recording import Recording, Sweep
+from robot_app.mapping.recording import CUT_OFF, Recording, Sweep, refuse_over
 from robot_app.session.log.reader import LogReader
+
+MOST_HOURS = 24
 
 
 def read_own_log(path: Path, name: str, laser: str | None) -> Recording:
@@ -15,7 +17,8 @@ def read_own_log(path: Path, name: str, laser: str | None) -> Recording:
         raise InputError(f"--laser: {name} is a session log, which has one laser at most")
     with LogReader(path) as log:
         home = Pose(*log.convert(log.preamble.mission.get("home"), tuple[float, float, float]))
-        notes = ["It is cut off, and was read as far as it goes."] * log.truncated
+        notes = [CUT_OFF] * log.truncated
+        refuse_over(name, log.end_s() / 3600, MOST_HOURS, "hours")
 
     def sweeps() -> Iterator[Sweep]:
         with LogReader(path) as log:

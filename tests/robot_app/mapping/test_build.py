@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import zstandard
 
 from config.errors import InputError
 from config.geometry import Pose
@@ -44,6 +45,13 @@ def write_bag(path, storage, is_upside_down=False, odometry="topic", is_mounted=
                 bag.transform("/tf", time_s, "odom", "base_link", pose)
 
 
+def write_short_bag(path, storage):
+    with Bag(path, storage) as bag:
+        for time_s, pose, scan in SWEEPS[:2]:
+            bag.odometry(time_s, pose)
+            bag.scan("/scan", time_s, "base_link", scan)
+
+
 @pytest.mark.parametrize("kind", ["FLASER", "ROBOTLASER1"])
 def test_a_carmen_log_gives_a_map_that_a_mission_can_use(cli, kind):
     Path("run.log").write_text(carmen(SWEEPS, kind))
@@ -65,7 +73,7 @@ def test_a_carmen_log_takes_the_mounting_from_its_parameter_if_the_poses_do_not_
         lambda text: lzma.compress(text.encode(), preset=0),
         lambda text: gzip.compress(text.encode()),
         lambda text: text.replace("\n", " \r\n").encode("utf-8-sig"),
-        lambda text: text.encode("utf-16"),
+        lambda text: zstandard.compress(text.encode()),
     ],
 )
 def test_packed_and_windows_files_read_as_the_plain_one(tmp_path, save):
@@ -76,7 +84,7 @@ def test_packed_and_windows_files_read_as_the_plain_one(tmp_path, save):
 
 
 def test_a_log_that_is_cut_off_is_mapped_as_far_as_it_goes(cli):
-    Path("run.log").write_text(carmen(SWEEPS)[:-300])
+    Path("run.log").write_text(carmen(SWEEPS)[:-300] + "\n# The battery died here.\n")
     assert_built(cli, "run.log", "cut off", -1)
 
 
@@ -88,8 +96,10 @@ def test_a_log_that_is_cut_off_is_mapped_as_far_as_it_goes(cli):
         (carmen(SWEEPS[:3]).replace("FLASER 181", "FLASER 180", 1), "run.log:4: not a usable FLASER line"),
         ("FLASER 3 81 81 81 0 0 0 0 0 0 1 nohost 1\n", "no usable returns"),
         ("FLASER 99999999999 1\nFLASER\n", "outside the limits"),
+        ("PK\x03\x04", "an archive; unpack it"),
+        ("version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
     ],
-    ids=["empty", "no scans", "a faulty line", "no returns", "too many beams"],
+    ids=["empty", "no scans", "a faulty line", "no returns", "too many beams", "a zip file", "a pointer"],
 )
 def test_an_unusable_log_is_refused_with_the_cause(cli, text, cause):
     Path("run.log").write_text(text)
@@ -151,6 +161,35 @@ def test_a_bag_with_no_scans_or_no_end_is_refused_with_the_cause(cli):
     Path("cut.bag").write_bytes(Path("wheels.bag").read_bytes()[:-900])
     status, output = cli("map build cut.bag --out made")
     assert (status, output.startswith("cut.bag: the bag is cut off")) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("limit", "name", "things"),
+    [
+        ("bags.MOST_SCANS", "run.bag", "scans"),
+        ("bags.MOST_POSES", "run.bag", "poses and transforms"),
+        ("bags.MOST_BEAMS", "run.bag", "beams in a scan"),
+        ("carmen.MOST_SCANS", "run.log", "scans"),
+        ("carmen.MOST_MB", "run.log", "MB of text"),
+    ],
+)
+def test_a_recording_past_a_limit_is_refused_as_it_is_opened(tmp_path, monkeypatch, limit, name, things):
+    write_short_bag(tmp_path / "run.bag", "ros1")
+    (tmp_path / "run.log").write_text(carmen(SWEEPS[:2]))
+    monkeypatch.setattr(f"robot_app.mapping.{limit}", 0)
+    with pytest.raises(InputError, match=f"limit of 0 {things}"), open_recording(tmp_path / name, None):
+        pass
+
+
+@pytest.mark.parametrize(("storage", "name"), [("ros1", "run"), ("MCAP", "run/run.mcap")])
+def test_a_damaged_bag_is_read_or_refused(tmp_path, storage, name):
+    write_short_bag(tmp_path / "run", storage)
+    path, random = tmp_path / name, np.random.default_rng(0)
+    sound = path.read_bytes()
+    for at in random.integers(len(sound), size=12):
+        path.write_bytes(sound[:at] + random.bytes(2) + sound[at + 2 :])
+        with suppress(InputError), open_recording(path, None) as recording:
+            assert all(np.isfinite([each.time_s, *each.scan.fired_from]).all() for each in recording.sweeps())
 
 
 def test_only_an_earlier_map_is_replaced_and_an_edited_mission_is_kept(cli):
