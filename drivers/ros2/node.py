@@ -7,18 +7,15 @@ from typing import Any, NamedTuple
 from rosbags.interfaces import Nodetype
 
 from config.errors import InputError
+from config.extras import require_extra
 from drivers.ros2.discovery import Discovery
 from drivers.ros2.messages import TYPES
 from drivers.ros2.watchdog import Ros2Watchdog
 
-try:
-    from cyclonedds import builtin, core, domain, idl, pub, sub, topic
-    from cyclonedds.qos import Policy, Qos
-except ImportError:
-    raise InputError(
-        "ROS 2 needs cyclonedds, in the extra three-tier-robot[ros2]: "
-        'in the clone, run `uv sync --extra ros2` or `pip install ".[ros2]"`'
-    ) from None
+require_extra("ros2", "ROS 2")
+
+from cyclonedds import builtin, core, domain, idl, pub, sub, topic  # noqa: E402
+from cyclonedds.qos import Policy, Qos  # noqa: E402
 
 _MOST_ENDPOINTS = 20_000
 _MOST_LATCHED = 100

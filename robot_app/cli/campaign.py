@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from config.errors import InputError
+from config.extras import require_extra
 from robot_app.cli.attempt import Attempt
-from robot_app.cli.run import Models, Overrides, Raps, Report, Skills
+from robot_app.cli.options import Models, Overrides, Raps, Report, Skills, Task
 from robot_app.outputs import JUNIT, write_report
 from robot_app.session.terminal import printable
 
@@ -37,9 +38,7 @@ def campaign(
     size: Size = None,
     layout: Layout = None,
     overrides: Overrides = None,
-    task: Annotated[
-        str | None, typer.Option(metavar="CALL", help="A RAP call instead of the mission's.")
-    ] = None,
+    task: Task = None,
     raps: Raps = None,
     skills: Skills = None,
     models: Models = None,
@@ -55,6 +54,8 @@ def campaign(
     """Run many simulated missions and report statistics. The same command resumes after an interruption."""
     if (size or layout) and not generated:
         raise InputError("--size and --layout describe generated offices; add --generated")
+    if scheduler:
+        require_extra("cluster", "--scheduler")
     with Attempt(report, [out, *(missions or ())]) as attempt:
         from robot_app.campaign.plan import Offices, Plan
         from robot_app.campaign.running import run_campaign

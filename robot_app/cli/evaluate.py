@@ -1,13 +1,13 @@
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from config.errors import InputError
+from config.extras import require_extra
 from models.metrics import METRICS, require_metric
 from robot_app.cli.attempt import Attempt
-from robot_app.cli.run import Models
+from robot_app.cli.options import Models
 from robot_app.outputs import PLOT, prepare_output, write_report
 from robot_app.session.terminal import printable
 
@@ -53,8 +53,8 @@ def evaluate(
         raise InputError("--judged tallies what was recorded, so it takes no --coco, --models or --metric")
     if coco and len(metrics) > 1:
         raise InputError("--coco measures one --metric at a time")
-    if plots and not find_spec("matplotlib"):
-        raise InputError("--plots needs matplotlib: install the extra, three-tier-robot[plots]")
+    if plots:
+        require_extra("plots", "--plots")
     with_study = study and not metrics
     metrics = metrics or (["default"] if coco else list(_COMPARED))
     simulated_plots = ["metrics", *["sweep"] * ("default" in metrics), *["study"] * with_study]

@@ -9,8 +9,8 @@ import typer
 from config.errors import InputError
 from config.geometry import Pose
 from robot_app.cli.attempt import Attempt
-from robot_app.cli.run import Listen, NewLog, Raps, Report, Skills, refuse_misplaced
-from robot_app.hardware.options import ROBOTS, SIMULATOR, Baud, Camera, Laser, choose_robot
+from robot_app.cli.options import Listen, NewLog, Overrides, Raps, Report, Robot, Seed, Skills, Speed, Watch
+from robot_app.hardware.options import SIMULATOR, Baud, Camera, Laser, choose_robot
 from robot_app.outputs import MAP_PICTURE, prepare_output
 from robot_app.session.terminal import printable
 
@@ -86,7 +86,7 @@ def explore(
             metavar="[MISSION.yaml]", help="Its home and robot; in simulation its map is the world."
         ),
     ] = None,
-    robot: Annotated[str, typer.Option(metavar=f"sim|{ROBOTS}", help="Which robot.")] = SIMULATOR,
+    robot: Robot = SIMULATOR,
     camera: Camera = None,
     laser: Laser = None,
     by_hand: Annotated[
@@ -95,24 +95,20 @@ def explore(
     within: Annotated[
         float, typer.Option(min=3, max=100, metavar="M", help="How far east, west, north or south of home.")
     ] = 40,
-    seed: Annotated[
-        int | None, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Draws all noise.")
-    ] = None,
+    seed: Seed = None,
+    overrides: Overrides = None,
     task: Annotated[str | None, typer.Option(metavar="CALL", help="A RAP call instead of (explore).")] = None,
     raps: Raps = None,
     skills: Skills = None,
     log: NewLog = None,
     report: Report = None,
-    console: Annotated[bool, typer.Option("--console", help="Watch and steer it in a browser.")] = False,
+    console: Watch = False,
     listen: Listen = None,
-    speed: Annotated[
-        float | None, typer.Option(min=0.1, metavar="X", help="Simulate at X times real time.")
-    ] = None,
+    speed: Speed = None,
     baud: Baud = None,
 ) -> None:
     """Let the robot map the floor by itself, in the frame of its home."""
-    robot = choose_robot(robot, None, None, None)
-    refuse_misplaced(robot, camera, laser, baud, speed)
+    robot = choose_robot(robot)
     if by_hand and task is not None:
         raise InputError("--by-hand is a task, so it does not go with --task")
     with Attempt(report, [log, mission]) as attempt:
@@ -124,6 +120,7 @@ def explore(
             mission=mission,
             seed=seed,
             task=BY_HAND if by_hand else EXPLORE if task is None else task,
+            overrides=overrides or (),
             additions=Additions(raps or (), skills or ()),
             robot=robot,
             baud=baud,
@@ -131,9 +128,8 @@ def explore(
             laser=laser,
             log=log,
             report=report,
-            console=console or by_hand or listen is not None,
+            console=console or by_hand,
             listen=listen,
-            judge=False,
             speed=speed or (1.0 if by_hand and robot == SIMULATOR else None),
         )
         is_completed = explore_command(options, attempt, out, within)

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from config.errors import InputError
-from robot_app.cli.run import Models, Raps, Skills
+from robot_app.cli.options import Models, Raps, Skills
 
 app = typer.Typer()
 rap = typer.Typer(

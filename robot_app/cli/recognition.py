@@ -9,7 +9,7 @@ import typer
 from config.errors import InputError
 from models.metrics import METRICS, require_metric
 from robot_app.cli.attempt import Attempt
-from robot_app.cli.run import Models
+from robot_app.cli.options import Models
 from robot_app.hardware import options
 from robot_app.outputs import CONTACT_SHEET, write_picture
 from robot_app.session.terminal import printable
@@ -162,7 +162,7 @@ def capture(
     frames: _Frames = 1500,
     seed: _Seed = 0,
     robot: Annotated[
-        str, typer.Option(metavar="sim|PORT|tcp://HOST:PORT", help="On a real one, you place each object.")
+        str, typer.Option(metavar=f"sim|{options.ROBOTS}", help="On a real one, you place each object.")
     ] = options.SIMULATOR,
     camera: options.Camera = None,
     baud: options.Baud = None,
@@ -174,7 +174,7 @@ def capture(
 ) -> None:
     """Make a calibrated library through the robot's camera, simulated or real."""
     _require_between("--effort", effort, 0.01, 100)
-    is_simulated = options.choose_robot(robot, None, None, None) == options.SIMULATOR
+    is_simulated = options.choose_robot(robot) == options.SIMULATOR
     if is_simulated and (camera or baud or kinds or effort != 1):
         raise InputError("--camera, --baud, --type and --effort are for a real robot: add --robot PORT")
     if not is_simulated and camera in (None, options.NO_CAMERA):

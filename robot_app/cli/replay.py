@@ -7,7 +7,7 @@ import typer
 
 from config.errors import InputError
 from robot_app.cli.attempt import Attempt
-from robot_app.cli.run import Listen, Models, NewLog, Raps, Report, Skills
+from robot_app.cli.options import Listen, Models, NewLog, Raps, Report, Skills
 from robot_app.outputs import PAGE, prepare_output
 from robot_app.session.terminal import printable
 

@@ -7,7 +7,7 @@ import typer
 
 from config.errors import InputError
 from robot_app.cli.attempt import Attempt
-from robot_app.cli.run import Overrides
+from robot_app.cli.options import MissionOrShipped, Overrides, Seed
 from robot_app.hardware import options
 from robot_app.outputs import write_report
 from robot_app.session.terminal import printable
@@ -15,11 +15,6 @@ from robot_app.session.terminal import printable
 app = typer.Typer()
 sim_app = typer.Typer(help="The simulator on its own.", no_args_is_help=True)
 app.add_typer(sim_app, name="sim")
-
-_Mission = Annotated[
-    Path | None, typer.Argument(metavar="[MISSION.yaml]", help="Default: the shipped office.")
-]
-
 
 _Robot = Annotated[
     str | None, typer.Option(metavar=options.ROBOTS, help="A serial port, a TCP address or ROS 2.")
@@ -106,7 +101,7 @@ def _require_real(address: str) -> str:
 
 @sim_app.command()
 def serve(
-    mission: _Mission = None,
+    mission: MissionOrShipped = None,
     ros2: Annotated[
         bool, typer.Option("--ros2", help="Be a TurtleBot-like ROS 2 robot, with a laser and a fixed camera.")
     ] = False,
@@ -124,9 +119,7 @@ def serve(
     camera_port: Annotated[
         int, typer.Option(min=0, max=65535, metavar="P", help="The MJPEG stream's port; 0 picks a free one.")
     ] = 0,
-    seed: Annotated[
-        int, typer.Option(min=0, max=2**32 - 1, metavar="N", help="Places the litter, and draws all noise.")
-    ] = 1,
+    seed: Seed = None,
     overrides: Overrides = None,
     baud: Annotated[
         int | None, typer.Option(min=300, metavar="N", help="The link's bandwidth. Default: unlimited.")
@@ -185,6 +178,7 @@ def serve(
             print("\n".join(f"{name}: {address}" for name, address in addresses.items()), flush=True)
 
         world, seconds = load_mission(mission, overrides or ()), math.inf if seconds is None else seconds
+        seed = world[1].seed if seed is None else seed
         with announce_compilation():
             if ros2:
                 from robot_app.hardware.ros2_serving import serve_ros2_robot  # it needs the extra

@@ -61,7 +61,10 @@ def laser_topic(laser: str | None, usual_topic: str) -> str | None:
 
 
 def choose_robot(
-    robot: str | None, robot_port: str | None, remote_host: str | None, remote_tcp_port: int | None
+    robot: str | None,
+    robot_port: str | None = None,
+    remote_host: str | None = None,
+    remote_tcp_port: int | None = None,
 ) -> str:
     """The one robot that `--robot` and ARIA's options name between them; `sim` if they name none."""
     remote = None

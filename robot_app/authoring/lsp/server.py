@@ -13,6 +13,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
 from config.errors import InputError
+from config.extras import DISTRIBUTION
 from raps.forms import File, Node, printable
 from raps.language.problems import MAX_PROBLEMS
 from robot_app.authoring.lsp.completion import MAX_COMPLETIONS, completions
@@ -49,7 +50,7 @@ class _LimitedInput(BufferedReader):
 
 class RapServer(LanguageServer):
     def __init__(self, project: Project) -> None:
-        super().__init__("run-robot", version("three-tier-robot"))
+        super().__init__("run-robot", version(DISTRIBUTION))
         self.was_shut_down = False
         self._project = project
         self._uris: dict[str, str] = {}  # of the open documents, by name

@@ -1,6 +1,6 @@
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,6 +8,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+from config.errors import InputError
 from config.mission import Mission
 from config.mission_file import SHIPPED_MISSION, load_mission
 from config.simulation import Simulation
@@ -39,22 +40,39 @@ LAST_LOOK_S = 0.6  # for an open page to learn how the session ended
 
 @dataclass(frozen=True)
 class RunOptions:
+    """Those of `run` and `map explore`. Raises InputError for any that do not go together."""
+
     mission: Path | None
     seed: int | None  # None: the mission file's
     task: str | None
+    overrides: Sequence[str]  # of the `simulation:` section
     additions: Additions
     robot: str
     baud: int | None
     camera: str | None
+    laser: str | None
     log: Path | None
     report: Path | None
     console: bool
     listen: str | None
-    judge: bool
     speed: float | None
-    laser: str | None = None
-    litter_map: Path | None = None
-    overrides: tuple[str, ...] = ()  # of the `simulation:` section
+    judge: bool = False
+
+    def __post_init__(self) -> None:
+        misplaced: dict[str, object]
+        if self.robot == SIMULATOR:
+            misplaced = {"--camera": self.camera, "--laser": self.laser, "--baud": self.baud}
+            cause = "goes with a real --robot, not the simulator"
+        else:
+            misplaced = {"--speed": self.speed, "--set": self.overrides}
+            cause = "is for the simulator, and does not go with a real --robot"
+        for option, value in misplaced.items():
+            if value:
+                raise InputError(f"{option} {cause}")
+
+    @property
+    def has_console(self) -> bool:
+        return self.console or self.judge or self.listen is not None
 
 
 class Starter(Operator):
@@ -67,12 +85,12 @@ class Starter(Operator):
         self._attempt.begin()
 
 
-def run_command(options: RunOptions, attempt: Attempt) -> bool:
+def run_command(options: RunOptions, attempt: Attempt, litter_map: Path | None) -> bool:
     """Whether the mission passed."""
     mission, simulation = load_mission(options.mission, options.overrides, options.task)
     if options.task is not None:
         mission = mission.model_copy(update={"source": f"{mission.source} with --task"})
-    return run_loaded(options, mission, simulation, attempt, finish=partial(_draw_litter, options.litter_map))
+    return run_loaded(options, mission, simulation, attempt, finish=partial(_draw_litter, litter_map))
 
 
 def _draw_litter(path: Path | None, session: Session, report: Report) -> None:
@@ -101,7 +119,7 @@ def run_loaded(
     if options.camera == NO_CAMERA:
         mission = mission.model_copy(update={"has_camera": False})
     with ExitStack() as outer:
-        console = outer.enter_context(Console(options.listen)) if options.console else None
+        console = outer.enter_context(Console(options.listen)) if options.has_console else None
         with StopSignals() as signals, announce_compilation():
             operators = [Starter(attempt), signals]
             session, report, log = _run(options, mission, simulation, world, operators, console)

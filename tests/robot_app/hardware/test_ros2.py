@@ -161,7 +161,7 @@ def test_options_that_cannot_work_are_refused(arguments, words):
 
 def test_a_missing_extra_is_named_with_its_command():
     result = without_the_extra("doctor", "--robot", "ros2")
-    assert result.returncode == 2 and 'pip install ".[ros2]"' in result.stderr
+    assert result.returncode == 2 and 'pip install "cyclonedds' in result.stderr
 
 
 def test_a_survey_on_the_served_robot_finds_the_can_and_replays_without_the_extra(tmp_path):
