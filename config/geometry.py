@@ -15,6 +15,7 @@ COVERAGE_CELL_M = 0.2  # the floor is searched, and shown as searched, in square
 Point = tuple[float, float]
 PlainPose = tuple[float, float, float]  # a `Pose` as kernels take it
 Vector = tuple[float, float, float]
+_new_tuple = tuple.__new__  # twice as quick as a named tuple's own constructor
 
 
 def wrap_angle(angle_rad: float) -> float:
@@ -29,20 +30,24 @@ class Pose(NamedTuple):
     heading_rad: float
 
     def to_world(self, forward_m: float, left_m: float) -> Point:
-        cos, sin = math.cos(self.heading_rad), math.sin(self.heading_rad)
-        return self.x + cos * forward_m - sin * left_m, self.y + sin * forward_m + cos * left_m
+        x, y, heading_rad = self
+        cos, sin = math.cos(heading_rad), math.sin(heading_rad)
+        return x + cos * forward_m - sin * left_m, y + sin * forward_m + cos * left_m
 
     def to_local(self, x: float, y: float) -> Point:
-        cos, sin = math.cos(self.heading_rad), math.sin(self.heading_rad)
-        return cos * (x - self.x) + sin * (y - self.y), cos * (y - self.y) - sin * (x - self.x)
+        own_x, own_y, heading_rad = self
+        cos, sin, east, north = math.cos(heading_rad), math.sin(heading_rad), x - own_x, y - own_y
+        return cos * east + sin * north, cos * north - sin * east
 
     def compose(self, step: Pose) -> Pose:
         """Where `step`, given in this frame, ends."""
-        return Pose(*self.to_world(step.x, step.y), wrap_angle(self.heading_rad + step.heading_rad))
+        x, y = self.to_world(step[0], step[1])
+        return _new_tuple(Pose, (x, y, wrap_angle(self[2] + step[2])))
 
     def step_to(self, other: Pose) -> Pose:
         """`other`, seen from this frame."""
-        return Pose(*self.to_local(other.x, other.y), wrap_angle(other.heading_rad - self.heading_rad))
+        x, y = self.to_local(other[0], other[1])
+        return _new_tuple(Pose, (x, y, wrap_angle(other[2] - self[2])))
 
 
 @dataclass(frozen=True)
@@ -80,21 +85,25 @@ class CameraView:
         """The (forward, left) spot of floor behind a pixel; None at or above the horizon."""
         across = (column - FRAME_WIDTH / 2) / self.focal_px[0]
         below = (row - FRAME_HEIGHT / 2) / self.focal_px[1]
-        forward, left, up = (across * r + below * d + a for r, d, a in zip(*self.axes, strict=True))
-        if up > -1e-6:
+        right, down, ahead = self.axes
+        if (up := below * down[2] + ahead[2]) > -1e-6:
             return None
+        forward = across * right[0] + below * down[0] + ahead[0]
+        left = across * right[1] + below * down[1] + ahead[1]
         reach = self.camera.lens_height_m / -up
         return self.camera.lens_forward_m + reach * forward, reach * left
 
     def pixel(self, forward_m: float, left_m: float, up_m: float = 0.0) -> Point | None:
         """The (column, row) of a point, perhaps outside the frame; None behind the lens."""
         x, z = forward_m - self.camera.lens_forward_m, up_m - self.camera.lens_height_m
-        across, below, depth = (x * axis[0] + left_m * axis[1] + z * axis[2] for axis in self.axes)
+        right, down, ahead = self.axes
+        depth = x * ahead[0] + left_m * ahead[1] + z * ahead[2]
         if depth < 1e-6:
             return None
+        across_px, down_px = self.focal_px
         return (
-            FRAME_WIDTH / 2 + self.focal_px[0] * across / depth,
-            FRAME_HEIGHT / 2 + self.focal_px[1] * below / depth,
+            FRAME_WIDTH / 2 + across_px * (x * right[0] + left_m * right[1]) / depth,
+            FRAME_HEIGHT / 2 + down_px * (x * down[0] + left_m * down[1] + z * down[2]) / depth,
         )
 
     def pixel_m(self, forward_m: float, left_m: float) -> float:

@@ -153,9 +153,13 @@ class PioneerClient:
         """Pan is positive left, to 100 degrees; tilt is positive up, to 25."""
         self._head.aim(pan_rad, tilt_rad)
 
+    def odometry_at(self, time_s: float) -> Pose:
+        return self._odometer.pose_at(time_s)
+
     def moment(self, time_s: float, head_speed: float = 1.0) -> CameraMoment:
         """The odometry and head angles at any instant of the last dozen seconds, or slightly ahead."""
-        return CameraMoment(self._odometer.pose_at(time_s), *self._mount.angles_at(time_s, head_speed))
+        pan_rad, tilt_rad, is_settled = self._mount.angles_at(time_s, head_speed)
+        return CameraMoment(self._odometer.pose_at(time_s), pan_rad, tilt_rad, is_settled)
 
     def headings_at(self, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
         return self._odometer.headings_at(times_s)

@@ -15,16 +15,16 @@ class PioneerBase:
     def observe(self, senses: Senses) -> Observation:
         client, frame, self._now_s = self._client, senses.frame, senses.time_s
         client.receive(senses.time_s, senses.data)
-        ranges = tuple(
-            RangeReading(each.sonar, client.moment(each.time_s).odometry.compose(each.mount), each.range_m)
-            for each in client.state.new_sonar
-        )
+        ranges = [
+            RangeReading(sonar, client.odometry_at(time_s).compose(mount), range_m)
+            for sonar, mount, range_m, time_s in client.state.new_sonar
+        ]
         exposure = frame and Exposure(frame.time_s, frame.jpeg, client)
         return Observation(
             senses.time_s,
             client.state,
             client.motion,
-            ranges,
+            tuple(ranges),
             exposure,
             client.fault,
             client.watchdog_s,

@@ -1,10 +1,13 @@
 """Packets on the wire: `FA FB`, a count, the body and a checksum."""
 
+from functools import lru_cache
+
 HEADER = b"\xfa\xfb"
 BITS_PER_BYTE = 10  # 8N1
 BAUD_BY_CODE = (9600, 19200, 38400, 57600, 115200)
 
 
+@lru_cache(maxsize=256)  # most packets repeat, and a simulated link sums each one twice
 def checksum(body: bytes) -> bytes:
     """The sum of big-endian words, with a leftover byte XORed in."""
     paired = len(body) & ~1

@@ -82,8 +82,9 @@ class Head:
                 if move.start_s <= first_s - (speed != 1) * _REPLAYED_S:
                     break
         moves = moves[::-1] or [self._moves[0]]
-        for index, (start_s, _, target, wait_s) in enumerate(moves[1:]):
-            moves[index + 1] = _Move(start_s, moves[index].angles_at(start_s, speed), target, wait_s)
+        for index in range(1, len(moves)):
+            start_s, _, target, wait_s = moves[index]
+            moves[index] = _Move(start_s, moves[index - 1].angles_at(start_s, speed), target, wait_s)
         return moves
 
     def on_replies(self, data: bytes, now_s: float) -> None:

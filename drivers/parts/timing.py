@@ -1,6 +1,7 @@
 """When things happened on the robot, worked out from when their packets arrived."""
 
 import math
+from functools import lru_cache
 
 from drivers.p2os.configuration import Configuration
 from drivers.p2os.framing import BAUD_BY_CODE, BITS_PER_BYTE
@@ -45,14 +46,19 @@ class LinkTiming:
         return arrived_s - self.status_delay_s
 
     def sonar_ages_s(self, sonar: list[tuple[int, int]]) -> list[float]:
-        """How long before its packet each reading was taken: an array fires one sonar every 40 ms."""
-        arrays = [number // SONARS_PER_ARRAY for number, _ in sonar]
-        ages_s = []
-        for position, array in enumerate(arrays):
-            # A packet holds three of an array's readings just after one of them, and two half a beat later.
-            newest_s = (self.period_s - (arrays.count(array) - 0.5) * SONAR_PERIOD_S) / 2
-            if newest_s < -SONAR_PERIOD_S:  # more than can have fired: a simulator's snapshot of the ring
-                ages_s.append(0.0)
-            else:
-                ages_s.append(max(0.0, newest_s) + arrays[position + 1 :].count(array) * SONAR_PERIOD_S)
-        return ages_s
+        """How long before its packet each reading was taken."""
+        return _ages_s(tuple([number // SONARS_PER_ARRAY for number, _ in sonar]), self.period_s)
+
+
+@lru_cache(maxsize=16)
+def _ages_s(arrays: tuple[int, ...], period_s: float) -> list[float]:
+    """Each reading is given by the number of its array, which fires one sonar every 40 ms."""
+    ages_s = []
+    for position, array in enumerate(arrays):
+        # A packet holds three of an array's readings just after one of them, and two half a beat later.
+        newest_s = (period_s - (arrays.count(array) - 0.5) * SONAR_PERIOD_S) / 2
+        if newest_s < -SONAR_PERIOD_S:  # more than can have fired: a simulator's snapshot of the ring
+            ages_s.append(0.0)
+        else:
+            ages_s.append(max(0.0, newest_s) + arrays[position + 1 :].count(array) * SONAR_PERIOD_S)
+    return ages_s

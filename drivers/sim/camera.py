@@ -47,7 +47,7 @@ class Camera:
         self._physics, self._traffic, self._rng = physics, traffic, rng
         self._paddles = open_paddles(robot.gripper)
         self._exposure = AutoExposure(conditions.automatic)
-        self._last_frame_s = -math.inf
+        self._last_frame_s, self.state = -math.inf, self._state()
         self._needs_past = bool(conditions.latency_s or conditions.shutter_s)
         steps = int(conditions.latency_s / STEP_S) + 2
         self._past = deque([self._now()] * steps, steps)  # the newest is last
@@ -74,23 +74,22 @@ class Camera:
         swept_rad = abs(step[2] + step[3]) * open_steps, abs(step[4]) * open_steps
         image = self._scene.photograph(robot, view, self._rng, self._exposure.gains, swept_rad)
         self._exposure.meter(image, now_s - self._last_frame_s)
-        self._last_frame_s = now_s
+        self._last_frame_s, self.state = now_s, self._state()
         return image
-
-    @property
-    def state(self) -> CameraState:
-        return self._exposure.gains, f"{self._rng.bit_generator.state['state']['state']:x}"
 
     def skip_photograph(self, now_s: float, state: CameraState) -> None:
         """Go on as if it had taken the photograph that once left it in `state`."""
         generator = dict(self._rng.bit_generator.state)
         self._exposure.gains, generator["state"]["state"] = state[0], int(state[1], 16)
         self._rng.bit_generator.state = generator
-        self._past[-1], self._last_frame_s = self._now(), now_s
+        self._past[-1], self._last_frame_s, self.state = self._now(), now_s, self._state()
 
     def showed(self, thing: int) -> bool:
         """Whether the last photograph had this thing in it."""
         return bool((self._scene.parts_seen() == 1 + thing).any())
+
+    def _state(self) -> CameraState:
+        return self._exposure.gains, f"{self._rng.bit_generator.state['state']['state']:x}"
 
     def _now(self) -> _Moment:
         physics, people = self._physics, [person.pose for person in self._traffic.people]

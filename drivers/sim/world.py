@@ -66,7 +66,7 @@ class World:
         self._forbidden = ForbiddenWatch(mission.floor_map, mission.robot)
         self._kidnaps = sorted(simulation.kidnaps, key=lambda kidnap: kidnap.at)
         self._handled: int | None = None  # the litter that it is taking, carrying or has just let go
-        self._steps = 0
+        self._steps, self.time_s = 0, 0.0
         self._is_driving = False
         self._stalled_steps = [0, 0]
         self._unseen = {thing for thing, prop in enumerate(stage.props) if prop.moves_to}
@@ -77,37 +77,32 @@ class World:
         self.set_lighting(simulation.lighting)
 
     @property
-    def time_s(self) -> float:
-        return self._steps * STEP_S
-
-    @property
     def true_pose(self) -> Pose:
         pose = self._physics.pose
         return Pose(*self._scale.to_map(pose[:2]), wrap_angle(pose.heading_rad))
 
     def advance(self, left_m_s: float, right_m_s: float, paddles: int, lift: int) -> None:
-        physics = self._physics
+        physics, encoders = self._physics, self._encoders
         self._is_driving = bool(left_m_s or right_m_s)
-        has_power = self.battery_v() > _FLAT_BATTERY_V
+        has_power = self._battery.volts(is_driving=self._is_driving) > _FLAT_BATTERY_V
         speeds_m_s = self._wheels.roll(left_m_s * has_power, right_m_s * has_power)
         physics.controls[parts.LEFT_WHEEL], physics.controls[parts.RIGHT_WHEEL] = speeds_m_s
         self._gripper.actuate(paddles, lift, self.time_s)
         physics.step()
         self._steps += 1
-        self._battery.step(physics.pose, max(abs(left_m_s), abs(right_m_s)))
-        left_m, right_m = self._encoders.travel_m
-        self._encoders.count(physics.pose, self._wheels.grip)
+        self.time_s, pose = self._steps * STEP_S, physics.pose
+        self._battery.step(pose, left_m_s, right_m_s)
+        left_m, right_m = encoders.travel_m
+        encoders.count(pose, self._wheels.grip)
         if physics.touches:
             self._note_collisions()
         if physics.touches or self._handled is not None or self._gripper.held is not None:
             self._note_touches(is_closing=paddles > 0)
-        if kind := self._forbidden.violated(physics.pose, physics.positions.item(parts.LEFT_PADDLE)):
-            self._scorer.note_forbidden(kind, self.time_s, physics.pose)
-        if physics.touches or not has_power or any(self._stalled_steps):
-            self._note_stall(0, speeds_m_s[0] if has_power else left_m_s, self._encoders.travel_m[0] - left_m)
-            self._note_stall(
-                1, speeds_m_s[1] if has_power else right_m_s, self._encoders.travel_m[1] - right_m
-            )
+        if kind := self._forbidden.violated(pose, physics.positions[parts.LEFT_PADDLE]):
+            self._scorer.note_forbidden(kind, self.time_s, pose)
+        if physics.touches or not has_power or self._stalled_steps != [0, 0]:
+            self._note_stall(0, speeds_m_s[0] if has_power else left_m_s, encoders.travel_m[0] - left_m)
+            self._note_stall(1, speeds_m_s[1] if has_power else right_m_s, encoders.travel_m[1] - right_m)
         if self._steps % _TRAFFIC_STEPS == 0 and not self._traffic.is_over:
             self._move_traffic()
         if self._kidnaps and self.time_s >= self._kidnaps[0].at:
@@ -131,7 +126,7 @@ class World:
         return self._stalled_steps[0] >= _STALL_STEPS, self._stalled_steps[1] >= _STALL_STEPS
 
     def ping(self, forward_m: float, left_m: float, heading_rad: float) -> float | None:
-        return self._sonar.ping(self._traffic.faces, self._physics.pose, Pose(forward_m, left_m, heading_rad))
+        return self._sonar.ping(self._traffic.faces, self._physics.pose, (forward_m, left_m, heading_rad))
 
     def scan(self, bearings_rad: NDArray[np.float64]) -> NDArray[np.float64]:
         assert self.laser is not None
@@ -210,6 +205,8 @@ class World:
             self._handled = gripper.held if self.stage.props[gripper.held].thing.is_litter else None
         elif self._handled is not None and not gripper.surrounds(self._handled, _LET_GO_M):
             self._handled = None
+        if not (physics.touches or physics.load_touches):
+            return
         touched = [
             (physics.thing_of_geom[touch.other], touch.at, "robot")
             for touch in physics.touches
@@ -244,7 +241,8 @@ class World:
 
     def _move_traffic(self) -> None:
         traffic, movers = self._traffic, self._physics.movers
-        traffic.advance(self.time_s, _TRAFFIC_STEPS * STEP_S, self._physics.pose)
+        if not traffic.advance(self.time_s, _TRAFFIC_STEPS * STEP_S, self._physics.pose):
+            return
         movers[:] = parts.AWAY
         for row, person in enumerate(traffic.people):
             movers[row] = (*person.pose[:2], 0.0)

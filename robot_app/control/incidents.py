@@ -1,6 +1,7 @@
 """What went wrong on the way, each episode once."""
 
 import math
+from itertools import compress
 from typing import Any
 
 from config.geometry import Pose, wrap_angle
@@ -49,8 +50,8 @@ class Incidents:
         if now_s < self._judge_start_until_s:
             self._check_start()
         is_lost = world.position.lost and (self._has_started or world.clock_s > CHECKING_S)
-        flags = {"lost": is_lost, "bump": state.front_bumped or state.rear_bumped, "stall": state.stalled}
-        present = [*conditions, *world.impairments, *(kind for kind, holds in flags.items() if holds)]
+        flags = is_lost, state.front_bumped or state.rear_bumped, state.stalled
+        present = [*conditions, *world.impairments, *compress(("lost", "bump", "stall"), flags)]
         for kind in [kind for kind in self._since_s if kind not in present]:
             since_s = self._since_s.pop(kind)
             self._note(since_s, kind, f"{_DETAILS[kind]} for {now_s - since_s:.1f} s")

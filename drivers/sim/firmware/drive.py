@@ -34,7 +34,10 @@ class Axis:
             left = self._target_position - self.position
             # Below what the brakes allow, and in proportion near the end, so that it does not overshoot.
             target = math.copysign(min(math.sqrt(1.6 * self.deceleration * abs(left)), 5 * abs(left)), left)
-        target = 0.0 if is_halted else max(-self.max_speed, min(self.max_speed, target))
+        if is_halted:
+            target = 0.0
+        elif abs(target) > self.max_speed:
+            target = math.copysign(self.max_speed, target)
         change = target - self.speed
         if change:
             largest = (self.deceleration if change * self.speed < 0 else self.acceleration) * STEP_S

@@ -83,7 +83,8 @@ class Firmware:
         self._quiet_steps += 1
         if self.emergency_button:
             self._enable(0)
-        self._aux.collect(self._head.step())
+        if replies := self._head.step():
+            self._aux.collect(replies)
         self._output += self._aux.report()
         left_m_s, right_m_s = drive.wheel_speeds_m_s(
             not self.motors_enabled or self._quiet_steps > self._watchdog_steps
@@ -212,10 +213,9 @@ class Firmware:
         for array in self._arrays:
             sonar = next(array)
             range_m = self._body.ping(*self._mounts[sonar])
-            range_mm = (
-                packets.NO_ECHO_MM if range_m is None else max(0.0, min(1000 * range_m, packets.NO_ECHO_MM))
-            )
-            self._echoes.append((sonar, min(round(range_mm / self._units.range_mm), 0xFFFF)))
+            range_mm = packets.NO_ECHO_MM if range_m is None else 1000 * range_m
+            counts = round(max(0.0, min(range_mm, packets.NO_ECHO_MM)) / self._units.range_mm)
+            self._echoes.append((sonar, min(counts, 0xFFFF)))
 
     def _report(self) -> None:
         drive, units = self._drive, self._units

@@ -22,10 +22,10 @@ class Battery:
         drained_v = self._simulation.battery_drain * self._steps_since_charged * STEP_S / 3600
         return max(0.0, self._charged_v - drained_v - _SAG_V * is_driving)
 
-    def step(self, robot: Pose, fastest_wheel_m_s: float) -> None:
+    def step(self, robot: Pose, left_m_s: float, right_m_s: float) -> None:
         if dock := self._dock:
             self.is_charging = (
-                fastest_wheel_m_s < _STANDING_M_S
+                max(abs(left_m_s), abs(right_m_s)) < _STANDING_M_S
                 and math.dist(robot[:2], dock[:2]) < _DOCKED_M
                 and abs(wrap_angle(robot.heading_rad - dock.heading_rad)) < _DOCKED_RAD
             )

@@ -37,6 +37,7 @@ class Gripper:
         self._rng, self._on_event = rng, on_event
         self._travel_m = parts.paddle_travel_m(robot)
         self._lift_target_m = 0.0
+        self._ray = np.zeros(3), np.zeros(3)  # room for its start and direction
         self._slipping: int | None = None
         self._fumbled: int | None = None  # it gets no second chance until the paddles open
         self._slip_ends_s = self._drop_at_s = math.inf
@@ -78,19 +79,18 @@ class Gripper:
         physics, settings = self._physics, self._settings
         lift_m, closing_m = physics.positions[parts.LIFT : parts.RIGHT_PADDLE].tolist()
         is_shut = self.held is not None or closing_m > self._travel_m - _SWITCH_TRAVEL_M
-        left, right = (is_shut or bool(things) for things in self._pressed_things())
-        near = physics.things_near(physics.pose.to_world(settings.outer_beam_m, 0.0), 0.25)
+        left, right = self._pressed_things()
+        outer_beam_blocked = inner_beam_blocked = False
+        for thing in physics.things_near(physics.pose.to_world(settings.outer_beam_m, 0.0), 0.25):
+            outer_beam_blocked |= self._breaks_beam(thing, settings.outer_beam_m, lift_m, closing_m)
+            inner_beam_blocked |= self._breaks_beam(thing, settings.inner_beam_m, lift_m, closing_m)
         return GripperState(
             fully_open=closing_m < _SWITCH_TRAVEL_M,
             lift_at_end=not _SWITCH_TRAVEL_M / 2 < lift_m < settings.lift_travel_m - _SWITCH_TRAVEL_M / 2,
-            outer_beam_blocked=any(
-                self._breaks_beam(thing, settings.outer_beam_m, lift_m, closing_m) for thing in near
-            ),
-            inner_beam_blocked=any(
-                self._breaks_beam(thing, settings.inner_beam_m, lift_m, closing_m) for thing in near
-            ),
-            left_pressed=left,
-            right_pressed=right,
+            outer_beam_blocked=outer_beam_blocked,
+            inner_beam_blocked=inner_beam_blocked,
+            left_pressed=is_shut or bool(left),
+            right_pressed=is_shut or bool(right),
         )
 
     def _pressed_things(self) -> tuple[set[int], set[int]]:
@@ -106,17 +106,16 @@ class Gripper:
         return pressed
 
     def _breaks_beam(self, thing: int, forward_m: float, lift_m: float, closing_m: float) -> bool:
-        physics, pose = self._physics, self._physics.pose
-        half_gap_m = self._settings.opening_m / 2 - closing_m
+        pose, (start, direction) = self._physics.pose, self._ray
         outside_m = 0.1  # a squeezed thing overlaps the paddle's face, where the beam starts
-        start = np.array([*pose.to_world(forward_m, half_gap_m + outside_m), PADDLE_CENTRE_M + lift_m])
-        across = np.array([math.sin(pose.heading_rad), -math.cos(pose.heading_rad), 0.0])
-        span_m = 2 * (half_gap_m + outside_m)
-        from_left_m, from_right_m = (
-            physics.ray(thing, start, across),
-            physics.ray(thing, start + span_m * across, -across),
-        )
-        return 0 <= from_left_m < span_m - outside_m and 0 <= from_right_m < span_m - outside_m
+        aside_m = self._settings.opening_m / 2 - closing_m + outside_m
+        for side in (1, -1):
+            start[0], start[1] = pose.to_world(forward_m, side * aside_m)
+            start[2] = PADDLE_CENTRE_M + lift_m
+            direction[0], direction[1] = side * math.sin(pose.heading_rad), -side * math.cos(pose.heading_rad)
+            if not 0 <= self._physics.ray(thing, start, direction) < 2 * aside_m - outside_m:
+                return False
+        return True
 
     def _grasp(self, thing: int, now_s: float) -> None:
         if thing == self._fumbled:

@@ -36,6 +36,7 @@ class Physics:
         self._data = data = mujoco.MjData(model)
         # Views, because each look-up through the bindings costs a microsecond.
         self.positions: Floats = data.qpos
+        self._pose_view = self.positions[: parts.LIFT]
         self.velocities: Floats = data.qvel
         self.controls: Floats = data.ctrl
         self.movers: Floats = data.mocap_pos  # people, then blockages
@@ -44,6 +45,10 @@ class Physics:
         self._thing_spots = self.thing_poses[:, :2].view(complex)[:, 0]
         self._thing_geoms: list[int] = [
             model.geom(f"thing {number}").id for number in range(len(stage.props))
+        ]
+        self._thing_shapes = [
+            (data.geom_xpos[geom], data.geom_xmat[geom], model.geom_size[geom], int(model.geom_type[geom]))
+            for geom in self._thing_geoms
         ]
         self.thing_of_geom = {geom: thing for thing, geom in enumerate(self._thing_geoms)}
         self.thing_reach_m = [prop.thing.reach_m(prop.lying) for prop in stage.props]
@@ -59,7 +64,7 @@ class Physics:
     def step(self) -> None:
         data, robot = self._data, self._robot_geoms
         mujoco.mj_step(self._model, data)
-        self.pose = Pose(*self.positions[: parts.LIFT].tolist())
+        self.pose = Pose._make(self._pose_view.tolist())
         self.touches, self.load_touches = [], []
         if not data.ncon:
             return
@@ -98,9 +103,8 @@ class Physics:
 
     def ray(self, thing: int, start: Floats, direction: Floats) -> float:
         """How far along the ray the thing is; negative if it is missed."""
-        model, data, geom = self._model, self._data, self._thing_geoms[thing]
-        shape = data.geom_xpos[geom], data.geom_xmat[geom], model.geom_size[geom]
-        return float(mujoco.mju_rayGeom(*shape, start, direction, int(model.geom_type[geom])))
+        position, orientation, size, shape = self._thing_shapes[thing]
+        return float(mujoco.mju_rayGeom(position, orientation, size, start, direction, shape))
 
     def push(self, thing: int, east_m_s: float, north_m_s: float) -> None:
         velocity = self._thing_velocities[thing]

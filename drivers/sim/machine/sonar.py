@@ -6,7 +6,7 @@ from collections import defaultdict
 import numpy as np
 from numpy.typing import NDArray
 
-from config.geometry import Pose
+from config.geometry import PlainPose, Pose, wrap_angle
 from config.kernels import float_kernel
 from drivers.sim.conditions import SonarConditions, happens
 
@@ -88,29 +88,25 @@ class Sonar:
         self._mirror_rad = max(_MIRROR_RAD - math.radians(conditions.cone_deg / 2), _LEAST_MIRROR_RAD)
         self._spread = math.tan(math.radians(conditions.cone_deg / 2))
         most_rad = math.radians(conditions.aim_error_deg)
-        self._aim_errors_rad: dict[Pose, float] = defaultdict(lambda: mounting.uniform(-most_rad, most_rad))
+        self._aim_errors_rad: dict[PlainPose, float] = defaultdict(lambda: mounting.uniform(-most_rad, most_rad))
         self._rays = np.empty((_RAYS, 3))
 
-    def ping(self, faces: NDArray[np.float64], robot: Pose, mount: Pose) -> float | None:
+    def ping(self, faces: NDArray[np.float64], robot: Pose, mount: PlainPose) -> float | None:
         """The range in metres, or None without an echo."""
         conditions, rng, faults = self._conditions, self._rng, self._faults
-        x, y, heading_rad = robot.compose(mount)
+        x, y = robot.to_world(mount[0], mount[1])
+        heading_rad = wrap_angle(robot.heading_rad + mount[2]) + self._aim_errors_rad[mount]
         glancing_rad = _GLANCING_RAD[0] + (_GLANCING_RAD[1] - _GLANCING_RAD[0]) * rng.random()
         softness = _ECHOES
         if happens(conditions.soft_share, faults):
             softness = _ABSORBS if faults.random() < 0.5 else _LETS_THROUGH
-        sonar = Pose(x, y, heading_rad + self._aim_errors_rad[mount])
-
-        def listen(x: float, y: float, heading_rad: float) -> float:
-            cone = heading_rad, self._spread, (glancing_rad, self._mirror_rad)
-            return _first_echo(faces, x, y, *cone, self._is_soft, self._is_smooth, softness, self._rays)
-
-        range_m = listen(*sonar)
-        hit_m, _, mirror = self._rays[_RAYS // 2].tolist()
-        if range_m >= _FURTHEST_M and mirror >= 0:
-            x1, y1, x2, y2 = faces[int(mirror)].tolist()
-            onward_rad = 2 * math.atan2(y2 - y1, x2 - x1) - sonar.heading_rad
-            range_m = hit_m + listen(*sonar.to_world(hit_m - 0.01, 0), onward_rad)
+        cone = self._spread, (glancing_rad, self._mirror_rad), self._is_soft, self._is_smooth, softness
+        range_m = _first_echo(faces, x, y, heading_rad, *cone, self._rays)
+        if range_m >= _FURTHEST_M and (mirror := int(self._rays[_RAYS // 2, 2])) >= 0:
+            hit_m, (x1, y1, x2, y2) = float(self._rays[_RAYS // 2, 0]), faces[mirror].tolist()
+            onward_rad = 2 * math.atan2(y2 - y1, x2 - x1) - heading_rad
+            x, y = Pose(x, y, heading_rad).to_world(hit_m - 0.01, 0)
+            range_m = hit_m + _first_echo(faces, x, y, onward_rad, *cone, self._rays)
         if happens(phantom_share := conditions.short_share + conditions.long_share, faults):
             if faults.random() * phantom_share < conditions.short_share:
                 range_m = _NEAREST_M + (range_m - _NEAREST_M) * faults.random()

@@ -1,11 +1,13 @@
 """People who stroll about the office. Most keep out of the robot's way, and all step over litter."""
 
+import cmath
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse.csgraph import dijkstra
 
-from config.floor_map import Segment, outline, sides
+from config.floor_map import Segment, outline
 from config.footprint import Footprint
 from config.geometry import Point, Pose
 from config.occupancy import Grid
@@ -25,6 +27,7 @@ _HEEDLESS_OFF_M, _HEEDLESS_OFF_S = RADIUS_M + 0.08, 0.3  # the second is times t
 _LONGEST_WALK_M = 15.0
 _PAUSE_S = (2.0, 15.0)
 _PATIENCE_S = 1.0
+_OUTLINE = RADIUS_M * np.exp(1j * math.tau / 8 * (np.arange(8)[:, None] + (0, 1)))  # the ends of each face
 
 
 def person_mesh(rng: np.random.Generator) -> Mesh:
@@ -88,11 +91,9 @@ class Person:
         self._route: list[Point] = []
         self._rest_s = 0.0
 
-    def faces(self) -> list[Segment]:
-        turns = (turn * math.tau / 8 for turn in range(8))
-        return sides(
-            [self.pose.to_world(RADIUS_M * math.cos(turn), RADIUS_M * math.sin(turn)) for turn in turns]
-        )
+    def faces(self) -> NDArray[np.float64]:
+        x, y, heading_rad = self.pose
+        return (_OUTLINE * cmath.rect(1, heading_rad) + complex(x, y)).view(np.float64)
 
     def legs(self) -> list[Segment]:
         """Outline both shins. They swing with the distance covered, so that no draw is needed."""

@@ -28,6 +28,7 @@ class Traffic:
         ]
         self.blocking: dict[int, Rectangle] = {}  # by number among the stage's blockages
         self.faces: NDArray[np.float64] = stage.faces  # all that echoes, standing or moving
+        self._places: list[int | Pose] | None = None  # of the blockages and people in `faces`
         self._robot_was_at = stage.start[:2]
         self._waiting = dict(enumerate(stage.blockages))
         self._lifted_at_s: dict[int, float] = {}
@@ -48,20 +49,25 @@ class Traffic:
             Zone(area=area, takes=()).contains(robot[:2]) for area in self.blocking.values()
         )
 
-    def advance(self, now_s: float, seconds: float, robot: Pose) -> None:
+    def advance(self, now_s: float, seconds: float, robot: Pose) -> bool:
+        """Returns whether anything has moved."""
         for number, blockage in list(self._waiting.items()):
-            sides = np.array(outline(blockage.area))
-            if now_s >= blockage.start and self._footprint.clearance_m(robot, sides, 1.0) > _SET_DOWN_CLEAR_M:
+            if now_s >= blockage.start and (
+                self._footprint.clearance_m(robot, np.array(outline(blockage.area)), 1.0) > _SET_DOWN_CLEAR_M
+            ):
                 self.blocking[number] = self._waiting.pop(number).area
                 self._lifted_at_s[number] = now_s + blockage.duration
                 for person in self.people:
                     person.think_again()
-        self.blocking = {
-            number: area for number, area in self.blocking.items() if now_s < self._lifted_at_s[number]
-        }
-        faces = [side for area in self.blocking.values() for side in outline(area)]
+        for number in list(self.blocking):
+            if now_s >= self._lifted_at_s[number]:
+                del self.blocking[number]
+        areas = list(self.blocking.values())
         robot_m_s, self._robot_was_at = math.dist(robot[:2], self._robot_was_at) / seconds, robot[:2]
         for person in self.people:
-            person.walk(seconds, robot, robot_m_s, list(self.blocking.values()))
-            faces += person.faces()
-        self.faces = np.concatenate([self._stage.faces, np.reshape(faces, (-1, 4))])
+            person.walk(seconds, robot, robot_m_s, areas)
+        if (places := [*self.blocking, *[person.pose for person in self.people]]) == self._places:
+            return False
+        self._places = places
+        self.faces = np.concatenate([self._stage.faces, *map(outline, areas), *map(Person.faces, self.people)])
+        return True
