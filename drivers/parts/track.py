@@ -26,14 +26,12 @@ class Track:
     def headings_at(self, times_s: NDArray[np.float64]) -> NDArray[np.float64]:
         """As `pose_at` gives them, but unwrapped."""
         first_s, last_s = float(times_s.min()), float(times_s.max())
-        knots = [(time_s, pose.heading_rad) for time_s, pose in self._history if first_s < time_s < last_s]
-        knots = [
-            (first_s, self.pose_at(first_s).heading_rad),
-            *knots,
-            (last_s, self.pose_at(last_s).heading_rad),
-        ]
-        knots_s, headings_rad = zip(*knots, strict=True)
-        return np.asarray(np.interp(times_s, knots_s, np.unwrap(headings_rad)))
+        knots_s, headings_rad = [first_s], [self.pose_at(first_s).heading_rad]
+        between = [knot for knot in self._history if first_s < knot[0] < last_s]
+        for time_s, (_, _, heading_rad) in (*between, (last_s, self.pose_at(last_s))):
+            knots_s.append(time_s)
+            headings_rad.append(heading_rad + math.tau * round((headings_rad[-1] - heading_rad) / math.tau))
+        return np.asarray(np.interp(times_s, knots_s, headings_rad))
 
     def pose_at(self, time_s: float) -> Pose:
         """Interpolated over the last dozen seconds, and extrapolated a little past the newest report."""

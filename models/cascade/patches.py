@@ -1,5 +1,6 @@
 """Cuts small square patches out of images, at any position, scale and rotation."""
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
@@ -73,7 +74,7 @@ def upright(windows: Floats, context: float, image: int = 0) -> Floats:
 
 def standardise(patches: Floats) -> Floats:
     """Evens out each patch's brightness and contrast, in place, leaving a trace of both."""
-    _standardise(patches.reshape(len(patches), -1))
+    _standardise(patches.reshape(len(patches), math.prod(patches.shape[1:])))
     return patches
 
 

@@ -153,8 +153,10 @@ def _judge_sideways(network: Network, pyramids: Pyramids, windows: Floats) -> Ju
 
 
 def _outputs(network: Network, pyramids: Pyramids, placements: Floats) -> Floats:
-    outputs = np.empty((len(placements), network.weights[-1].shape[1]), np.float32)
-    for start in range(0, len(placements), _PATCHES_AT_ONCE):
-        part = slice(start, start + _PATCHES_AT_ONCE)
-        outputs[part] = network.judge(standardise(pyramids.cut(placements[part], network.design.side)))
-    return outputs
+    parts = [
+        network.judge(
+            standardise(pyramids.cut(placements[start : start + _PATCHES_AT_ONCE], network.design.side))
+        )
+        for start in range(0, max(len(placements), 1), _PATCHES_AT_ONCE)
+    ]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)

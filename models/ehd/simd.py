@@ -37,7 +37,7 @@ _vector = _VectorType("SimdVector")
 register_model(_VectorType)(lambda manager, kind: models.PrimitiveModel(manager, kind, BYTES))
 
 
-def _repeat(builder: Any, value: Any, count: int) -> Any:
+def emit_repeat(builder: Any, value: Any, count: int) -> Any:
     vector = builder.insert_element(ir.VectorType(value.type, count)(None), value, ir.IntType(32)(0))
     return builder.shuffle_vector(vector, vector, ir.VectorType(ir.IntType(32), count)(None))
 
@@ -61,7 +61,7 @@ for _symbol, _opcode in _OPCODES.items():
 
 
 def emit_spread(builder: Any, mask: Any) -> Any:
-    return builder.bitcast(_repeat(builder, mask, SIMD_BYTES // 4), BYTES)
+    return builder.bitcast(emit_repeat(builder, mask, SIMD_BYTES // 4), BYTES)
 
 
 def emit_load(builder: Any, data: Any, start: Any) -> Any:
@@ -104,7 +104,7 @@ def at_most(typing: Any, values: Any, limit: Any) -> Any:
     """Lowers each byte to `limit`."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        limits = _repeat(builder, args[1], SIMD_BYTES)
+        limits = emit_repeat(builder, args[1], SIMD_BYTES)
         return builder.select(builder.icmp_unsigned("<", args[0], limits), args[0], limits)
 
     return _vector(_vector, types.uint8), emit
@@ -175,9 +175,9 @@ def exchange_bits(typing: Any, lower: Any, upper: Any, gap: Any, mask: Any) -> A
         # Whole words are shifted, since x86 cannot shift bytes. The mask drops what crosses between bytes.
         words = ir.VectorType(ir.IntType(32), SIMD_BYTES // 4)
         first, second, masks = (
-            builder.bitcast(each, words) for each in (*args[:2], _repeat(builder, args[3], SIMD_BYTES))
+            builder.bitcast(each, words) for each in (*args[:2], emit_repeat(builder, args[3], SIMD_BYTES))
         )
-        gaps = _repeat(builder, args[2], words.count)
+        gaps = emit_repeat(builder, args[2], words.count)
         changes = builder.and_(builder.xor(builder.lshr(first, gaps), second), masks)
         pair = builder.xor(first, builder.shl(changes, gaps)), builder.xor(second, changes)
         return context.make_tuple(
@@ -206,7 +206,9 @@ def add_bytes(typing: Any, totals: Any, digits: Any, exponent: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         _add_wide(
-            builder, args[0], builder.shl(builder.zext(args[1], _WIDE), _repeat(builder, args[2], SIMD_BYTES))
+            builder,
+            args[0],
+            builder.shl(builder.zext(args[1], _WIDE), emit_repeat(builder, args[2], SIMD_BYTES)),
         )
         return context.get_dummy_value()
 
@@ -231,7 +233,7 @@ def add_running_sums(typing: Any, totals: Any, changes: Any, before: Any) -> Any
         for gap in (1 << power for power in range(SIMD_BYTES.bit_length() - 1)):
             earlier = [element - gap if element >= gap else SIMD_BYTES for element in range(SIMD_BYTES)]
             sums = builder.add(sums, builder.shuffle_vector(sums, BYTES(None), _WIDE(earlier)))
-        wide = builder.add(builder.sext(sums, _WIDE), _repeat(builder, args[2], SIMD_BYTES))
+        wide = builder.add(builder.sext(sums, _WIDE), emit_repeat(builder, args[2], SIMD_BYTES))
         _add_wide(builder, args[0], wide)
         last = builder.extract_element(sums, ir.IntType(32)(SIMD_BYTES - 1))
         return builder.add(args[2], builder.sext(last, args[2].type))
@@ -260,7 +262,7 @@ def on_or_above(typing: Any, heights: Any, places: Any, base: Any, gradient: Any
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         floats, start = ir.VectorType(ir.FloatType(), SIMD_BYTES), ir.IntType(32)(0)
         ys, xs = (builder.sitofp(_load_wide(builder, data, start), floats) for data in args[:2])
-        bases, gradients = (_repeat(builder, value, SIMD_BYTES) for value in args[2:])
+        bases, gradients = (emit_repeat(builder, value, SIMD_BYTES) for value in args[2:])
         is_above = builder.fcmp_ordered(">=", ys, builder.fadd(bases, builder.fmul(gradients, xs)))
         mask = builder.bitcast(is_above, ir.IntType(SIMD_BYTES))
         return builder.zext(mask, ir.IntType(64))
@@ -289,7 +291,9 @@ def interpolate(typing: Any, out: Any, corner: Any, right: Any, below: Any, acro
             return builder.uitofp(builder.load(address, align=1), colour)
 
         def between(first: Any, second: Any, share: Any) -> Any:
-            return builder.fadd(first, builder.fmul(builder.fsub(second, first), _repeat(builder, share, 4)))
+            return builder.fadd(
+                first, builder.fmul(builder.fsub(second, first), emit_repeat(builder, share, 4))
+            )
 
         upper = between(colour_at(right.type(0)), colour_at(right), across)
         lower = between(colour_at(below), colour_at(builder.add(below, right)), across)

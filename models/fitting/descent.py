@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from config.kernels import float_kernel
-from models.cascade.network import BACKGROUND, Design, Network, Starts, Step, kernel_runs
+from models.cascade.network import BACKGROUND, Design, Network, kernel_places
+from models.cascade.products import Starts, gathered_product
 from models.cascade.windows import Floats, Indices
 
 _RATE, _ONWARD_RATE = 0.03, 0.004
@@ -54,7 +55,7 @@ class Descent:
 
         On patches that show nothing new, it imitates the network that it started as, if any (distillation).
         """
-        trace: list[Step] = []
+        trace: list[Floats] = []
         outputs = self.network.judge(batch.patches, trace)
         chances = np.eye(1 + self.network.type_count, dtype=np.float32)[batch.classes]
         positions = batch.positions.copy()
@@ -94,21 +95,26 @@ def _softmax(outputs: Floats) -> Floats:
     return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 
-def weight_gradients(network: Network, trace: list[Step], gradient: Floats) -> list[Floats]:
+def weight_gradients(network: Network, trace: list[Floats], gradient: Floats) -> list[Floats]:
     """Back-propagates the outputs' `gradient` to each layer's weights."""
-    gradients, count = [], len(gradient)
     kept, gradient = _thinned(gradient)
-    for index in reversed(range(len(trace))):
-        inputs, unfolded = trace[index]
-        unfolded = unfolded.reshape(count, -1).take(kept, axis=0).reshape(len(gradient), unfolded.shape[1])
-        gradients.append(unfolded.T @ gradient)
+    features = trace[-1][kept]
+    gradients = [np.vstack((features.T @ gradient, gradient.sum(axis=0)))]
+    gradient = gradient @ network.weights[-1][:-1].T * (features > 0)
+    for index, layer in reversed(list(enumerate(network.design.hidden))):
+        inputs, weights = trace[index], network.weights[index][:-1]
+        corners, terms, _ = kernel_places(layer, inputs.shape)
+        corners = corners.reshape(len(inputs), -1)
+        of_weights = gathered_product(inputs, terms, corners[kept].ravel(), gradient)
+        gradients.append(np.vstack((of_weights, np.ones(len(gradient), np.float32) @ gradient)))
         if index:
-            _, side, _, channels = inputs.shape
-            spread = gradient @ network.weights[index][:-1].T
-            patches = inputs.reshape(count, -1).take(kept, axis=0)
+            rows, columns = np.arange(0, gradient.size, layer.channels), np.arange(layer.channels)
+            spread = gathered_product(gradient, rows, columns, weights.T.copy())
+            patches = inputs.reshape(len(inputs), -1).take(kept, axis=0)
             gradient = np.zeros(patches.shape, np.float32)
-            _fold(spread.reshape(-1), patches, *kernel_runs(network.layers[index], side, channels), gradient)
-            gradient = gradient.reshape(-1, channels)
+            run = len(terms) // layer.kernel
+            _fold(spread.ravel(), patches, (corners[0][:, None] + terms[::run]).ravel(), run, gradient)
+            gradient = gradient.reshape(-1, inputs.shape[3])
     return gradients[::-1]
 
 
@@ -137,12 +143,12 @@ def _orthogonalised(matrix: NDArray[Any]) -> NDArray[Any]:
 
 @float_kernel
 def _fold(spread: Floats, patches: Floats, starts: Starts, length: int, out: Floats) -> None:
-    """Sums gradients back onto the inputs that were positive, which is the transpose of unfolding."""
+    """Sums gradients back onto the inputs that were positive. Each start begins a run of `length`."""
     run, at = np.uint64(length), np.uint64(0)
     for patch in range(len(patches)):
-        for start in starts.flat:
+        for start in starts:
             for index in range(run):
-                out[patch, start + index] += spread[at + index]
+                out[patch, np.uint64(start) + index] += spread[at + index]
             at += run
         for index in range(np.uint64(out.shape[1])):
             out[patch, index] = out[patch, index] if patches[patch, index] > 0 else np.float32(0)

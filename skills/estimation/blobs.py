@@ -3,10 +3,11 @@
 import cv2
 import numpy as np
 from numpy import float32 as real
+from numpy import uint64 as index
 
 from config.geometry import FRAME_HEIGHT, FRAME_WIDTH
-from config.kernels import Mask, Pixels, inlined, typed_kernel
-from skills.estimation.colours import compare, pixel_at
+from config.kernels import Grid, Mask, Pixels, inlined, typed_kernel
+from skills.estimation.colours import Colour, colour_at, compare, power_of, squared_distance
 from skills.estimation.sides import Horizon
 
 CONTRAST, CONTRAST_LEVELS = 0.2, 10.0  # as a share of the floor's brightness, plus noise
@@ -20,48 +21,51 @@ Blob = tuple[int, int, int, int]  # left, top, width and height
 
 
 @inlined
-def _differs(channels: Pixels, row: int, column: int, floor_row: int, floor_column: int) -> bool:
-    apart = power = real(0)
-    for channel in range(3):
-        floor = real(channels[channel, floor_row, floor_column])
-        step = real(channels[channel, row, column]) - floor
-        apart, power = apart + step * step, power + floor * floor
-    return bool(apart > real(CONTRAST**2) * power + real(CONTRAST_LEVELS**2))
+def _differs(pixel: Colour, floor: Colour) -> bool:
+    return bool(
+        squared_distance(pixel, floor) > real(CONTRAST**2) * power_of(floor) + real(CONTRAST_LEVELS**2)
+    )
 
 
 @typed_kernel
-def _mark_unlike_flanks(channels: Pixels, horizon: Horizon, first_row: int, mask: Mask) -> None:
+def _mark_unlike_flanks(image: Pixels, horizon: Horizon, first_row: int, line: Grid, mask: Mask) -> None:
+    """`line` is room for each channel of a row whose end pixels are repeated, so that the loops vectorise."""
+    blue, green, red = line[0], line[1], line[2]
     for row in range(first_row, FRAME_HEIGHT):
-        flank_px = int(0.85 * WIDEST_M * (row - horizon[0]) / horizon[1]) + 1
-        for column in range(FRAME_WIDTH):
-            left, right = max(column - flank_px, 0), min(column + flank_px, FRAME_WIDTH - 1)
-            mask[row, column] = _differs(channels, row, column, row, left) and _differs(
-                channels, row, column, row, right
+        flank = index(min(int(0.85 * WIDEST_M * (row - horizon[0]) / horizon[1]) + 1, FRAME_WIDTH))
+        first, last = colour_at(image, row, 0), colour_at(image, row, FRAME_WIDTH - 1)
+        for at in range(flank):
+            beyond = at + flank + index(FRAME_WIDTH)
+            blue[at], green[at], red[at] = first
+            blue[beyond], green[beyond], red[beyond] = last
+        for at in range(index(FRAME_WIDTH)):
+            blue[at + flank], green[at + flank], red[at + flank] = colour_at(image, row, at)
+        for left in range(index(FRAME_WIDTH)):
+            here, right = left + flank, left + flank + flank
+            pixel = blue[here], green[here], red[here]
+            mask[row, left] = _differs(pixel, (blue[left], green[left], red[left])) & _differs(
+                pixel, (blue[right], green[right], red[right])
             )
 
 
 @inlined
-def _is_other(channels: Pixels, row: int, column: int, floor_row: int, floor_column: int) -> bool:
-    is_tinted = compare(pixel_at(channels, row, column), pixel_at(channels, floor_row, floor_column))[1]
-    return is_tinted and _differs(channels, row, column, floor_row, floor_column)
+def _is_other(image: Pixels, row: int, column: int, floor: Colour) -> bool:
+    pixel = colour_at(image, row, column)
+    return compare(pixel, floor)[1] and _differs(pixel, floor)
 
 
 @typed_kernel
-def _is_alone(channels: Pixels, blob: Blob) -> bool:
+def _is_alone(image: Pixels, blob: Blob) -> bool:
     """Whether the ring round it has the tint of the floor above its corners, in sun or in shadow."""
     left, top = max(blob[0] - RING_PX, 0), max(blob[1] - RING_PX, 0)
     right = min(blob[0] + blob[2] + RING_PX, FRAME_WIDTH) - 1
     bottom = min(blob[1] + blob[3] + RING_PX, FRAME_HEIGHT) - 1
     for corner in (left, right):
-        unlike = 0
+        floor, unlike = colour_at(image, top, corner), 0
         for column in range(left, right + 1):
-            unlike += _is_other(channels, top, column, top, corner) + _is_other(
-                channels, bottom, column, top, corner
-            )
+            unlike += _is_other(image, top, column, floor) + _is_other(image, bottom, column, floor)
         for row in range(top, bottom + 1):
-            unlike += _is_other(channels, row, left, top, corner) + _is_other(
-                channels, row, right, top, corner
-            )
+            unlike += _is_other(image, row, left, floor) + _is_other(image, row, right, floor)
         if unlike < (1 - ALONE) * 2 * (right - left + bottom - top):
             return True
     return False
@@ -71,22 +75,22 @@ def find_blobs(image: Pixels, horizon: Horizon, focal_px: float) -> list[Blob]:
     """`image` is smoothed. What reaches its foot is left out, since that may be the gripper or its load."""
     (horizon_row, lens_height_m), mask = horizon, np.zeros((FRAME_HEIGHT, FRAME_WIDTH), np.uint8)
     first_row = min(max(int(horizon_row + 0.5 * focal_px * lens_height_m / FURTHEST_M), 0), FRAME_HEIGHT)
-    channels = np.array(cv2.split(image), np.uint8)
-    _mark_unlike_flanks(channels, horizon, first_row, mask)
-    if not cv2.countNonZero(mask):
-        return []
+    _mark_unlike_flanks(image, horizon, first_row, np.empty((3, 3 * FRAME_WIDTH), real), mask)
     x, y, across, down = cv2.boundingRect(mask)
+    if down < LEAST_ROWS:
+        return []
     whole = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, GAP)[y : y + down, x : x + across]
-    boxes = cv2.connectedComponentsWithStats(whole, ltype=cv2.CV_16U)[2][1:] + np.array((x, y, 0, 0, 0))
+    boxes = cv2.connectedComponentsWithStats(whole, ltype=cv2.CV_16U)[2][1:]
     blobs = []
     for left, top, width, height, area in boxes[boxes[:, cv2.CC_STAT_HEIGHT] >= LEAST_ROWS].tolist():
+        left, top = left + x, top + y
         px_per_m = (top + height - horizon_row) / lens_height_m
         if (
             LOWEST_M < height / px_per_m < TALLEST_M
             and LOWEST_M < width / px_per_m < WIDEST_M
             and area > FILLED * width * height
             and top + height < FRAME_HEIGHT - 1
-            and _is_alone(channels, (left, top, width, height))
+            and _is_alone(image, (left, top, width, height))
         ):
             blobs.append((left, top, width, height))
     return blobs

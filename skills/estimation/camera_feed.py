@@ -102,10 +102,11 @@ class CameraFeed:
 
 def _judge_light(image: Image, was_dark: bool) -> Blindness | None:
     """A dark carpet is no trouble, as long as something in the picture is lit."""
-    mean, deviation = cv2.meanStdDev(image)
-    if (mean + 2 * deviation).max() < (LIT_LEVEL if was_dark else DARK_LEVEL):
+    means, deviations = cv2.meanStdDev(image)
+    channels = list(zip(means.ravel().tolist(), deviations.ravel().tolist(), strict=True))
+    if max([mean + 2 * deviation for mean, deviation in channels]) < (LIT_LEVEL if was_dark else DARK_LEVEL):
         return "too-dark"
-    return "too-bright" if (mean - 2 * deviation).min() > GLARE_LEVEL else None
+    return "too-bright" if min([mean - 2 * deviation for mean, deviation in channels]) > GLARE_LEVEL else None
 
 
 def _box_of(silhouette: Silhouette, pose: Pose, view: CameraView) -> Box | None:

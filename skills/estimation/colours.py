@@ -17,6 +17,23 @@ def pixel_at(channels: Pixels, row: int, column: int) -> Colour:
 
 
 @inlined
+def colour_at(image: Pixels, row: int, column: int) -> Colour:
+    """As `pixel_at`, for an image whose channels are interleaved."""
+    return real(image[row, column, 0]), real(image[row, column, 1]), real(image[row, column, 2])
+
+
+@inlined
+def squared_distance(a: Colour, b: Colour) -> real:
+    step = a[0] - b[0], a[1] - b[1], a[2] - b[2]
+    return power_of(step)
+
+
+@inlined
+def power_of(colour: Colour) -> real:
+    return _dot(colour, colour)
+
+
+@inlined
 def _dot(a: Colour, b: Colour) -> real:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 

@@ -5,20 +5,19 @@ Whatever shows at the horizon stands on the floor, so its colour can be followed
 
 import math
 
-import cv2
 import numpy as np
 from numpy import float32 as real
 
 from config.geometry import FRAME_HEIGHT
 from config.kernels import Floats, Pixels, Series, inlined, typed_kernel
-from skills.estimation.colours import GLARE_LEVEL, Colour, is_like, pixel_at
+from skills.estimation.colours import GLARE_LEVEL, Colour, is_like, pixel_at, squared_distance
 from skills.estimation.sides import Horizon
 
 FEET, DOUBTS, TALL = range(3)
 FACE_SHADE = 1.25  # the ratio of brightnesses within one face
 EVEN_SHARE, WELL_BEFORE = 0.05, 1.4  # the second is a ratio of ranges
 PLINTH_M, PLINTH_SHADE = 0.1, 0.7  # its height, and its brightness against the face and the floor
-FACE_WIDTH, LEG_WIDTH = np.ones((1, 7)), np.ones((1, 2))
+HALF_FACE_PX = 3  # a face is at least twice this wide, and a leg two pixels
 FLANK_PX, LEG_ROWS = 12, 8  # a leg is compared with what lies this far to each side, over its lowest rows
 NOISE_LEVELS, LEG_LEVELS = 8.0, 11.0
 
@@ -49,7 +48,7 @@ def _is_even(channels: Pixels, column: int, first_row: int, last_row: int) -> bo
     """Whether these rows show not even a faint edge. Glare could hide one."""
     for row in range(first_row, min(last_row, FRAME_HEIGHT - 7)):
         upper, lower = _mean_colour(channels, row, column, 3), _mean_colour(channels, row + 4, column, 3)
-        step = math.sqrt((upper[0] - lower[0]) ** 2 + (upper[1] - lower[1]) ** 2 + (upper[2] - lower[2]) ** 2)
+        step = math.sqrt(squared_distance(upper, lower))
         if step > NOISE_LEVELS + EVEN_SHARE * max(upper) or max(upper) >= GLARE_LEVEL:
             return False
     return True
@@ -89,12 +88,12 @@ def _find_faces(channels: Pixels, horizon: Horizon, hidden: Series, walls: Serie
 
 @inlined
 def _apart(channels: Pixels, row: int, column: int, colour: Colour) -> float:
-    blue, green, red = pixel_at(channels, row, min(max(column, 0), channels.shape[2] - 1))
-    return math.sqrt((blue - colour[0]) ** 2 + (green - colour[1]) ** 2 + (red - colour[2]) ** 2)
+    pixel = pixel_at(channels, row, min(max(column, 0), channels.shape[2] - 1))
+    return math.sqrt(squared_distance(pixel, colour))
 
 
 @typed_kernel
-def _find_legs(channels: Pixels, horizon_row: float, hidden: Series, found: Floats) -> None:
+def _find_legs(channels: Pixels, horizon_row: float, hidden: Series, feet: Series) -> None:
     """A leg of nearly the floor's colour goes on while it is more like its top than like its flanks."""
     first_row = min(max(int(horizon_row), 0), FRAME_HEIGHT - 1)
     for column in range(len(hidden)):
@@ -112,14 +111,26 @@ def _find_legs(channels: Pixels, horizon_row: float, hidden: Series, found: Floa
                 )
             elif row - foot > 2:
                 break
-        found[:, column] = (foot + 1) * (stood_out > LEG_LEVELS)
+        feet[column] = (foot + 1) * (stood_out > LEG_LEVELS)
+
+
+@typed_kernel
+def _keep_wide(faces: Floats, legs: Series, found: Floats) -> None:
+    for kind in range(len(found)):
+        for column in range(len(legs)):
+            face = math.inf
+            for each in range(max(column - HALF_FACE_PX, 0), min(column + HALF_FACE_PX + 1, len(legs))):
+                face = min(face, faces[kind, each])
+            found[kind, column] = max(face, min(legs[max(column - 1, 0)], legs[column]))
 
 
 def find_tall_things(
     channels: Pixels, horizon: Horizon, hidden_from_row: Series, wall_rows: Series
 ) -> Floats:
     """Its first rows are those of `find_sides`, and the last is the foot again."""
-    faces, legs = np.empty((2, 3, len(hidden_from_row)))
+    width = len(hidden_from_row)
+    faces, legs, found = np.empty((3, width)), np.empty(width), np.empty((3, width))
     _find_faces(channels, horizon, hidden_from_row, wall_rows, faces)
     _find_legs(channels, horizon[0], hidden_from_row, legs)
-    return np.asarray(np.maximum(cv2.erode(faces, FACE_WIDTH), cv2.erode(legs, LEG_WIDTH)), float)
+    _keep_wide(faces, legs, found)
+    return found

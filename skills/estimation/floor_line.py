@@ -36,19 +36,28 @@ def _across(spread: Point, column: int, row: float) -> float:
 def _straighten(
     pixels: Mask, hidden_from_row: Series, spread: Point, channels: Pixels, hidden: Series, scratch: Ints
 ) -> None:
-    """Each row is averaged with the next. Unsigned indices spare the check for negative ones."""
-    sums, places = scratch[: 3 * FRAME_WIDTH], scratch[3 * FRAME_WIDTH :]
+    """Each row is averaged with the next. Unsigned indices spare the check for negative ones.
+
+    A pixel's three sums share one integer, 20 bits each, so that one product blends them all.
+    """
+    sums, places, blends = scratch, scratch[FRAME_WIDTH:], scratch[FRAME_WIDTH + STRAIGHT_WIDTH :]
     for row in range(FRAME_HEIGHT):
-        for at in range(3 * FRAME_WIDTH):
-            sums[at] = index(pixels[row, at]) + index(pixels[min(row + 1, FRAME_HEIGHT - 1), at])
+        upper, lower = pixels[row], pixels[min(row + 1, FRAME_HEIGHT - 1)]
+        for column in range(FRAME_WIDTH):
+            packed = np.int64(0)
+            for channel in range(3):
+                at = 3 * column + channel
+                packed |= (np.int64(upper[at]) + np.int64(lower[at])) << (20 * channel)
+            sums[column] = packed
         for column in range(STRAIGHT_WIDTH):
             places[column] = 256 * min(max(_across(spread, column, row) - 0.5, 0.0), FRAME_WIDTH - 1.01)
-        blue, green, red = channels[0, row], channels[1, row], channels[2, row]
         for column in range(STRAIGHT_WIDTH):
-            left, share = index(3 * (places[column] >> 8)), places[column] & 255
-            blue[column] = (sums[left] * (256 - share) + sums[left + index(3)] * share) >> 9
-            green[column] = (sums[left + index(1)] * (256 - share) + sums[left + index(4)] * share) >> 9
-            red[column] = (sums[left + index(2)] * (256 - share) + sums[left + index(5)] * share) >> 9
+            left, share = index(places[column] >> 8), places[column] & 255
+            blends[column] = sums[left] * (256 - share) + sums[left + index(1)] * share
+        for channel in range(3):
+            line = channels[channel, row]
+            for column in range(STRAIGHT_WIDTH):
+                line[column] = (blends[column] >> (20 * channel + 9)) & 255
     for column in range(STRAIGHT_WIDTH):
         across, hidden[column] = int(_across(spread, column, 0.875 * FRAME_HEIGHT)), FRAME_HEIGHT
         for each in range(
@@ -93,7 +102,7 @@ def _floor_level(image: Pixels, view: PlainView) -> float:
 class FloorLine:
     def __init__(self, solid: Field) -> None:
         self._solid, self._low_things = solid, LowThings()
-        self._scratch = np.empty(3 * FRAME_WIDTH + STRAIGHT_WIDTH, np.int64)
+        self._scratch = np.empty(FRAME_WIDTH + 2 * STRAIGHT_WIDTH, np.int64)
         self.level, self._frames = 0.0, 0  # the floor's brightest channel, of late
 
     def find(
@@ -121,7 +130,8 @@ class FloorLine:
         floor = FloorView(lens, homography, to_floor, lines, hidden_from_row, doubtful, tall)
         _stop_at_walls(self._solid, floor.plain)
         if horizon_row > -3:
-            walls = np.interp(_STRAIGHT_OFFSETS * (spread[0] + lines.mean() * spread[1]), _OFFSETS, lines)
+            usual_row = sum(lines.tolist()) / FRAME_WIDTH
+            walls = np.interp(_STRAIGHT_OFFSETS * (spread[0] + usual_row * spread[1]), _OFFSETS, lines)
             found = find_tall_things(channels, (horizon_row, height_m), hidden, walls)
         else:
             found = np.zeros((3, STRAIGHT_WIDTH))

@@ -81,11 +81,11 @@ class LowThings:
         count = list_patches(image, view.plain, lens_height_m, self._frame, self._patches)
         for column, foot_row, top_row, least_height_m, shows_foot in self._patches[:count].tolist():
             if shows_foot:
-                yield Patch(int(column), int(foot_row), int(top_row), least_height_m, shows_foot=True)
+                yield Patch(int(column), int(foot_row), int(top_row), least_height_m)
 
     def _is_flat(self, image: Image, view: FloorView, horizon: Horizon, blob: Blob) -> bool:
         left, top, width, height = blob
-        patch = Patch(left + width // 2, top + height - 1, top, LOWEST_THING_M, shows_foot=True)
+        patch = Patch(left + width // 2, top + height - 1, top, LOWEST_THING_M)
         foot = _foot(view, patch)
         is_inside = HALF_WIDTH_PX < patch.column < FRAME_WIDTH - HALF_WIDTH_PX - 1 and top > HALF_HEIGHT_PX
         if is_inside and (verdict := self._keyframes.judge(image, view, horizon[1], patch)):

@@ -35,7 +35,7 @@ UPRIGHT, UNKNOWN, FLAT = -1, 0, 1
 _SHIFTS = 2 * SEARCH_PX + 2
 _WINDOW = (3, _SHIFTS + 2 * HALF_HEIGHT_PX + 2, _SHIFTS + 2 * HALF_WIDTH_PX)
 
-PlainPatch = tuple[int, int, int, float, bool]
+PlainPatch = tuple[int, int, int, float]
 
 
 class Patch(NamedTuple):
@@ -45,7 +45,11 @@ class Patch(NamedTuple):
     foot_row: int  # where it meets the floor, if it is a thing
     top_row: int
     least_height_m: float  # if it is a thing
-    shows_foot: bool
+
+
+@inlined
+def _on_floor(to_floor: Floats, column: int, row: int) -> Point:
+    return project(to_floor, column + 0.5, row + 0.5)
 
 
 @inlined
@@ -55,6 +59,11 @@ def _parallax(homography: Floats, top: Point, baseline: Point, share: float) -> 
     here = project(homography, top[0], top[1])
     there = project(homography, top[0] + lever * baseline[0], top[1] + lever * baseline[1])
     return there[0] - here[0], there[1] - here[1]
+
+
+@inlined
+def _apart_m(a: Point, b: Point) -> float:
+    return math.hypot(a[0] - b[0], a[1] - b[1])
 
 
 @inlined
@@ -87,25 +96,22 @@ def _choose(
     hidden: Floats,
 ) -> int:
     """The keyframe that shows the patch, with just enough parallax across its top edge; or -1."""
-    (lens, homography, to_floor), (column, foot_row, top_row, least_m, shows_foot) = view, patch
-    foot, top = (
-        project(to_floor, column + 0.5, foot_row + 0.5),
-        project(to_floor, column + 0.5, top_row + 0.5),
-    )
+    (lens, homography, to_floor), (column, foot_row, top_row, least_m) = view, patch
+    foot, top = _on_floor(to_floor, column, foot_row), _on_floor(to_floor, column, top_row)
     xx, xy, yy = _normal(image, column, top_row)
-    range_m = math.hypot(foot[0] - lens[0], foot[1] - lens[1])
+    range_m = _apart_m(foot, lens)
     best, least_cost = -1, math.inf
     for key in range(len(lenses)):
-        ratio = math.hypot(foot[0] - lenses[key, 0], foot[1] - lenses[key, 1]) / range_m
+        ratio = _apart_m(foot, (lenses[key, 0], lenses[key, 1])) / range_m
         if not (
             0.7 < ratio < MOST_MAGNIFIED
             and _is_inside(homographies[key], hidden[key], top)
-            and (not shows_foot or _is_inside(homographies[key], hidden[key], foot))
+            and _is_inside(homographies[key], hidden[key], foot)
         ):
             continue
         baseline = lens[0] - lenses[key, 0], lens[1] - lenses[key, 1]
         x, y = _parallax(homography, top, baseline, least_m / lens_height_m)
-        across_px = math.sqrt(xx * x * x + 2 * xy * x * y + yy * y * y) / (1 if shows_foot else 2)
+        across_px = math.sqrt(xx * x * x + 2 * xy * x * y + yy * y * y)
         cost = abs(across_px - BEST_PARALLAX_PX) + abs(math.log(ratio))
         if across_px > LEAST_PARALLAX_PX and cost < least_cost and math.hypot(x, y) < 4 * SEARCH_PX:
             best, least_cost = key, cost
@@ -186,12 +192,12 @@ def _match(template: Planes, reach: int, window: Planes, powers: Grid, costs: Gr
 
 
 @typed_kernel
-def _least_cost(foot: Grid, top: Grid, reach: int, fading: float, parallax: Point) -> float:
+def _least_cost(foot: Grid, top: Grid, fading: float, parallax: Point) -> float:
     """Of the best registration, when the top is displaced this far against the foot.
 
     An error of tilt or of range shifts the top's row by only `fading` as much as the foot's.
     """
-    least = math.inf
+    least, reach = math.inf, MISREGISTRATION_PX
     for down in range(-reach, reach + 1):
         lower = fading * down + parallax[1]
         if abs(lower) < SEARCH_PX and abs(parallax[0]) < 2 * SEARCH_PX:
@@ -214,28 +220,17 @@ def _weigh(
     fading: float,
 ) -> tuple[float, float]:
     """How badly the patch fits as floor, and as a thing of any height that it could have."""
-    (lens, homography, to_floor), (column, foot_row, top_row, least_m, shows_foot) = view, patch
-    foot, top = (
-        project(to_floor, column + 0.5, foot_row + 0.5),
-        project(to_floor, column + 0.5, top_row + 0.5),
-    )
+    (lens, homography, to_floor), (column, foot_row, top_row, least_m) = view, patch
+    foot, top = _on_floor(to_floor, column, foot_row), _on_floor(to_floor, column, top_row)
     least = least_m / lens_height_m
-    most = 1 - math.hypot(foot[0] - lens[0], foot[1] - lens[1]) / math.hypot(
-        top[0] - lens[0], top[1] - lens[1]
-    )
-    most = max(most, least) if shows_foot else (1 + most) / 2
-    reach = MISREGISTRATION_PX if shows_foot else 1
+    most = max(1 - _apart_m(foot, lens) / _apart_m(top, lens), least)
     flat = upright = math.inf
     for share in (-0.5, -0.2, 0.0, 0.2):  # a reflection lies below the floor
-        flat = min(
-            flat,
-            _least_cost(
-                foot_costs, top_costs, reach, fading, _parallax(homography, top, baseline, share * least)
-            ),
-        )
+        parallax = _parallax(homography, top, baseline, share * least)
+        flat = min(flat, _least_cost(foot_costs, top_costs, fading, parallax))
     for step in range(10):
         parallax = _parallax(homography, top, baseline, least + (most - least) * step / 8)
-        upright = min(upright, _least_cost(foot_costs, top_costs, reach, fading, parallax))
+        upright = min(upright, _least_cost(foot_costs, top_costs, fading, parallax))
     return flat, upright
 
 
@@ -255,7 +250,7 @@ class Keyframes:
     def offer(self, image: Image, view: FloorView) -> None:
         bearing_rad = math.atan2(view.homography[2, 1], view.homography[2, 0])
         if (
-            math.dist(view.lens, self._lenses[self._newest]) > KEYFRAME_STEP_M
+            math.dist(view.lens, self._lenses[self._newest].tolist()) > KEYFRAME_STEP_M
             or abs(math.remainder(bearing_rad - self._bearing_rad, math.tau)) > KEYFRAME_TURN_RAD
         ):
             key = self._newest = (self._newest + 1) % KEYFRAMES
@@ -270,14 +265,12 @@ class Keyframes:
             return None
         warp = self._homographies[key] @ view.to_floor
         lens = self._lenses[key].tolist()
-        spots = [project(view.to_floor, patch.column + 0.5, row + 0.5) for row in patch[1:3]]
+        spots = [_on_floor(view.to_floor, patch.column, row) for row in patch[1:3]]
         at_foot, at_top = ((math.dist(spot, lens) / math.dist(spot, view.lens)) ** 2 for spot in spots)
-        edges = [(patch.top_row, at_top, SEARCH_PX, self._top_costs)]
-        if patch.shows_foot:
-            edges.append((patch.foot_row, at_foot, MISREGISTRATION_PX, self._foot_costs))
-        else:
-            self._foot_costs[:] = GOOD_FIT / 3
-        for row, magnification, reach, costs in edges:
+        for row, magnification, reach, costs in (
+            (patch.top_row, at_top, SEARCH_PX, self._top_costs),
+            (patch.foot_row, at_foot, MISREGISTRATION_PX, self._foot_costs),
+        ):
             _warp(self._images[key], warp, patch.column, row, reach, self._window)
             _cut(image, patch.column, row, magnification, self._template)
             _match(self._template, reach, self._window, self._powers, costs)
@@ -286,8 +279,7 @@ class Keyframes:
         flat, upright = _weigh(
             self._foot_costs, self._top_costs, seen_from, plain, lens_height_m, baseline, fading
         )
-        if (flat > GOOD_FIT and upright > FAIR_FIT) or max(flat, upright) < DECISIVE * min(
-            flat, upright
-        ) + MARGIN:
+        better, worse = sorted((flat, upright))
+        if (flat > GOOD_FIT and upright > FAIR_FIT) or worse < DECISIVE * better + MARGIN:
             return UNKNOWN
         return FLAT if flat < upright else UPRIGHT

@@ -2,11 +2,9 @@
 
 import math
 
-from numpy import float32 as real
-
 from config.geometry import FRAME_HEIGHT
 from config.kernels import Floats, Pixels, Series, inlined, typed_kernel
-from skills.estimation.colours import Colour, is_like
+from skills.estimation.colours import colour_at, is_like
 from skills.estimation.parallax import HALF_HEIGHT_PX, LOWEST_THING_M
 from skills.grids.floor_view import PlainView, project
 
@@ -15,12 +13,7 @@ EDGE, EDGE_LEVELS = 0.1, 5.0  # a step in colour, as a share of the brightness, 
 TESTED_WITHIN_M = 1.3  # further off, a low thing has too little parallax
 DEEPEST_THING_M = 0.3  # of those that are so low that they show more top than side
 STRIPED_THING_M = 0.07  # edges within this height of each other may belong to one thing
-FIELDS = 5  # of a `Patch`
-
-
-@inlined
-def _colour(image: Pixels, column: int, row: int) -> Colour:
-    return real(image[row, column, 0]), real(image[row, column, 1]), real(image[row, column, 2])
+FIELDS = 5  # those of a `Patch`, and whether its foot shows
 
 
 @typed_kernel
@@ -54,9 +47,9 @@ def _boundary(image: Pixels, column: int, row: int) -> float:
 @typed_kernel
 def _end(image: Pixels, column: int, seed: int, limit: int, way: int) -> int:
     """The row of the edge at which the seed's colour ends, up (-1) or down (1); `limit` if there is none."""
-    row, colour = seed + way, _colour(image, column, seed)
+    row, colour = seed + way, colour_at(image, seed, column)
     while (limit - row) * way > 0 and (
-        is_like(_colour(image, column, row), colour, SAME_SHADE) and _boundary(image, column, row) < 1
+        is_like(colour_at(image, row, column), colour, SAME_SHADE) and _boundary(image, column, row) < 1
     ):
         row += way
     while (limit - row) * way > 0 and _edge(image, column, row + way) > _edge(image, column, row):

@@ -88,7 +88,9 @@ class Sonar:
         self._mirror_rad = max(_MIRROR_RAD - math.radians(conditions.cone_deg / 2), _LEAST_MIRROR_RAD)
         self._spread = math.tan(math.radians(conditions.cone_deg / 2))
         most_rad = math.radians(conditions.aim_error_deg)
-        self._aim_errors_rad: dict[PlainPose, float] = defaultdict(lambda: mounting.uniform(-most_rad, most_rad))
+        self._aim_errors_rad: dict[PlainPose, float] = defaultdict(
+            lambda: mounting.uniform(-most_rad, most_rad)
+        )
         self._rays = np.empty((_RAYS, 3))
 
     def ping(self, faces: NDArray[np.float64], robot: Pose, mount: PlainPose) -> float | None:

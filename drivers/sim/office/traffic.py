@@ -28,7 +28,7 @@ class Traffic:
         ]
         self.blocking: dict[int, Rectangle] = {}  # by number among the stage's blockages
         self.faces: NDArray[np.float64] = stage.faces  # all that echoes, standing or moving
-        self._places: list[int | Pose] | None = None  # of the blockages and people in `faces`
+        self._places: list[object] | None = None  # of the blockages and people in `faces`
         self._robot_was_at = stage.start[:2]
         self._waiting = dict(enumerate(stage.blockages))
         self._lifted_at_s: dict[int, float] = {}
@@ -69,5 +69,7 @@ class Traffic:
         if (places := [*self.blocking, *[person.pose for person in self.people]]) == self._places:
             return False
         self._places = places
-        self.faces = np.concatenate([self._stage.faces, *map(outline, areas), *map(Person.faces, self.people)])
+        self.faces = np.concatenate(
+            [self._stage.faces, *map(outline, areas), *map(Person.faces, self.people)]
+        )
         return True
