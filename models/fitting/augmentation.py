@@ -30,6 +30,7 @@ class Variety(NamedTuple):
     recoloured_share: float = 0.0  # of backgrounds, given other colours altogether
     grey_share: float = 0.0
     noise: float = 0.0
+    persistence: float = 0.0  # how many times more often an example comes up while it is misjudged
 
 
 FEW_PICTURES = Variety(
@@ -45,7 +46,8 @@ FEW_PICTURES = Variety(
     grey_share=0.04,
     noise=4.0,
 )
-MANY_PICTURES = Variety(brightness=0.12, cast=0.025, saturation=0.08, noise=1.0)
+MANY_PICTURES = Variety(stretch=0.02, brightness=0.2, cast=0.03, saturation=0.1, noise=1.0, persistence=6.0)
+_LEGIBLE_PX = 9.0  # a smaller example may be misjudged for want of pixels
 
 
 class Tolerance(NamedTuple):
@@ -77,8 +79,6 @@ class Augmenter:
         for row, (index, example) in enumerate(examples):
             if (view := scenes[index].view) and example.floor_position:
                 self.feet[row] = view.pixel(*example.floor_position)
-        chances = 1 / np.bincount(self.classes)[self.classes]
-        self._cumulative_chances = np.cumsum(chances / chances.sum())[:-1]
         rims = np.tile(ELLIPSE, (len(examples), 1, 1))
         if variety.pasted_share:
             masks = [np.zeros_like(scene.image) for scene in scenes[: self.images[-1] + 1]]
@@ -121,10 +121,14 @@ class Augmenter:
         ]
         return np.asarray((overlaps(windows, centred(boxes)).iou > 0).any(axis=1))
 
-    def batch(self, design: Design, tolerance: Tolerance, count: int, backgrounds: Floats) -> Batch:
-        """Cuts `count` examples, then the `backgrounds`, which are rows of (image, x, y, size)."""
-        rng, variety = self.rng, self.variety
-        chosen = np.searchsorted(self._cumulative_chances, rng.random(count))
+    def example_weights(self, mistakes: Floats) -> NDArray[np.float64]:
+        """Returns how often each example should come up, given how wrongly it was judged of late."""
+        urgency = 1 + self.variety.persistence * mistakes * (sizes(self.boxes) > _LEGIBLE_PX)
+        return np.asarray(urgency / np.bincount(self.classes)[self.classes])
+
+    def batch(self, design: Design, tolerance: Tolerance, chosen: Indices, backgrounds: Floats) -> Batch:
+        """Cuts the `chosen` examples, then the `backgrounds`, which are rows of (image, x, y, size)."""
+        rng, variety, count = self.rng, self.variety, len(chosen)
         to_image = self._distortions(count + len(backgrounds))
         placements = np.empty((len(to_image), 8), np.float32)
         positions = np.full((len(to_image), BACKGROUND), np.nan, np.float32)

@@ -209,19 +209,23 @@ def _descend(
     steps: int,
     progress: Progress,
 ) -> Network:
-    """Fits one network. Backgrounds come up again in proportion to how wrong they were last time."""
+    """Fits one network. What was misjudged last time comes up again sooner."""
     design, rng = descent.network.design, augmenter.rng
     examples, priorities = batch_size * 3 // 8, backgrounds.priorities
+    example_mistakes = np.zeros(len(augmenter.classes), np.float32)
     renewal = max(16, len(priorities) // 10_000)
     for step in range(steps):
         if step % renewal == 0:
             cumulative = np.cumsum(priorities + 0.003, dtype=np.float64)
+            example_cumulative = np.cumsum(augmenter.example_weights(example_mistakes))
             progress("Fitting the screen" if design == SCREEN else "Fitting the verifier", step / steps)
         chosen = np.searchsorted(cumulative, rng.uniform(0, cumulative[-1], batch_size - examples))
-        batch = augmenter.batch(design, tolerance, examples, backgrounds.windows[chosen])
+        shown = np.searchsorted(example_cumulative, rng.uniform(0, example_cumulative[-1], examples))
+        batch = augmenter.batch(design, tolerance, shown, backgrounds.windows[chosen])
         rate = descent.top_rate * min(1.0, (step + 1) / 20, 1.4 * (1 - step / steps))
         is_new = batch.classes > augmenter.known_types
         is_new[examples:] = backgrounds.are_new[chosen]
-        mistakes = descent.step(batch, rate, is_new)[examples:]
-        priorities[chosen] = 0.3 * priorities[chosen] + 0.7 * mistakes
+        mistakes = descent.step(batch, rate, is_new)
+        example_mistakes[shown] = 0.5 * example_mistakes[shown] + 0.5 * mistakes[:examples]
+        priorities[chosen] = 0.3 * priorities[chosen] + 0.7 * mistakes[examples:]
     return descent.network.as_stored()
