@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypeVar, cast, get_args, get_origin, get_type
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
@@ -32,13 +33,21 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 _LEAN = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba's own first imports all that its compiler can translate, which a compiled kernel does not need."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def kernel(function: _Function, *signatures: tuple[Any, ...], **options: bool) -> _Function:
     """For what Python calls. Without signatures it compiles on the first call."""
     # Numba names its cache after this, and would else keep a kernel whose helpers or constants have changed.
     function.__qualname__ += f"_{fingerprint(function)}"
     compiled = numba.njit(**_LEAN, **options)(function)
     with suppress(RuntimeError):  # no folder can be written to, so every run compiles
-        compiled.enable_caching()
+        compiled._cache = _QuickCache(function)
     for signature in signatures:
         compiled.compile(signature)
     compiled.disable_compile(bool(signatures))

@@ -5,7 +5,7 @@ import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_RARELY, _OFTEN = 200_000, 700  # new objects between collections
+_RARELY, _OFTEN = 600_000, 700  # new objects between collections
 
 
 def collect_rarely() -> None:

@@ -5,6 +5,7 @@ An item is reachable when a collision-free grasp pose with 5 cm of clearance con
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -82,9 +83,9 @@ def pose_regions(grid: Grid, footprint: Footprint) -> list[tuple[NDArray[np.inte
     for index in range(_HEADINGS):
         here, turned = regions[index], regions[before := (index - 1) % _HEADINGS]
         changes = np.flatnonzero((here[1:] != here[:-1]) | (turned[1:] != turned[:-1])) + 1
-        pairs = np.stack([here[changes], turned[changes]]).astype(np.intp)
-        turns.append(pairs[:, pairs.all(0)] + [[firsts[index]], [firsts[before]]])
-    links = np.hstack(turns)
+        pairs = zip(here[changes].tolist(), turned[changes].tolist(), strict=True)
+        turns += [(firsts[index] + one, firsts[before] + other) for one, other in set(pairs) if one and other]
+    links = np.array(turns, np.intp).reshape(-1, 2).T
     graph = coo_array((np.ones(links.shape[1]), tuple(links)), (firsts[-1],) * 2)
     components = connected_components(graph, directed=False)[1]
     floors = components.astype(np.intp) + 1
@@ -92,6 +93,7 @@ def pose_regions(grid: Grid, footprint: Footprint) -> list[tuple[NDArray[np.inte
     return list(zip(regions, np.split(floors, firsts[1:-1]), strict=True))
 
 
+@lru_cache(maxsize=2 * _HEADINGS)
 def _stamp(footprint: Footprint, cell_m: float, heading_index: int) -> NDArray[np.uint8]:
     """The cells, round the axle's, that the robot and its clearance cover."""
     half = math.ceil((footprint.radius_m + CLEARANCE_M) / cell_m)

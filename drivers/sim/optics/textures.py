@@ -34,8 +34,11 @@ class Texture(IntEnum):
 def _grain(rng: np.random.Generator, across: float, down: float | None = None) -> Pixels:
     """Noise of unit deviation that tiles, blurred over that many texels."""
     frequency = np.fft.fftfreq(SIZE) * 2 * np.pi
-    blur = np.exp(-0.5 * ((frequency[:, None] * (down or across)) ** 2 + (frequency * across) ** 2))
-    noise = np.fft.irfft2(np.fft.rfft2(rng.standard_normal((SIZE, SIZE))) * blur[:, : SIZE // 2 + 1])
+    blur = np.outer(
+        np.exp(-0.5 * (frequency * (down or across)) ** 2),
+        np.exp(-0.5 * (frequency[: SIZE // 2 + 1] * across) ** 2),
+    )
+    noise = np.fft.irfft2(np.fft.rfft2(rng.standard_normal((SIZE, SIZE))) * blur)
     return np.asarray((noise - noise.mean()) / noise.std(), np.float32)
 
 
@@ -119,8 +122,8 @@ def _rugs(rng: np.random.Generator) -> dict[Texture, Pixels]:
 
 def mip_map(pattern: Pixels) -> NDArray[np.uint8]:
     """[texel, BGR]: its levels end to end, largest first."""
-    rgb = np.broadcast_to(np.atleast_3d(pattern).clip(0, 255).astype(np.uint8), (SIZE, SIZE, 3))
-    bgr, sides = np.ascontiguousarray(rgb[..., ::-1]), (SIZE >> level for level in range(LEVELS))
+    given, sides = pattern.clip(0, 255).astype(np.uint8), (SIZE >> level for level in range(LEVELS))
+    bgr = cv2.cvtColor(given, cv2.COLOR_RGB2BGR if given.ndim == 3 else cv2.COLOR_GRAY2BGR)
     levels = (cv2.resize(bgr, (side, side), interpolation=cv2.INTER_AREA) for side in sides)
     return np.asarray(np.concatenate([level.reshape(-1, 3) for level in levels]), np.uint8)
 
