@@ -34,7 +34,7 @@ _LEAN = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]
-    """Numba's own first imports all that its compiler can translate, which a compiled kernel does not need."""
+    """Numba's own first imports all that its compiler can translate, which loading does not need."""
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         with self._guard_against_spurious_io_errors():
