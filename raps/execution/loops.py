@@ -1,18 +1,18 @@
 """A `for-each` at work: it runs its steps once for each solution of its query, in turn."""
 
 from collections import deque
-from collections.abc import Iterable
 
 from memory.inquiry import Bindings
 from memory.limits import LimitError
 from raps.execution.arbiter import Arbiter
+from raps.execution.compound import CompoundTask
 from raps.execution.nets import NetRun
 from raps.execution.runtime import Runtime
-from raps.execution.task import PRE_EMPTED, SUCCEEDED, Ending, Placement, Task, TaskFactory
+from raps.execution.task import PRE_EMPTED, SUCCEEDED, Ending, Placement, TaskFactory
 from raps.program import Call, Loop
 
 
-class LoopTask(Task):
+class LoopTask(CompoundTask):
     """It finds the solutions when it begins. After a pre-emption it goes on from the one it had reached."""
 
     def __init__(
@@ -25,21 +25,15 @@ class LoopTask(Task):
         bindings: Bindings,
         place: Placement,
     ) -> None:
-        self._arbiter = arbiter
-        self._create_task = create_task
         self._loop = loop
         self._bindings = bindings
         self._bookmark = (loop, *(bindings[name] for name in loop.inputs))
         self._remaining: deque[Bindings] = deque()
-        self._run: NetRun | None = None
-        super().__init__(runtime, call, bindings, place)
+        super().__init__(runtime, arbiter, create_task, call, bindings, place)
 
     @property
     def is_winding_down(self) -> bool:
         return self.is_suspended and self._run is not None
-
-    def children(self) -> Iterable[Task]:
-        return self._run.children.values() if self._run else ()
 
     def runaway(self, error: LimitError) -> Ending:
         """The RAP in which the loop is written answers for it."""
@@ -96,6 +90,3 @@ class LoopTask(Task):
         """The task that was suspended outlives this one, and will start the loop again."""
         *_, suspended = (task for task in self.lineage() if task is self or task.is_suspended)
         suspended.bookmarks = (suspended.bookmarks or {}) | {self._bookmark: self._remaining}
-
-    def _drop_claims(self) -> None:
-        self._arbiter.drop_claims(self)

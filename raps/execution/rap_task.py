@@ -9,6 +9,7 @@ from memory.inquiry import Bindings
 from memory.limits import LimitError
 from raps.execution.agenda import Trigger, Watcher
 from raps.execution.arbiter import Arbiter
+from raps.execution.compound import CompoundTask
 from raps.execution.failures import Goal
 from raps.execution.nets import NetRun
 from raps.execution.runtime import Runtime
@@ -36,7 +37,7 @@ def _failing_at_limits(
     return guarded
 
 
-class RapTask(Task):
+class RapTask(CompoundTask):
     def __init__(
         self,
         runtime: Runtime,
@@ -47,29 +48,23 @@ class RapTask(Task):
         bindings: Bindings,
         place: Placement,
     ) -> None:
-        self._arbiter = arbiter
-        self._create_task = create_task
         newest = runtime.program.raps.get(rap.name)
         self._rap = newest if newest and _takes_same_arguments(newest, rap) else rap
         self.goal: Goal = ()
         self._arguments: Bindings = {}
         self._bindings: Bindings = {}  # the arguments, and what its monitor and preconditions found
         self._method: Method | None = None  # under way, or cleaning up
-        self._run: NetRun | None = None
         self._is_exiting = False
         self._chosen_in_tick = -1
         self._last_reason = ""
         self._fatal_reason = ""  # a timeout or a broken constraint: no other method is tried
         self._constraints: Trigger | None = None
         self._pending: Trigger | None = None  # what it sleeps on, or has put off to the next tick
-        super().__init__(runtime, call, bindings, place, self._rap.priority)
+        super().__init__(runtime, arbiter, create_task, call, bindings, place, self._rap.priority)
 
     @property
     def is_winding_down(self) -> bool:
         return self.is_suspended and self._method is not None
-
-    def children(self) -> Iterable[Task]:
-        return self._run.children.values() if self._run else ()
 
     def run_away(self, error: LimitError) -> None:
         self.stop(self.runaway(error))
@@ -324,9 +319,6 @@ class RapTask(Task):
     def _carry_on(self) -> None:
         if self._method is None:
             self._reconsider()
-
-    def _drop_claims(self) -> None:
-        self._arbiter.drop_claims(self)
 
     def _wind_down(self) -> None:
         assert self.ending is not None

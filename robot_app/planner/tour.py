@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from config.geometry import COVERAGE_CELL_M
-from config.kernels import Grid
+from config.kernels import Grid, Ints, Series, typed_kernel
 from robot_app.planner.sightlines import Sightlines
 from skills.grids.cells import Indices
 
@@ -169,13 +169,27 @@ class Tour:
         random, shows = self._random, self._sightlines.shows
         up_to = random.randint((unseen & -unseen).bit_length(), unseen.bit_length())
         choices = self._sightlines.viewpoints_of((unseen % (1 << up_to)).bit_length() - 1)
-        places = self._places(stops)
-        reach_m = self._legs_m.take(places, axis=0).take(choices, axis=1)
-        detours_m = reach_m[:-1] + reach_m[1:] - self._legs_m[places[:-1], places[1:], None]
         gains = np.array([(shows[place] & unseen).bit_count() for place in choices.tolist()])
-        best = (gains ** random.random() / (np.maximum(detours_m.min(axis=0), 0) + 0.5)).argmax()
-        stops.insert(int(detours_m[:, best].argmin()), Stop(int(choices[best])))
-        return int(choices[best])
+        leg, best = _best_insertion(self._legs_m, self._places(stops), choices, gains ** random.random())
+        stops.insert(leg, Stop(best))
+        return best
+
+
+@typed_kernel
+def _best_insertion(legs_m: Grid, places: Ints, choices: Ints, worths: Series) -> tuple[int, int]:
+    """The leg of a tour through `places`, and the choice, that give the most worth for their detour."""
+    best, most = (0, 0), -math.inf
+    for index in range(len(choices)):
+        choice, nearest, least_m = choices[index], 0, np.float32(math.inf)
+        for leg in range(len(places) - 1):
+            before, after = places[leg], places[leg + 1]
+            detour_m = legs_m[before, choice] + legs_m[after, choice] - legs_m[before, after]
+            if detour_m < least_m:
+                nearest, least_m = leg, detour_m
+        merit = worths[index] / (max(least_m, np.float32(0)) + np.float32(0.5))
+        if merit > most:
+            best, most = (nearest, choice), merit
+    return best
 
 
 def _starts_loaded(stops: list[Stop]) -> bool:

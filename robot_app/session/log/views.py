@@ -24,6 +24,7 @@ from config.geometry import FRAME_HEIGHT, FRAME_WIDTH, CameraView, Point, Pose
 from config.mission import Mission
 from config.occupancy import as_array
 from drivers.source import Frame
+from drivers.state import ORIGIN
 from robot_app.control.cycle import Telemetry
 from robot_app.session.log import format as fmt
 from robot_app.session.log import scans
@@ -68,6 +69,8 @@ class Views:
                 for parent, child in pairwise(("map", "odom", "base_link", "camera"))
             ]
         )
+        self._links = [(link.translation, link.rotation) for link in self._tree.transforms]
+        self._head_rad: Point | None = None
 
     def cycle(self, time_s: float, telemetry: Telemetry, output: fmt.Output) -> Iterator[Message]:
         if not self._due_s:
@@ -75,7 +78,7 @@ class Views:
         pose, odometry = telemetry.pose, telemetry.odometry or telemetry.pose
         scans.set_pose(self._pose.pose, *pose)
         yield fmt.POSE, self._pose
-        yield "/tf", self._transforms(pose, odometry, *telemetry.head_rad)
+        yield "/tf", self._transforms(pose, odometry, telemetry.head_rad)
         if telemetry.path is not None:
             yield "/path", _path(telemetry.path)
         if self._note_litter(output):
@@ -118,11 +121,14 @@ class Views:
         ]
         return cloud([(solid, _WALL), (dotted(fences), _FORBIDDEN)])
 
-    def _transforms(self, pose: Pose, odometry: Pose, pan_rad: float, tilt_rad: float) -> FrameTransforms:
-        odom, base, camera = self._tree.transforms
-        _place(odom, *pose.compose(odometry.step_to(Pose(0, 0, 0))))
-        _place(base, *odometry)
-        settings, translation, rotation = self._mission.robot.camera, camera.translation, camera.rotation
+    def _transforms(self, pose: Pose, odometry: Pose, head_rad: Point) -> FrameTransforms:
+        odom, base, (translation, rotation) = self._links
+        _place(odom, pose.compose(odometry.step_to(ORIGIN)))
+        _place(base, odometry)
+        if head_rad == self._head_rad:
+            return self._tree
+        self._head_rad = pan_rad, tilt_rad = head_rad
+        settings = self._mission.robot.camera
         translation.x, translation.z = settings.lens_forward_m, settings.lens_height_m
         # An optical frame that looks ahead is turned by -90 degrees about z, and then about x.
         about_z = cmath.exp(0.5j * (pan_rad + math.radians(settings.pan_offset_deg - 90)))
@@ -159,9 +165,9 @@ def stamped(message: Any, time_ns: int) -> bytes:
     return encoded
 
 
-def _place(transform: FrameTransform, x: float, y: float, heading_rad: float) -> None:
-    translation, rotation = transform.translation, transform.rotation
-    translation.x, translation.y = x, y
+def _place(link: tuple[Any, Any], pose: Pose) -> None:
+    translation, rotation = link
+    translation.x, translation.y, heading_rad = pose
     rotation.z, rotation.w = math.sin(heading_rad / 2), math.cos(heading_rad / 2)
 
 

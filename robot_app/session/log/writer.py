@@ -17,7 +17,6 @@ from robot_app.session.log import format as fmt
 from robot_app.session.log.views import SCHEMAS, Views, picture, stamped
 
 FLUSH_INTERVAL_S = 0.85  # so that the cycle which passes it still falls within the second
-_SEEN_FIELDS = [name for name in Telemetry._fields if name in fmt.Seen.__struct_fields__]
 
 
 class LogWriteError(Exception):
@@ -44,8 +43,9 @@ def drafted(path: Path) -> Iterator[Path]:
 
 
 def _as_seen(telemetry: Telemetry, truth: fmt.Truth | None) -> fmt.Seen:
-    fields = {name: getattr(telemetry, name) for name in _SEEN_FIELDS}
-    return fmt.Seen(**fields, laser_reach_m=telemetry.scan and telemetry.scan.reach_m, truth=truth)
+    reach_m = telemetry.scan and telemetry.scan.reach_m
+    # Both begin with the same fields, up to the odometry.
+    return fmt.Seen(*telemetry[:-2], laser_reach_m=reach_m, walls=telemetry.walls, truth=truth)
 
 
 class LogWriter:
