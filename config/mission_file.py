@@ -74,6 +74,20 @@ def load_draft(path: Path) -> tuple[Mission, bool]:
     return build_mission(file, written, drawn), bool(written.home or drawn.home)
 
 
+def load_for_real_robot(path: Path | None) -> Mission:
+    """For work that needs no map, such as checking the robot or exploring, so the file need name none.
+
+    A map that it names gives its home and forbidden places. Nothing is checked against that map.
+    """
+    if path is None:
+        return Mission(source="the command", floor_map=FloorMap(), home=Pose(0.0, 0.0, 0.0), zones={})
+    file = YamlFile(path)
+    if isinstance(file.data, dict) and "map" not in file.data:
+        file.data["map"] = "none"
+        return build_mission(file, file.parse(MissionFile), FloorMap())
+    return load_draft(path)[0]
+
+
 def read_drawn_map(file: YamlFile, written: MissionFile) -> FloorMap:
     """Reads the map as its own file draws it, without what the mission adds or rubs out."""
     path = file.beside("map", written.map)

@@ -3,7 +3,7 @@
 from collections.abc import Generator
 from pathlib import Path
 
-from config.mission_file import load_mission
+from config.mission_file import load_for_real_robot
 from robot_app.hardware.connection import check_options
 from robot_app.hardware.doctor import examine
 from robot_app.hardware.exercise import exercise
@@ -26,7 +26,7 @@ def examine_robot(
         from robot_app.hardware.ros2_doctor import examine_ros2  # it needs the extra
 
         check_options(robot, camera, baud)
-        yield from examine_ros2(load_mission(mission)[0], robot, camera, laser, may_move=may_move)
+        yield from examine_ros2(load_for_real_robot(mission), robot, camera, laser, may_move=may_move)
         return
     has_camera = robot == SIMULATOR or camera not in (None, NO_CAMERA)
     with open_workbench(mission, robot, camera or NO_CAMERA, baud, laser=laser, uses_head=may_move) as bench:

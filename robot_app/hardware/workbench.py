@@ -9,7 +9,7 @@ import numpy as np
 
 from config.errors import InputError
 from config.geometry import CameraView
-from config.mission_file import load_mission
+from config.mission_file import load_for_real_robot, load_mission
 from config.robot import RobotSettings
 from drivers.base import Commands, MotionHistory, Scan
 from drivers.client import PioneerClient
@@ -167,14 +167,14 @@ def open_workbench(
     uses_head: bool = True,
 ) -> Iterator[Workbench | Ros2Bench]:
     """With the robot settings of that mission; None is the shipped one."""
-    mission, simulation = load_mission(mission_path)
     source: RobotSource
     if robot == SIMULATOR:
         from drivers.sim.simulator import Simulator  # a real robot does without MuJoCo
 
+        mission, simulation = load_mission(mission_path)
         source = Simulator(mission, simulation, seed=1)
     else:
-        source, mission = connect(mission, robot, camera, laser, baud)
+        source, mission = connect(load_for_real_robot(mission_path), robot, camera, laser, baud)
     with closing(source):
         if mission.base == "ros2":
             yield Ros2Bench(source, mission.robot, robot)

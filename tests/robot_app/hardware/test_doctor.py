@@ -138,3 +138,10 @@ def test_arias_options_name_a_robot(options, address):
 def test_two_robots_are_refused():
     with pytest.raises(InputError, match="name one robot"):
         choose_robot("/dev/ttyS0", None, "pioneer", None)
+
+
+def test_a_real_robot_is_checked_before_it_has_a_map(cli, tmp_path):
+    (tmp_path / "start.yaml").write_text("robot: robot.yaml\n")
+    (tmp_path / "robot.yaml").write_text("gripper: none\n")
+    status, output = cli(f"doctor {tmp_path}/start.yaml --robot {tmp_path}/no-port")
+    assert (status, output.startswith(f"{tmp_path}/no-port: ")) == (2, True), output
