@@ -1,7 +1,7 @@
 """A RAP at work: it sleeps, chooses a method, runs it, cleans up, and judges whether to choose again."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Concatenate, ParamSpec
 
@@ -13,7 +13,7 @@ from raps.execution.compound import CompoundTask
 from raps.execution.failures import Goal
 from raps.execution.nets import NetRun
 from raps.execution.runtime import Runtime
-from raps.execution.task import PRE_EMPTED, SUCCEEDED, Ending, Placement, Task, TaskFactory, failed
+from raps.execution.task import PRE_EMPTED, SUCCEEDED, Ending, Placement, TaskFactory, failed
 from raps.printer import show
 from raps.program import Call, Condition, Method, Rap, runaway_reason, runaway_reasons
 

@@ -174,14 +174,16 @@ def _cast_shadow(
         FRAME_HEIGHT / 2 + focal[1] * centre[1] / depth,
     )
     half = 1 + 1.2 * focal[0] * size / max(depth - size, 0.05)
+    start, end = max(0, int(column - half)), min(FRAME_WIDTH, int(column + half) + 1)
     for y in range(max(0, int(row - half)), min(FRAME_HEIGHT, int(row + half) + 1)):
-        for x in range(max(0, int(column - half)), min(FRAME_WIDTH, int(column + half) + 1)):
+        for offset in range(end - start):
+            x = np.int32(start + offset)
             ray = ((x + 0.5 - FRAME_WIDTH / 2) / focal[0], (y + 0.5 - FRAME_HEIGHT / 2) / focal[1], 1.0)
             spot = _mix(ray, height / max(-_dot(ray, up), 1e-3), a, -1.0)
             share = min(1.0, max(0.0, _dot(spot, along) / length_squared))
             gap = _mix(spot, 1.0, along, -share)
             cover = max(0.0, 1 - _dot(gap, gap) / (1.6 * radius) ** 2)
-            shadow[y * FRAME_WIDTH + x] *= 1 - (0.55 - 0.2 * share) * cover
+            shadow[np.uint64(y * FRAME_WIDTH + start + offset)] *= 1 - (0.55 - 0.2 * share) * cover
 
 
 @float_kernel

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from math import inf
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from mcap.writer import Writer
 from mcap_protobuf.schema import register_schema
 
 from config.errors import InputError
 from config.mission import Mission
+from drivers.source import Frame
 from robot_app.control.cycle import CycleInput, Telemetry
 from robot_app.session.log import format as fmt
 from robot_app.session.log.views import SCHEMAS, Views, picture, stamped
@@ -43,9 +45,25 @@ def drafted(path: Path) -> Iterator[Path]:
 
 
 def _as_seen(telemetry: Telemetry, truth: fmt.Truth | None) -> fmt.Seen:
-    reach_m = telemetry.scan and telemetry.scan.reach_m
-    # Both begin with the same fields, up to the odometry.
-    return fmt.Seen(*telemetry[:-2], laser_reach_m=reach_m, walls=telemetry.walls, truth=truth)
+    shared: tuple[Any, ...] = telemetry[:-2]  # both begin with the same fields, up to the odometry
+    seen = fmt.Seen(*shared)
+    seen.laser_reach_m, seen.walls, seen.truth = (
+        telemetry.scan and telemetry.scan.reach_m,
+        telemetry.walls,
+        truth,
+    )
+    return seen
+
+
+class _Cycle(NamedTuple):
+    """One that waits for its chunk. The views of ten cycles take half as long if they are made together."""
+
+    number: int
+    time_s: float
+    frame: Frame | None
+    telemetry: Telemetry | None
+    output: fmt.Output
+    encoded: tuple[bytes, bytes | None, bytes]  # its input, telemetry and output
 
 
 class LogWriter:
@@ -61,6 +79,7 @@ class LogWriter:
         self._views = Views(mission) if mission else None
         self._started_ns = preamble.started_ns = time.time_ns()
         self.cycles = 0
+        self._waiting: list[_Cycle] = []
         self._flush_due_s = inf
         self._intact = True  # False during a write, and for good after one that failed
         if len(models) > fmt.MAX_RECORD_BYTES - 1024:
@@ -86,31 +105,23 @@ class LogWriter:
     ) -> None:
         """Adds one cycle. There is no telemetry for a cycle in which the controller raised."""
         time_s, data, frame, by_channel = inputs.senses
-        time_ns = self._started_ns + round(time_s * 1e9)
         logged = fmt.Input(time_s, data, None if frame is None else frame.time_s, inputs.events, by_channel)
-        messages = [(fmt.INPUT, fmt.encode(logged))]
-        if frame is not None:
-            messages.append(
-                (fmt.CAMERA, stamped(picture(frame), self._started_ns + round(frame.time_s * 1e9)))
-            )
-        if telemetry is not None:
-            messages.append((fmt.TELEMETRY, fmt.encode(_as_seen(telemetry, truth))))
-            if self._views:
-                views = self._views.cycle(time_s, telemetry, output)
-                messages += [(topic, stamped(message, time_ns)) for topic, message in views]
-        messages.append((fmt.OUTPUT, fmt.encode(output)))
-
-        self._intact = False
-        for topic, message in messages:
-            self._mcap.add_message(self._channels[topic], time_ns, message, time_ns, self.cycles)
-        self._intact = True
+        seen = None if telemetry is None else fmt.encode(_as_seen(telemetry, truth))
+        encoded = fmt.encode(logged), seen, fmt.encode(output)
+        self._waiting.append(_Cycle(self.cycles, time_s, frame, telemetry, output, encoded))
         self.cycles += 1
         self._flush_due_s = min(self._flush_due_s, time_s + FLUSH_INTERVAL_S)
         if time_s >= self._flush_due_s:
             self.flush()
 
     def flush(self) -> None:
-        self._intact = False
+        cycles = [
+            (cycle.number, self._time_ns(cycle.time_s), self._messages(cycle)) for cycle in self._waiting
+        ]
+        self._intact, self._waiting = False, []
+        for number, time_ns, messages in cycles:
+            for topic, message in messages:
+                self._mcap.add_message(self._channels[topic], time_ns, message, time_ns, number)
         try:
             self._mcap.flush()  # type: ignore[no-untyped-call]
         except OSError as error:
@@ -130,6 +141,21 @@ class LogWriter:
             raise self._cannot_write(error) from None
         finally:
             self.release_file()
+
+    def _time_ns(self, time_s: float) -> int:
+        return self._started_ns + round(time_s * 1e9)
+
+    def _messages(self, cycle: _Cycle) -> list[tuple[str, bytes]]:
+        _, time_s, frame, telemetry, output, (encoded_input, seen, encoded_output) = cycle
+        messages, time_ns = [(fmt.INPUT, encoded_input)], self._time_ns(time_s)
+        if frame is not None:
+            messages.append((fmt.CAMERA, stamped(picture(frame), self._time_ns(frame.time_s))))
+        if seen is not None:
+            messages.append((fmt.TELEMETRY, seen))
+        if telemetry is not None and self._views:
+            views = self._views.cycle(time_s, telemetry, output)
+            messages += [(topic, stamped(message, time_ns)) for topic, message in views]
+        return [*messages, (fmt.OUTPUT, encoded_output)]
 
     def _begin(self, preamble: fmt.Preamble, models: bytes) -> None:
         self._mcap.start(library=f"{fmt.WRITER_NAME} log format {preamble.format_version}")
