@@ -29,9 +29,8 @@ class FloorMap(Settings):
     forbidden_areas: tuple[tuple[Point, ...], ...] = ()  # polygons
     places: dict[str, Pose] = {}  # noqa: RUF012 (pydantic copies it); goals, docks and homes by case-folded name
     home: Pose | None = None
-    is_picture: bool = (
-        False  # then `lines` go round what is solid, and `forbidden_lines` round what was explored
-    )
+    # If so, `lines` go round what is solid, and `forbidden_lines` round what was explored.
+    is_picture: bool = False
     # Set where there is no map yet: the rectangle within which the robot is to make one.
     uncharted: tuple[float, float, float, float] | None = None
 

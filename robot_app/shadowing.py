@@ -22,9 +22,8 @@ def refuse_shadowing() -> None:
     if not lines:
         return
     message = printable("\n".join(lines))
-    if (
-        Path(sys.argv[0]).stem in _COMMANDS
-    ):  # its script imports this package before `main` can catch anything
+    # The command's script imports this package before `main` can catch anything.
+    if Path(sys.argv[0]).stem in _COMMANDS:
         print(message, file=sys.stderr)
         sys.exit(2)
     raise ImportError(message)

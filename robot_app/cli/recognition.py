@@ -200,6 +200,8 @@ def capture(
             from robot_app.hardware.workbench import open_workbench
 
             kinds = kinds or [kind for zone in loaded.zones.values() for kind in zone.takes]
+            if not kinds:
+                raise InputError(f"{mission}: it has no zones to name the litter, so give each --type")
             with open_workbench(mission, robot, camera, baud) as bench:
                 captured = guided_capture(
                     bench, list(dict.fromkeys(kinds)), attempt.beginning_after(options.ask)

@@ -12,9 +12,8 @@ from skills.framework.contract import Skill
 from skills.framework.declaration import Declaration, declare
 
 _TYPES = {"str": str, "float": float, "int": int, "bool": bool}
-_ANYTHING = (
-    str | float | tuple[str | float, ...]
-)  # for an annotation that only running the file would explain
+# For an annotation that only running the file would explain.
+_ANYTHING = str | float | tuple[str | float, ...]
 
 
 def read_skills(path: Path, bases: Mapping[str, type[Skill]]) -> Iterator[tuple[Declaration, SkillSource]]:

@@ -6,6 +6,7 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -73,9 +74,8 @@ class Draft:
             problems, patches = find_reach_without_home(mission)
             problems.insert(0, _NO_HOME)
         if not problems:  # the rest of what `run` would refuse
-            for place, why in find_problems(mission, written.simulation):
-                problems = [Problem(tuple(map(str, place)), why)]
-                break
+            first = islice(find_problems(mission, written.simulation, written.forbidden), 1)
+            problems = [Problem(tuple(map(str, place)), why) for place, why in first]
         floor = mission.floor_map.model_copy(update={"forbidden_areas": self._drawn.forbidden_areas})
         return {
             "problems": [{"key": key, "why": why, "shape": _index_of(key, shapes)} for key, why in problems],

@@ -120,6 +120,12 @@ def test_a_request_with_slips_is_answered_or_refused_and_leaves_a_file_that_open
     assert draft.open()["shapes"]
 
 
+def test_a_forbidden_area_that_run_would_refuse_is_named(tmp_path):
+    _, draft, saved = opened(tmp_path, "map: room.map\nhome: [0.8, 1, 0]\nforbidden: [[50, 50, 51, 51]]")
+    [problem] = draft.review(saved["shapes"], with_floor=False)["problems"]
+    assert "outside the map" in problem["why"]
+
+
 def test_only_the_changed_values_change(tmp_path):
     path, draft, saved = opened(tmp_path, BLOCK)
     path.chmod(0o600)
