@@ -41,6 +41,8 @@ def _spread(
             return True
         for next_row in range(max(row - 1, 0), min(row + 2, rows)):
             for next_column in range(max(column - 1, 0), min(column + 2, columns)):
+                if costs[next_row, next_column] <= cost:
+                    continue
                 spare_m = free[next_row * STRIDE, next_column * STRIDE] - passable_m
                 # Wherever the robot stands, it must be able to leave.
                 beside_robot = abs(next_row - robot_row) <= 2 and abs(next_column - robot_column) <= 2

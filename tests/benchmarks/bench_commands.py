@@ -18,6 +18,7 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 PROGRAM = [sys.executable, ROOT / "run_robot.py"]
 REPEAT_FOR_S = 5.0
+OFFICE = shlex.quote(str(ROOT / "config/data/office.yaml"))
 TURN = "--task '(turn 5)'"
 # NEW stands for a path that does not exist yet.
 CASES = f"""
@@ -34,6 +35,17 @@ run hall.yaml {TURN}
 replay turn.mcap
 replay mission.mcap
 replay turn.mcap --html NEW
+fork mission.mcap --at 300
+diff mission.mcap mission.mcap
+diff hour.mcap hour.mcap
+export mission.mcap --out NEW
+export hour.mcap --out NEW
+to-mission mission.mcap --out NEW
+to-mission hour.mcap --out NEW
+map show {OFFICE} --out NEW.png
+map show hall.yaml --out NEW.png
+office NEW
+office NEW --size 20
 explain mission.mcap
 explain hour.mcap
 explain hour.mcap --at 3590
@@ -63,7 +75,7 @@ _new_names = (f"new-{number}" for number in count())
 
 def run_once(folder, line, **options):
     """Wall seconds, processor seconds with any child processes', and peak megabytes."""
-    arguments = [next(_new_names) if word == "NEW" else word for word in shlex.split(line)]
+    arguments = [word.replace("NEW", next(_new_names)) for word in shlex.split(line)]
     with tempfile.TemporaryFile("w+") as output:
         started_s = time.perf_counter()
         process = subprocess.Popen(

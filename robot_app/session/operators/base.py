@@ -1,7 +1,12 @@
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from robot_app.control.cycle import CycleInput, CycleOutput, OperatorEvent
-from robot_app.session.log.writer import LogWriter
+
+if TYPE_CHECKING:
+    from robot_app.session.log.writer import LogWriter
 
 
 class Operator:
