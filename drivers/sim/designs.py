@@ -38,8 +38,8 @@ _PROFILES: dict[str, tuple[Sequence[tuple[float, float]], ...]] = {
 
 def _label(ground: Colour, inks: Sequence[Colour], rng: np.random.Generator) -> NDArray[np.float32]:
     """Bands, an emblem on each side, and lettering. Columns run once round the item."""
-    label = np.full((SIZE, SIZE, 3), ground, np.float32)
-    rows, columns = np.indices((SIZE, SIZE))
+    label = np.tile(np.full((SIZE, 3), ground, np.float32), (SIZE, 1, 1))
+    rows, columns = np.indices((SIZE, SIZE), sparse=True)
     for _ in range(rng.integers(3)):
         wave = rng.uniform(0, 30) * np.sin(columns * (2 * np.pi / SIZE) * rng.integers(3) + rng.uniform(0, 7))
         label[np.abs(rows - wave - rng.uniform(20, 236)) < rng.uniform(4, 22)] = rng.choice(inks)
