@@ -63,10 +63,8 @@ def _end_with_campaign(listener: Connection) -> None:
 
 @contextmanager
 def cluster_workers(address: str, jobs: int | None) -> Iterator[Workers]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("--scheduler needs Dask: install three-tier-robot[cluster]") from None
+    from distributed import Client
+
     try:
         client = Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -18,7 +18,6 @@ MARGIN_M = 0.035
 MOVED_M = 0.12  # furniture may stand this far from its outline unnoticed, and nothing looks behind
 RUN_ON_MARGIN_M = 0.15  # with the link cut, nothing corrects the course
 RETREAT = 0.1  # too near a forbidden place, to drive along it would let the error grow
-ESCAPING_SHARE = 2 / 3  # of the margin round a forbidden place
 REACTION_S = 0.2  # one cycle to notice, one to be obeyed
 SILENCE_S = 0.35  # with the cycle that notices it, under half a second
 SONAR_STALE_S = 1.5
@@ -230,20 +229,16 @@ class Governor:
                 not is_met
                 or avoids_spots(np.array([world.obstacles.surprised_at]), outline, pose, arc, WARY_MARGIN_M)
             )
-            and (is_off_the_map or self._shuns_forbidden(wish, arc, map_m))
+            and (is_off_the_map or self._shuns_forbidden(wish, arc, extra_m))
         )
 
-    def _shuns_forbidden(self, wish: Wish, arc: Arc, map_m: float) -> bool:
-        """Routes keep outside the margin. If it has grown over the robot, a route may lead out at a creep."""
+    def _shuns_forbidden(self, wish: Wish, arc: Arc, extra_m: float) -> bool:
+        """At a creep along a route, the narrower margin that the obstacles hold is enough."""
         world = self._world
-        if world.plan.forbidden is None:
+        if world.plan.forbidden is None or (wish.follows_route and abs(wish.speed_m_s) <= CREEP_M_S):
             return True
-        margin_m, retreat = world.position.forbidden_margin_m, RETREAT
-        if wish.follows_route and abs(wish.speed_m_s) <= CREEP_M_S:
-            margin_m, retreat = ESCAPING_SHARE * margin_m, 0.0
-        return keeps_clear(
-            world.plan.forbidden, world.body.outline, (*world.pose,), arc, map_m + margin_m, retreat
-        )
+        margin_m = extra_m + world.position.forbidden_margin_m
+        return keeps_clear(world.plan.forbidden, world.body.outline, (*world.pose,), arc, margin_m, RETREAT)
 
     def _stopping_s(self, wish: Wish) -> float:
         """The time that the wish would take to go as far as it takes the robot to notice and brake."""

@@ -11,6 +11,7 @@ from skills.estimation.camera_feed import CameraFeed
 from skills.estimation.floor_search import FloorSearch
 from skills.estimation.localiser import Localiser
 from skills.estimation.mapper import ObstacleMapper
+from skills.estimation.opening import Opening
 from skills.estimation.pose import PoseEstimator
 from skills.estimation.surroundings import Surroundings
 from skills.estimation.tracker import Tracker
@@ -37,7 +38,10 @@ class Estimation:
         self._world = world
         self.pose = PoseEstimator(world, localiser)
         self.camera = CameraFeed(world)
-        self.mapper = ObstacleMapper(world.plan.solid, world.obstacles, world.plan.forbidden)
+        self.mapper = ObstacleMapper(
+            world.plan.solid, world.obstacles, world.plan.forbidden, world.plan.fixed
+        )
+        self.opening = Opening(world.plan, self.mapper)
         self.search = FloorSearch(world.plan.solid, world.coverage, world.settings.camera.horizontal_fov_deg)
         self.tracker = Tracker(world.litter)
         self._obstacles, self._gripped_s = world.obstacles, 0.0
@@ -104,7 +108,8 @@ class Estimation:
         world, here, under_m = self._world, self._world.pose[:2], self._world.body.half_width_m - 0.02
         self.mapper.hear(world.position, world.observation.time_s)
         self.mapper.stand_on(world.body.outline, world.pose)
-        self.mapper.widen_forbidden(world.position.forbidden_margin_m)
+        self.mapper.widen_forbidden(world.position, world.body.swing_m)
+        self.opening.close_behind(here, world.clock_s)
         if world.camera.is_new and (picture := world.camera.picture) and picture.floor:
             litter = [
                 item.position for item in world.litter.items.values() if item.confirmed and not item.misses

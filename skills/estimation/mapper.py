@@ -10,9 +10,10 @@ from skills.estimation.hearing import Hearing
 from skills.estimation.scanning import Scanning
 from skills.estimation.seeing import SIGHT_M, Seeing, is_near
 from skills.grids.cells import CELL_M, Field, Window, cell_at, cells_at, centre_of, slices, window_round
-from skills.grids.field import CAP_M, discs, stamp
+from skills.grids.field import CAP_M, discs, distance_at, stamp
 from skills.grids.floor_view import FloorView
 from skills.grids.footprint import gap
+from skills.world.body import ROUTE_MARGIN_M
 from skills.world.obstacles import (
     CELL_RADIUS_M,
     CLEAR,
@@ -34,6 +35,7 @@ from skills.world.position import Position
 NEARBY_M = SIGHT_M + 0.3
 SUSPENDED_BEYOND_M = 0.75
 FADE_PERIOD_S = 4.0
+ROUTE_ERRORS, WIDENING_STEP_M = 2.4, 0.025  # a route keeps so many of the pose's errors off forbidden places
 TRAIL_M, TRAIL_WIDTH_M, PASSING_S = 0.25, 0.3, 30.0  # the spacing and half width of the ways driven
 UNDERFOOT = MOST + 2  # evidence of bare floor
 
@@ -83,12 +85,16 @@ def _suspend(layers: Layers) -> None:
 
 
 class ObstacleMapper:
-    def __init__(self, solid: Field, obstacles: Obstacles, forbidden: Field | None = None) -> None:
+    def __init__(
+        self, solid: Field, obstacles: Obstacles, forbidden: Field | None = None, fixed: Field | None = None
+    ) -> None:
         self._off_limits, self._forbidden, self._widening_m = obstacles.on_map, forbidden, 0.0
+        if forbidden:
+            obstacles.on_map = self._off_limits[0].copy(), *self._off_limits[1:]
         self._solid, self._obstacles = solid, obstacles
         self._field, self._layers = obstacles.field, obstacles.layers
         self._changes = np.empty((int(2 * NEARBY_M / CELL_M + 4) ** 2, 3))
-        self._seeing, self._hearing = Seeing(solid, obstacles), Hearing(solid, obstacles)
+        self._seeing, self._hearing = Seeing(solid, fixed or solid, obstacles), Hearing(solid, obstacles)
         self._scanning, self._faded_s = Scanning(solid, obstacles), 0.0
         self._trail: dict[Point, Point] = {}  # one spot where the robot has stood, in each square
         self._shut_s: dict[Point, float] = {}  # since when something out of sight has stood by such a spot
@@ -118,17 +124,27 @@ class ObstacleMapper:
         _stand_on(self._field, self._layers, self._obstacles.inspected_s, outline, (*pose,))
         self._trail[pose.x // TRAIL_M, pose.y // TRAIL_M] = pose[:2]
 
-    def widen_forbidden(self, margin_m: float) -> None:
-        """Keep routes this far from forbidden places. It changes in steps, to spare replanning."""
-        if self._forbidden and not self._widening_m / 2 - CELL_M < margin_m <= self._widening_m:
-            self._widening_m = 1.25 * margin_m + CELL_M / 2
+    def widen_forbidden(self, position: Position, swing_m: float) -> None:
+        """Keep routes off forbidden places by the pose's error, in steps that spare replanning.
+
+        The margin never grows into the circle that the robot turns in, or it would have no way out.
+        """
+        if not self._forbidden:
+            return
+        wanted_m = max(ROUTE_ERRORS * position.error_m - ROUTE_MARGIN_M + WIDENING_STEP_M, 0.0)
+        if wanted_m > self._widening_m:
+            spare_m = distance_at(self._forbidden, *position.pose[:2]) - swing_m - ROUTE_MARGIN_M
+            wanted_m = min(wanted_m, max(spare_m, self._widening_m))
+        if not -2 * WIDENING_STEP_M < wanted_m - self._widening_m < WIDENING_STEP_M:
+            self._widening_m = wanted_m
             self.redraw((0, self._field[0].shape[0], 0, self._field[0].shape[1]))
 
     def redraw(self, window: Window) -> None:
         """The map, or the margin round its forbidden places, has changed within this window."""
-        if self._forbidden and self._widening_m:
-            widened = np.minimum(self._off_limits[0], self._forbidden[0] - np.float32(self._widening_m))
-            self._obstacles.on_map = widened, *self._off_limits[1:]
+        if self._forbidden:
+            cells = slices(window)
+            widened = self._forbidden[0][cells] - np.float32(self._widening_m)
+            np.minimum(self._off_limits[0][cells], widened, out=self._obstacles.on_map[0][cells])
         self._rebuild(window)
 
     def erase(self, x: float, y: float, radius_m: float = TARGET_RADIUS_M - CELL_RADIUS_M) -> None:

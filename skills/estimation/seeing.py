@@ -46,6 +46,15 @@ def is_near(spots: Floats, x: float, y: float, radius_m: float) -> bool:
 
 
 @inlined
+def _is_mapped(solid: Field, fixed: Field, x: float, y: float, range_m: float) -> bool:
+    """A wall is where the map says. Furniture may not be, so it has no more slack than the camera needs."""
+    slack_m = 0.04 + 0.06 * range_m
+    return distance_at(fixed, x, y) < slack_m or distance_at(solid, x, y) < min(
+        slack_m, 0.035 + 0.04 * range_m**4
+    )
+
+
+@inlined
 def _hit(layers: Layers, row: int, column: int, is_tall: bool, weight: int, has_moved: bool) -> None:
     """A mark or a reflection looks upright from one line only, so floor that was bare resists.
 
@@ -63,7 +72,7 @@ def _hit(layers: Layers, row: int, column: int, is_tall: bool, weight: int, has_
 
 @typed_kernel
 def _mark_things(
-    fields: tuple[Field, Field],
+    fields: tuple[Field, Field, Field],
     evidence: Evidence,
     view: PlainView,
     tall_to_row: Series,
@@ -73,12 +82,17 @@ def _mark_things(
     now_s: float,
 ) -> bool:
     """Returns whether something tall has come to where the floor was bare."""
-    (solid, known), (layers, inspected_s), stamp_s, has_come = fields, evidence, np.float32(now_s), False
+    (solid, fixed, known), (layers, inspected_s), stamp_s, has_come = (
+        fields,
+        evidence,
+        np.float32(now_s),
+        False,
+    )
     (lens_x, lens_y), _, to_floor, clear_from_row, hidden_from_row = view
     for pixel in range(FRAME_WIDTH):
         x, y = project(to_floor, pixel + 0.5, clear_from_row[pixel])
         range_m = math.sqrt((x - lens_x) ** 2 + (y - lens_y) ** 2)
-        if range_m > GLIMPSE_M or distance_at(solid, x, y) < 0.04 + 0.06 * range_m:
+        if range_m > GLIMPSE_M or _is_mapped(solid, fixed, x, y, range_m):
             continue
         # A thing whose foot is hidden is here or nearer. That guess is no match for floor seen to be clear.
         row, column = cell_at(solid, CELL_M, x, y)
@@ -151,8 +165,8 @@ def _mark_floor(
 
 
 class Seeing:
-    def __init__(self, solid: Field, obstacles: Obstacles) -> None:
-        self._solid, self._obstacles = solid, obstacles
+    def __init__(self, solid: Field, fixed: Field, obstacles: Obstacles) -> None:
+        self._solid, self._fixed, self._obstacles = solid, fixed, obstacles
         self._lens, self._curious_frames = (math.inf, math.inf), 0
 
     def grow_curious(self) -> None:
@@ -165,7 +179,7 @@ class Seeing:
         if has_moved := math.dist(view.lens, self._lens) > NEW_VIEW_M:
             self._lens = view.lens
         if _mark_things(
-            (solid, obstacles.field),
+            (solid, self._fixed, obstacles.field),
             evidence,
             view.plain,
             view.tall_to_row,

@@ -72,7 +72,7 @@ class Approach(Routine):
     through_litter: bool = False
 
     def run(self) -> Steps:
-        robot = self.robot
+        robot, self._doubts_furniture = self.robot, False
         yield from self.wait_until(lambda: self.id or _target(robot, self.type, None), 1.5)
         item = _target(robot, self.type, self.id)
         trouble = (yield from self._line_up(item)) if item else LOST
@@ -83,8 +83,12 @@ class Approach(Routine):
     def _line_up(self, item: Item) -> Steps:
         """Follow the item, and what is seen round it, until the robot stands where a run-in can start."""
         driver = self.robot.driver
+        if self.memory.match(("blocked-from", item.id, ANY)):
+            self._doubt_furniture(item)
         goal = self._goal(item)
         while True:
+            if goal is None:
+                self._doubt_furniture(item)
             if goal is None and self._is_near(item):  # it may have been pushed since it was last seen
                 if (yield from self._watching(item, self._await_sightings(item))) == LOST:
                     return LOST
@@ -109,6 +113,11 @@ class Approach(Routine):
             reached, goal = None if trouble else goal, self._goal(item)
             if reached and goal and (self._is_lined_up(goal) or not self._is_lined_up(reached)):
                 return None
+
+    def _doubt_furniture(self, item: Item) -> None:
+        """The map leaves no good way to the item, and furniture is not always where a map has it."""
+        self._doubts_furniture = True
+        self.robot.estimation.opening.hold(item.position, self.now_s)
 
     def _is_walled_in(self, item: Item) -> bool:
         """Whether the map alone leaves no room for even the shallowest grip, with nothing to spare."""
@@ -166,6 +175,8 @@ class Approach(Routine):
                 range_m = math.dist(item.position, robot.pose[:2])
                 if math.dist(item.position, aimed_at) > max(0.1, 0.08 * range_m):
                     return MOVED
+                if self._doubts_furniture:
+                    self._doubt_furniture(item)
                 next(trip)
                 if range_m < WATCH_M and robot.head.gaze.uninspected_ahead_m == math.inf:
                     robot.head.watch(item.position)

@@ -11,6 +11,7 @@ from skills.grids.cells import Field
 from skills.grids.field import clear_share, distance_at, in_sight
 from skills.grids.floor_view import FloorView
 from skills.world.camera import Calibration, Picture
+from skills.world.floor_plan import FloorPlan
 from skills.world.litter import Item, Silhouette
 from skills.world.world import World
 
@@ -18,7 +19,9 @@ FURTHEST_M = 4.0
 GLIMPSE_HITS = 0.5  # less is not worth a second look
 WELL_SEEN_VOTES = 2.5  # as many as three good sightings from a metre give
 OFF_A_WALL_M = 0.05  # the nearest that an item's middle can be
-MOVED_M = 0.15  # so far inside its mapped outline, furniture may not be
+GRAZED_M = 0.15  # a line to something this near a wall may seem to meet the wall
+MOVED_M = 0.3  # so far inside its mapped outline, furniture may not be
+TRUSTED_M = 1.3  # from this near, a sighting is surer than the place of furniture
 
 
 def take_in(
@@ -42,7 +45,9 @@ def take_in(
         for each in detections
         if _shows_its_base(each, picture.hidden_from_row) and not _is_foot_of_something_tall(each, floor)
     ]
-    sightings = [each for detection in whole if (each := _locate(detection, picture, calibration, solid))]
+    sightings = [
+        each for detection in whole if (each := _locate(detection, picture, calibration, world.plan))
+    ]
     for item in tracker.observe(lens, sightings, should_show):
         search.reopen(item.position, radius_m=1.2)  # it was kicked or has rolled, and so is not far off
     search.search(floor, picture.floor_level)
@@ -66,7 +71,7 @@ def _shows_its_base(detection: Detection, hidden_from_row: Series) -> bool:
 
 
 def _locate(
-    detection: Detection, picture: Picture, calibration: Calibration, solid: Field
+    detection: Detection, picture: Picture, calibration: Calibration, plan: FloorPlan
 ) -> Sighting | None:
     x, y, width, height = detection.box
     spot = detection.floor_position or picture.view.floor_point(
@@ -81,7 +86,7 @@ def _locate(
     height_m = picture.view.camera.lens_height_m
     tilt_error_m = calibration.tilt_error_rad * (height_m + range_m**2 / height_m)
     error_m = math.hypot(error_m, tilt_error_m)
-    if range_m > FURTHEST_M or not (position := _this_side_of_walls(solid, lens, seen_at, error_m)):
+    if range_m > FURTHEST_M or not (position := _on_the_floor(plan, lens, seen_at, error_m)):
         return None
     return Sighting(
         detection.type.casefold(),
@@ -94,8 +99,16 @@ def _locate(
     )
 
 
-def _this_side_of_walls(solid: Field, lens: Point, spot: Point, error_m: float) -> Point | None:
-    """What seems to be just in or behind a wall lies in front of it. None if it is too far behind."""
+def _on_the_floor(plan: FloorPlan, lens: Point, spot: Point, error_m: float) -> Point | None:
+    """Where a sighting may be, given that walls stay put and furniture does not."""
+    if math.dist(lens, spot) > TRUSTED_M and (before := _this_side_of(plan.solid, lens, spot, error_m)):
+        return before
+    is_plausible = distance_at(plan.solid, *spot) < MOVED_M or in_sight(plan.solid, *lens, *spot)
+    return _this_side_of(plan.fixed, lens, spot, error_m) if is_plausible else None
+
+
+def _this_side_of(solid: Field, lens: Point, spot: Point, error_m: float) -> Point | None:
+    """What seems to be just in or behind a surface lies in front of it. None if it is too far behind."""
     range_m = math.dist(lens, spot)
     sight = Pose(*lens, math.atan2(spot[1] - lens[1], spot[0] - lens[0]))
     reach_m = range_m + 0.1 + OFF_A_WALL_M / 2  # `clear_share` leaves out the last 10 cm
@@ -103,10 +116,9 @@ def _this_side_of_walls(solid: Field, lens: Point, spot: Point, error_m: float) 
     beyond_m = range_m - share * reach_m
     if share == 1:
         return spot if distance_at(solid, *spot) > 0 else None
-    if beyond_m < min(3 * error_m, 2 * MOVED_M):
+    if beyond_m < min(3 * error_m, 2 * GRAZED_M):
         return sight.to_world(min(share * reach_m - OFF_A_WALL_M / 2, range_m), 0)
-    # A line to something right by a wall may graze the wall.
-    return spot if 0 < distance_at(solid, *spot) < MOVED_M else None
+    return spot if 0 < distance_at(solid, *spot) < GRAZED_M else None
 
 
 def _silhouette(detection: Detection, picture: Picture) -> Silhouette | None:

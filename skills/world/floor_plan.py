@@ -13,6 +13,7 @@ from skills.grids.cost_field import costs_from
 from skills.grids.field import distance_at, map_fields
 from skills.world.body import Body
 from skills.world.doorways import find_doorways
+from skills.world.walls import walls_field
 
 GUARDED_M = 0.15
 
@@ -23,6 +24,7 @@ class FloorPlan:
         corners = [corner for zone in mission.zones.values() for corner in (zone.area[:2], zone.area[2:])]
         # Distances to walls and furniture; and to those, forbidden places and the map's edge.
         self.solid, self.off_limits = map_fields(mission.floor_map, [mission.home[:2], *corners])
+        self.fixed = walls_field(mission.floor_map, self.solid)  # `solid` less the furniture
         self.from_home = costs_from(self.off_limits, mission.home[:2], body.passable_m)
         self.forbidden = _unguarded_edges(mission.floor_map, self.solid)
         self._body = body

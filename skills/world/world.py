@@ -22,7 +22,7 @@ class World:
 
     def __init__(self, mission: Mission) -> None:
         self.settings, self.body = mission.robot, Body(mission.robot)
-        self.plan = plan = FloorPlan(mission, self.body)  # find-door, which names places
+        self.plan = plan = FloorPlan(mission, self.body)  # find-door, which names places, and Opening
         self.zones = Zones(mission.zones, plan.off_limits, plan.from_home, self.body.open_floor_m)
         self.observation = Observation(0.0, RobotState(), mission.robot.motion)  # Estimation
         self.sonar_heard_s = 0.0  # Estimation
