@@ -46,6 +46,11 @@ class Gaze:
     def uninspected_spot(self) -> Point | None:
         return self._stale_spot if self.uninspected_ahead_m < math.inf else None
 
+    def can_spare_a_look_at(self, spot: Point) -> bool:
+        """Not while the route is unseen, nor round a corner, behind which someone may stand."""
+        world = self._world
+        return self.uninspected_ahead_m == math.inf and in_sight(world.plan.fixed, *world.pose[:2], *spot)
+
     def check_route(self, now_s: float) -> None:
         world, here = self._world, self._world.pose[:2]
         self.uninspected_ahead_m, self._stale_spot, self._ahead = math.inf, None, None

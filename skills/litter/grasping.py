@@ -178,7 +178,7 @@ class Approach(Routine):
                 if self._doubts_furniture:
                     self._doubt_furniture(item)
                 next(trip)
-                if range_m < WATCH_M and robot.head.gaze.uninspected_ahead_m == math.inf:
+                if range_m < WATCH_M and robot.head.gaze.can_spare_a_look_at(item.position):
                     robot.head.watch(item.position)
                 robot.base.is_steered_by_sight = True
                 yield
