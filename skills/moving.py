@@ -41,8 +41,12 @@ class Navigate(Routine):
             trouble = yield from driver.go_within(self.x, self.y, radius_m, facing=False)
             if trouble == "no-path":
                 trouble = yield from driver.go_within(self.x, self.y, NEAR_ENOUGH_M, facing=False)
-        if trouble == "no-path" and (blocker := (yield from driver.find_impasse((self.x, self.y))).blocker):
-            self.remember("in-the-way", blocker.id)
+        if trouble == "no-path":
+            impasse, margin = (yield from driver.find_impasse((self.x, self.y))), robot.estimation.margin
+            if impasse.blocker:
+                self.remember("in-the-way", impasse.blocker.id)
+            elif impasse.is_on_the_map and (not margin or margin.is_eased(self.now_s)):
+                self.signal("no-way-on-the-map")
         return trouble
 
 
@@ -181,12 +185,17 @@ class SweepCamera(PioneerSkill):
 
 
 class ForgetObstacles(Routine):
-    """Plan as if what is not on the map were gone. Each thing is looked at again before it is driven over."""
+    """Plan as if what is not on the map were gone. Each thing is looked at again before it is driven over.
+
+    For a minute, routes may also pass nearer to forbidden places.
+    """
 
     fails_with = ()
 
     def run(self) -> Steps:
         self.robot.estimation.mapper.suspend()
+        if margin := self.robot.estimation.margin:
+            margin.ease(self.now_s)
         yield
         return None
 

@@ -11,6 +11,7 @@ from skills.estimation.camera_feed import CameraFeed
 from skills.estimation.floor_search import FloorSearch
 from skills.estimation.localiser import Localiser
 from skills.estimation.mapper import ObstacleMapper
+from skills.estimation.margin import Margin
 from skills.estimation.opening import Opening
 from skills.estimation.pose import PoseEstimator
 from skills.estimation.surroundings import Surroundings
@@ -41,6 +42,7 @@ class Estimation:
         self.mapper = ObstacleMapper(
             world.plan.solid, world.obstacles, world.plan.forbidden, world.plan.fixed
         )
+        self.margin = world.plan.forbidden and Margin(world.plan.forbidden, world.body.swing_m)
         self.opening = Opening(world.plan, self.mapper)
         self.search = FloorSearch(world.plan.solid, world.coverage, world.settings.camera.horizontal_fov_deg)
         self.tracker = Tracker(world.litter)
@@ -108,7 +110,8 @@ class Estimation:
         world, here, under_m = self._world, self._world.pose[:2], self._world.body.half_width_m - 0.02
         self.mapper.hear(world.position, world.observation.time_s)
         self.mapper.stand_on(world.body.outline, world.pose)
-        self.mapper.widen_forbidden(world.position, world.body.swing_m)
+        if self.margin and self.margin.follow(world.position, world.clock_s):
+            self.mapper.widen_forbidden(self.margin.widening_m)
         self.opening.close_behind(here, world.clock_s)
         if world.camera.is_new and (picture := world.camera.picture) and picture.floor:
             litter = [

@@ -9,11 +9,11 @@ from config.kernels import Floats, Grid, Layers, typed_kernel
 from skills.estimation.hearing import Hearing
 from skills.estimation.scanning import Scanning
 from skills.estimation.seeing import SIGHT_M, Seeing, is_near
-from skills.grids.cells import CELL_M, Field, Window, cell_at, cells_at, centre_of, slices, window_round
-from skills.grids.field import CAP_M, discs, distance_at, stamp
+from skills.estimation.trail import HALF_WIDTH_M, Trail
+from skills.grids.cells import CELL_M, Field, Window, cell_at, centre_of, slices, window_round
+from skills.grids.field import CAP_M, discs, stamp
 from skills.grids.floor_view import FloorView
 from skills.grids.footprint import gap
-from skills.world.body import ROUTE_MARGIN_M
 from skills.world.obstacles import (
     CELL_RADIUS_M,
     CLEAR,
@@ -35,8 +35,6 @@ from skills.world.position import Position
 NEARBY_M = SIGHT_M + 0.3
 SUSPENDED_BEYOND_M = 0.75
 FADE_PERIOD_S = 4.0
-ROUTE_ERRORS, WIDENING_STEP_M = 2.4, 0.025  # a route keeps so many of the pose's errors off forbidden places
-TRAIL_M, TRAIL_WIDTH_M, PASSING_S = 0.25, 0.3, 30.0  # the spacing and half width of the ways driven
 UNDERFOOT = MOST + 2  # evidence of bare floor
 
 
@@ -96,8 +94,7 @@ class ObstacleMapper:
         self._changes = np.empty((int(2 * NEARBY_M / CELL_M + 4) ** 2, 3))
         self._seeing, self._hearing = Seeing(solid, fixed or solid, obstacles), Hearing(solid, obstacles)
         self._scanning, self._faded_s = Scanning(solid, obstacles), 0.0
-        self._trail: dict[Point, Point] = {}  # one spot where the robot has stood, in each square
-        self._shut_s: dict[Point, float] = {}  # since when something out of sight has stood by such a spot
+        self._trail = Trail(obstacles)
 
     def see(self, view: FloorView, now_s: float, litter: Sequence[Point] = ()) -> None:
         """`litter` is where the items are that the tracker is sure of."""
@@ -122,22 +119,11 @@ class ObstacleMapper:
     def stand_on(self, outline: Floats, pose: Pose) -> None:
         """Nothing lies under the robot."""
         _stand_on(self._field, self._layers, self._obstacles.inspected_s, outline, (*pose,))
-        self._trail[pose.x // TRAIL_M, pose.y // TRAIL_M] = pose[:2]
+        self._trail.stand_on(pose.x, pose.y)
 
-    def widen_forbidden(self, position: Position, swing_m: float) -> None:
-        """Keep routes off forbidden places by the pose's error, in steps that spare replanning.
-
-        The margin never grows into the circle that the robot turns in, or it would have no way out.
-        """
-        if not self._forbidden:
-            return
-        wanted_m = max(ROUTE_ERRORS * position.error_m - ROUTE_MARGIN_M + WIDENING_STEP_M, 0.0)
-        if wanted_m > self._widening_m:
-            spare_m = distance_at(self._forbidden, *position.pose[:2]) - swing_m - ROUTE_MARGIN_M
-            wanted_m = min(wanted_m, max(spare_m, self._widening_m))
-        if not -2 * WIDENING_STEP_M < wanted_m - self._widening_m < WIDENING_STEP_M:
-            self._widening_m = wanted_m
-            self.redraw((0, self._field[0].shape[0], 0, self._field[0].shape[1]))
+    def widen_forbidden(self, widening_m: float) -> None:
+        self._widening_m = widening_m
+        self.redraw((0, self._field[0].shape[0], 0, self._field[0].shape[1]))
 
     def redraw(self, window: Window) -> None:
         """The map, or the margin round its forbidden places, has changed within this window."""
@@ -195,17 +181,11 @@ class ObstacleMapper:
             self._rebuild((min(first_rows), max(end_rows), min(first_columns), max(end_columns)))
 
     def _reopen_trail(self, robot: Point, now_s: float) -> None:
-        """What has come onto a way that the robot drove is likely to move on, so it is soon suspended."""
-        spots = np.array(list(self._trail.values())).reshape(-1, 2)
-        cells = cells_at(self._field, CELL_M, spots)
-        is_shut = self._field[0][cells] < np.minimum(self._obstacles.on_map[0][cells], TRAIL_WIDTH_M - CELL_M)
-        is_shut &= np.hypot(*(spots - robot).T) > NEARBY_M
-        self._shut_s = {(x, y): self._shut_s.get((x, y), now_s) for x, y in spots[is_shut].tolist()}
-        for spot in [spot for spot, since_s in self._shut_s.items() if now_s - since_s > PASSING_S]:
-            layers = self._layers[:, *slices(window_round(self._field, CELL_M, *spot, TRAIL_WIDTH_M))]
+        for spot in self._trail.long_shut(robot, NEARBY_M, now_s):
+            layers = self._layers[:, *slices(window_round(self._field, CELL_M, *spot, HALF_WIDTH_M))]
             if layers[STAMPED].any():
                 _suspend(layers)
-                self._rebuild(window_round(self._field, CELL_M, *spot, TRAIL_WIDTH_M + CAP_M + CELL_M))
+                self._rebuild(window_round(self._field, CELL_M, *spot, HALF_WIDTH_M + CAP_M + CELL_M))
 
     def _rebuild(self, window: Window) -> None:
         self._field[0][slices(window)] = self._obstacles.drawn(window)[0]

@@ -5,6 +5,7 @@ from collections.abc import Generator
 from typing import NamedTuple
 
 from config.geometry import Point
+from skills.grids.cells import CELL_M, slices, window_round
 from skills.grids.cost_field import CostField
 from skills.navigation.goals import seeds_of, within
 from skills.world.litter import Item
@@ -18,6 +19,7 @@ BLOCKER_M = 0.5  # from an impasse
 class Impasse(NamedTuple):
     at: Point | None  # None if that cannot be told
     blocker: Item | None  # loose litter that lies there
+    is_on_the_map: bool = False  # nothing that could move away is near it
 
 
 def costs_from_here(world: World) -> Generator[None, None, CostField]:
@@ -53,4 +55,7 @@ def find_impasse(
         if item is not target and world.zones.is_loose(item)
     }
     nearest = min(apart_m, key=apart_m.__getitem__, default=None)
-    return Impasse(stretch[0], nearest if nearest and apart_m[nearest] <= BLOCKER_M else None)
+    field, on_map = world.obstacles.field, world.obstacles.on_map
+    around = [slices(window_round(field, CELL_M, *node, BLOCKER_M)) for node in stretch]
+    is_on_the_map = all((field[0][cells] >= on_map[0][cells]).all() for cells in around)
+    return Impasse(stretch[0], nearest if nearest and apart_m[nearest] <= BLOCKER_M else None, is_on_the_map)

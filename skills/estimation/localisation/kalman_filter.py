@@ -107,7 +107,7 @@ def _hear(
     mount: PlainPose,
     range_m: float,
 ) -> float:
-    """Corrects the estimate as far as the echo is likely to be the map's. Returns how far it missed."""
+    """Corrects the estimate as far as the echo is likely to be the map's. Returns its miss of a wall."""
     roots, gradients = work[:SIGMA_AXES], work[SIGMA_AXES : SIGMA_AXES + 2]
     misses_m, variances, links = work[-3], work[-2], work[-1]
     _factorise(covariance, roots)
@@ -148,7 +148,7 @@ def _hear(
         mean[index] += share * links[index] * miss_m / variance
         for other in range(VARIABLES):
             covariance[index, other] -= shrinking * links[index] * links[other]
-    if abs(miss_m) < ASTRAY_M:  # the pose may have been dragged along by moved furniture
+    if abs(miss_m) < ASTRAY_M and not is_of_furniture:  # moved furniture may have dragged the pose along
         doubt_m2, heading_rad = (1 - share) * (DOUBT_SHARE * miss_m) ** 2, mean[HEADING] + mount[2]
         doubt_m2 *= miss_m**2 > 9 * variance
         cos, sin = math.cos(heading_rad), math.sin(heading_rad)
@@ -156,7 +156,7 @@ def _hear(
         covariance[Y, Y] += doubt_m2 * sin * sin
         covariance[X, Y] = covariance[Y, X] = covariance[X, Y] + doubt_m2 * cos * sin
     mean[HALF_CONE] = min(max(mean[HALF_CONE], HALF_CONES_RAD[0]), HALF_CONES_RAD[1])
-    return float(miss_m)
+    return math.inf if is_of_furniture else float(miss_m)
 
 
 @typed_kernel

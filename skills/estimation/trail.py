@@ -1,0 +1,28 @@
+"""The ways that the robot has driven. What has since come onto one is likely to move on."""
+
+import numpy as np
+
+from config.geometry import Point
+from skills.grids.cells import CELL_M, cells_at
+from skills.world.obstacles import Obstacles
+
+SPACING_M, HALF_WIDTH_M, PASSING_S = 0.25, 0.3, 30.0
+
+
+class Trail:
+    def __init__(self, obstacles: Obstacles) -> None:
+        self._obstacles = obstacles
+        self._spots: dict[Point, Point] = {}  # one spot where the robot has stood, in each square
+        self._shut_s: dict[Point, float] = {}  # since when something out of sight has stood by such a spot
+
+    def stand_on(self, x: float, y: float) -> None:
+        self._spots[x // SPACING_M, y // SPACING_M] = x, y
+
+    def long_shut(self, robot: Point, sight_m: float, now_s: float) -> list[Point]:
+        """The spots out of sight that have been shut for longer than a passer-by would stay."""
+        field, spots = self._obstacles.field, np.array(list(self._spots.values())).reshape(-1, 2)
+        cells = cells_at(field, CELL_M, spots)
+        is_shut = field[0][cells] < np.minimum(self._obstacles.on_map[0][cells], HALF_WIDTH_M - CELL_M)
+        is_shut &= np.hypot(*(spots - robot).T) > sight_m
+        self._shut_s = {(x, y): self._shut_s.get((x, y), now_s) for x, y in spots[is_shut].tolist()}
+        return [spot for spot, since_s in self._shut_s.items() if now_s - since_s > PASSING_S]
