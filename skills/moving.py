@@ -10,6 +10,7 @@ SWEEP_RAD_S = 0.55  # any faster, and the picture may blur
 EASY_PAN_RAD = math.radians(80)
 JUST_NOW_S = 2.0
 ARRIVED_M = 0.15
+DESK_M = 1.5  # from anywhere beneath one to the open floor
 NEAR_ENOUGH_M = 0.4  # when the spot itself has no room for the robot
 
 
@@ -187,15 +188,22 @@ class SweepCamera(PioneerSkill):
 class ForgetObstacles(Routine):
     """Plan as if what is not on the map were gone. Each thing is looked at again before it is driven over.
 
-    For a minute, routes may also pass nearer to forbidden places.
+    For a minute, routes may also pass nearer to forbidden places. With `retrace`, what seems to lie low on
+    floor that the robot has driven over is taken for a mark, and crossed at a crawl.
     """
 
     fails_with = ()
+    retrace: bool = False
 
     def run(self) -> Steps:
-        self.robot.estimation.mapper.suspend()
-        if margin := self.robot.estimation.margin:
-            margin.ease(self.now_s)
+        estimation, here = self.robot.estimation, self.robot.pose[:2]
+        if self.retrace:
+            estimation.mapper.trust_trail(here)
+        estimation.mapper.suspend()
+        if estimation.margin:
+            estimation.margin.ease(self.now_s)
+        if self.robot.world.plan.from_home.near(*here, ARRIVED_M) == math.inf:  # under a desk, perhaps
+            estimation.opening.hold(here, self.now_s, DESK_M)
         yield
         return None
 

@@ -92,6 +92,15 @@ class Dressing:
                 parts += decor.on_legs(faces, legs, piece.leg_m, piece.height_m, rng)
         return parts
 
+    def partition(self, decor: Decor) -> list[Part]:
+        """The end of a wall, such as a door's jamb. Its skirting board can look like a cup's sleeve."""
+        end = Pose(*self._spot_in_view(), self._rng.uniform(-2, 2))
+        length_m, thickness_m = self._rng.uniform(0.3, 3), self._rng.uniform(0.08, 0.2)
+        sides = outline((0, -thickness_m / 2, length_m, thickness_m / 2))
+        faces = [(*end.to_world(*side[:2]), *end.to_world(*side[2:])) for side in sides]
+        spots = (end.to_world(along_m, 0.0) for along_m in np.arange(0, length_m, 0.05).tolist())
+        return decor.walls(faces) if all(self._is_free(spot, thickness_m / 2) for spot in spots) else []
+
     def person(self) -> list[Part]:
         at, heading_rad = self._spot_in_view(), self._rng.uniform(0, math.tau)
         part = Part(person_mesh(self._rng), (*at, 0.0), yaw(heading_rad), (0.0, RADIUS_M))

@@ -88,6 +88,7 @@ def shoot(
     wall_behind_m: float | None = None,
     realism: float = 0.0,
     oddments: int = 0,
+    fittings: int = 0,
     robot: RobotSettings = _DEFAULT_ROBOT,
     assortment: Assortment = BUILT_IN,
 ) -> Still:
@@ -96,7 +97,8 @@ def shoot(
     `objects` None is one to three pieces of litter, `lighting` None is 0.5 to 1.5, and `distractors` None is
     up to two, which hide no object. `floor` is one of `FLOORS`. `backdrop` adds walls, furniture and
     sometimes a cord; the wall is `wall_behind_m` beyond the furthest object. With `realism`, up to so many
-    `oddments` lie about, which have no labels.
+    `oddments` lie about, which have no labels, and about so many `fittings` stand further off: chairs,
+    desks and the ends of walls.
     """
     rng = np.random.default_rng(seed)
     conditions = draw_conditions(Simulation(realism=realism), robot, rng) if realism else Conditions()
@@ -127,6 +129,9 @@ def shoot(
         scenery += dressing.marks(parts[0], conditions.floor) + dressing.legs(decor, conditions.chairs)
         scenery += dressing.person() if happens(0.15 * realism, rng) else []
         scenery += [part for _ in range(oddments) for part in dressing.oddment()]
+        further_off = Dressing(stage.far_spot_in_view, taken, rng)
+        for _ in range(fittings):
+            scenery += further_off.partition(decor) if happens(0.4, rng) else further_off.legs(decor, 6)
         light = dressing.light(light, conditions.floor)
     scene = Scene(parts + scenery + open_paddles(robot.gripper), light, conditions.floor.gloss)
     jpeg = encode_jpeg(_photograph(scene, view, conditions.camera, rng))
@@ -233,6 +238,9 @@ class _Stage:
         nearest = self._view.floor_point(FRAME_WIDTH / 2, FRAME_HEIGHT)
         nearest_m = max(0.1, math.dist(nearest, (self._tip_m, 0.0))) if nearest else 1.0
         return self._spot(Placement(distance_m=nearest_m + 3 * self._rng.random() ** 2))
+
+    def far_spot_in_view(self) -> Point:
+        return self._spot(Placement(distance_m=self._rng.uniform(1.0, 3.8)))
 
     def _spot(self, wish: Placement) -> Point:
         half_view_rad = math.radians(self._view.camera.horizontal_fov_deg) / 2

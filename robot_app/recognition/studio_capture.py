@@ -83,7 +83,7 @@ def random_still(
 ) -> Still:
     """Renders litter near and far, upright and lying, alone, touching, by walls and cut off by the frame.
 
-    A tricky frame has more than the simulator's offices: oddments, and near things in the colours of others.
+    A tricky frame has more than the simulator's offices: oddments, fittings, and near things in disguise.
     """
     rng = np.random.default_rng((*seed, 0))
     pan_rad = rng.uniform(-1.5, 1.5) if rng.random() < 0.4 else 0.0
@@ -123,6 +123,7 @@ def random_still(
         wall_behind_m=rng.uniform(0.05, 0.2) if rng.random() < 0.25 else None,
         realism=realism,
         oddments=int(rng.integers(4)) if is_tricky else 0,
+        fittings=int(rng.integers(6)) if is_tricky else 0,
         robot=robot,
         assortment=assortment,
     )

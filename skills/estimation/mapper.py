@@ -28,6 +28,7 @@ from skills.world.obstacles import (
     TALL,
     TALL_TARGET_RADIUS_M,
     TARGET_RADIUS_M,
+    UNDERFOOT,
     Obstacles,
 )
 from skills.world.position import Position
@@ -35,7 +36,6 @@ from skills.world.position import Position
 NEARBY_M = SIGHT_M + 0.3
 SUSPENDED_BEYOND_M = 0.75
 FADE_PERIOD_S = 4.0
-UNDERFOOT = MOST + 2  # evidence of bare floor
 
 
 @typed_kernel
@@ -141,6 +141,9 @@ class ObstacleMapper:
     def doubt(self, x: float, y: float, radius_m: float) -> None:
         """What seems to pin the robot here may be an error of range, so it must be seen afresh."""
         self._layers[SEEN][slices(window_round(self._field, CELL_M, x, y, radius_m))] = 0
+
+    def trust_trail(self, robot: Point) -> None:
+        self._trail.trust(robot, NEARBY_M)
 
     def suspend(self) -> None:
         """People move and doors open: let routes lead through all that is not on the map.

@@ -1,4 +1,4 @@
-"""Takes mapped furniture off the plan round litter that lies where the furniture should be."""
+"""Takes mapped furniture off the plan round litter, or a robot, that is where the furniture should be."""
 
 import math
 
@@ -12,7 +12,7 @@ from skills.grids.field import stamp
 from skills.world.floor_plan import FloorPlan
 
 RADIUS_M = 0.5  # room for the robot's front, round litter that is 0.3 m inside an outline
-OUTSIDE_M, HELD_S = 1.1, 1.0  # it closes once the robot is this far off, and has stopped asking
+OUTSIDE_M, HELD_S = 0.6, 1.0  # it closes once the robot is this far outside, and has stopped asking
 
 
 class Opening:
@@ -21,19 +21,20 @@ class Opening:
     def __init__(self, plan: FloorPlan, mapper: ObstacleMapper) -> None:
         self._plan, self._mapper = plan, mapper
         self._spot: Point | None = None
-        self._window, self._asked_s = (0, 0, 0, 0), 0.0
+        self._window, self._radius_m, self._asked_s = (0, 0, 0, 0), 0.0, 0.0
         self._as_mapped: list[Grid] = []
 
-    def hold(self, spot: Point, now_s: float) -> None:
+    def hold(self, spot: Point, now_s: float, radius_m: float = RADIUS_M) -> None:
         plan, self._asked_s = self._plan, now_s
         if plan.fixed is plan.solid or (self._spot and math.dist(spot, self._spot) < CELL_M):
             return
         self._close()
-        self._spot, self._window = spot, window_round(plan.solid, CELL_M, *spot, RADIUS_M)
+        self._spot, self._radius_m = spot, radius_m
+        self._window = window_round(plan.solid, CELL_M, *spot, radius_m)
         cells, corner = slices(self._window), centre_of(plan.solid, CELL_M, self._window[0], self._window[2])
         self._as_mapped = [field[0][cells].copy() for field in (plan.solid, plan.off_limits)]
         north_m, east_m = CELL_M * np.indices(self._as_mapped[0].shape)
-        to_rim_m = RADIUS_M - np.hypot(corner[0] + east_m - spot[0], corner[1] + north_m - spot[1])
+        to_rim_m = radius_m - np.hypot(corner[0] + east_m - spot[0], corner[1] + north_m - spot[1])
         room_m = np.minimum(plan.fixed[0][cells], to_rim_m, dtype=np.float32)
         plan.solid[0][cells] = np.maximum(self._as_mapped[0], room_m)
         fences = np.pad(np.array(plan.floor_map.fences(), float), ((0, 0), (0, 1)))
@@ -42,7 +43,8 @@ class Opening:
         self._mapper.redraw(self._window)
 
     def close_behind(self, robot: Point, now_s: float) -> None:
-        if self._spot and now_s > self._asked_s + HELD_S and math.dist(robot, self._spot) > OUTSIDE_M:
+        is_outside = self._spot and math.dist(robot, self._spot) > self._radius_m + OUTSIDE_M
+        if is_outside and now_s > self._asked_s + HELD_S:
             self._close()
 
     def _close(self) -> None:

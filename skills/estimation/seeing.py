@@ -21,6 +21,7 @@ from skills.world.obstacles import (
     TALL,
     TALL_TARGET_RADIUS_M,
     TARGET_RADIUS_M,
+    UNDERFOOT,
     Obstacles,
 )
 
@@ -60,8 +61,10 @@ def _hit(layers: Layers, row: int, column: int, is_tall: bool, weight: int, has_
 
     What is tall is seldom either, and only floor that the robot has driven over resists that.
     """
-    if is_tall and layers[CLEAR, row, column] <= MOST:
-        layers[CLEAR, row, column] = 0
+    if is_tall:
+        layers[CLEAR, row, column] = min(layers[CLEAR, row, column], UNDERFOOT) * (
+            layers[CLEAR, row, column] > MOST
+        )
     if layers[CLEAR, row, column]:
         layers[CLEAR, row, column] = max(layers[CLEAR, row, column] - HIT * has_moved, 0)
         layers[SEEN, row, column] = max(layers[SEEN, row, column], 1)  # which asks for another look

@@ -1,12 +1,16 @@
 """The ways that the robot has driven. What has since come onto one is likely to move on."""
 
+import math
+
 import numpy as np
 
 from config.geometry import Point
-from skills.grids.cells import CELL_M, cells_at
-from skills.world.obstacles import Obstacles
+from skills.grids.cells import CELL_M, cells_at, slices, window_round
+from skills.world.obstacles import CLEAR, RETRACED, SEEN, TALL, Obstacles
 
 SPACING_M, HALF_WIDTH_M, PASSING_S = 0.25, 0.3, 30.0
+DRIVEN_CELLS = 5  # from a spot, so far the robot's body reached
+_DRIVEN = np.hypot(*np.indices((2 * DRIVEN_CELLS + 1,) * 2) - DRIVEN_CELLS) <= DRIVEN_CELLS
 
 
 class Trail:
@@ -17,6 +21,15 @@ class Trail:
 
     def stand_on(self, x: float, y: float) -> None:
         self._spots[x // SPACING_M, y // SPACING_M] = x, y
+
+    def trust(self, robot: Point, sight_m: float) -> None:
+        """Take what seems to lie low on the ways nearby for marks. They still slow the robot to a crawl."""
+        for spot in self._spots.values():
+            window = window_round(self._obstacles.field, CELL_M, *spot, DRIVEN_CELLS * CELL_M)
+            layers = self._obstacles.layers[:, *slices(window)]
+            if math.dist(spot, robot) < sight_m and layers.shape[1:] == _DRIVEN.shape:
+                is_low = _DRIVEN & (layers[TALL] * layers[SEEN] == 0)
+                layers[SEEN][is_low], layers[CLEAR][is_low] = 0, RETRACED
 
     def long_shut(self, robot: Point, sight_m: float, now_s: float) -> list[Point]:
         """The spots out of sight that have been shut for longer than a passer-by would stay."""

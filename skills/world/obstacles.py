@@ -24,6 +24,7 @@ NEVER_S = -1e9
 # low, the laser passes through glass, and the sonar can miss a leg.
 SEEN, HEARD, SCANNED, STAMPED, SUSPENDED, TALL, CLEAR, LAYERS = range(8)
 HIT, SURE, MOST = 2, 3, 6  # evidence: of one sighting, enough to block a cell, and the most that is kept
+UNDERFOOT, RETRACED = MOST + 2, 100  # evidence of bare floor: it was driven over; and it is to be again
 
 
 @inlined

@@ -43,10 +43,11 @@ class Calibrator:
 
     def take_upset(self) -> bool:
         """True once, when the calibration has changed so much that earlier frames were misread."""
-        found, trusted = self._world.camera.calibration.settings, self._trusted
+        calibration, trusted = self._world.camera.calibration, self._trusted
+        found, doubt_deg = calibration.settings, math.degrees(calibration.tilt_error_rad)
         is_upset = (
             (self.is_head_stuck and not self._was_head_stuck)
-            or abs(found.tilt_offset_deg - trusted.tilt_offset_deg) > UPSETTING_TILT_DEG
+            or abs(found.tilt_offset_deg - trusted.tilt_offset_deg) > UPSETTING_TILT_DEG + doubt_deg
             or abs(found.latency_s - trusted.latency_s) > UPSETTING_LATENCY_S
         )
         self._was_head_stuck = self.is_head_stuck
