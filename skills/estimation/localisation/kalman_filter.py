@@ -33,7 +33,7 @@ NEAR_MISS_ERROR_M, NEAR_MISS_ECHOES = 0.17, 40
 ASTRAY_M, DOUBT_SHARE = 0.55, 0.07  # an echo that misses by less adds this share of that to the pose's spread
 
 # Furniture may have been moved, so its echoes count only a little once the pose is known this well.
-FURNITURE_NOISE_M, FURNITURE_SPREAD_M, FURNITURE_SHARE = 0.05, 0.07, 0.05
+FURNITURE_NOISE_M, FURNITURE_SPREAD_M, FURNITURE_SHARE = 0.08, 0.1, 0.03
 SCANNED = np.array([X, Y, HEADING, RANGE_SCALE])  # the variables that a scan depends on
 SCAN_ROUNDS = 3
 # A laser can follow what the odometry's model leaves out: slips, and a scan that was taken a little earlier.
