@@ -9,6 +9,7 @@ from config.geometry import Point
 from drivers.state import ORIGIN
 from skills.actuation.arcs import Arc, avoids_spots, keeps_clear
 from skills.actuation.unseen_floor import UnseenFloor
+from skills.estimation.margin import EASED_ERRORS
 from skills.world.body import FEELING_M_S, MAP_MARGIN_M
 from skills.world.camera import Blindness
 from skills.world.position import ends_of
@@ -32,6 +33,7 @@ ROAMING_M_S, ROAMING_MARGIN_M = 0.3, 0.18  # with no map, one spot may be all th
 RETRACE_M = 0.8
 JOLT_HOLD_S = 0.5
 ECHO_M = 1.0
+AXLE = np.zeros((2, 3))  # as an outline
 SLOWINGS = (1.0, 0.75, 0.5, 0.3, 0.15, 0.05)
 
 Reason = (
@@ -233,12 +235,16 @@ class Governor:
         )
 
     def _shuns_forbidden(self, wish: Wish, arc: Arc, extra_m: float) -> bool:
-        """At a creep along a route, the narrower margin that the obstacles hold is enough."""
-        world = self._world
-        if world.plan.forbidden is None or (wish.follows_route and abs(wish.speed_m_s) <= CREEP_M_S):
+        """A creep along a route needs less margin. From within that it may turn, but not get any nearer."""
+        world, forbidden, pose = self._world, self._world.plan.forbidden, (*self._world.pose,)
+        if forbidden is None:
             return True
+        if wish.follows_route and abs(wish.speed_m_s) <= CREEP_M_S:
+            least_m = EASED_ERRORS * world.position.error_m
+            is_clear = keeps_clear(forbidden, world.body.outline, pose, arc, least_m, 0.0)
+            return is_clear or keeps_clear(forbidden, AXLE, pose, arc, math.inf, 0.0)
         margin_m = extra_m + world.position.forbidden_margin_m
-        return keeps_clear(world.plan.forbidden, world.body.outline, (*world.pose,), arc, margin_m, RETREAT)
+        return keeps_clear(forbidden, world.body.outline, pose, arc, margin_m, RETREAT)
 
     def _stopping_s(self, wish: Wish) -> float:
         """The time that the wish would take to go as far as it takes the robot to notice and brake."""

@@ -10,6 +10,7 @@ from skills.world.litter import CONFIRMING_HITS, Item, Litter, Silhouette
 
 FORGETTING_MISSES = 8
 VAGUE_M, SAME_M = 0.05, 0.2
+MIXED_UP_M = 0.4  # a pushed item may be taken for another that lies this near
 LID_M = 0.012  # what its top, seen from above, adds to the height of an item's box
 CLOSE_LOOK_M = 1.0
 FAR_M, FAIR_SCORE = 1.8, 0.93  # from so far, a lower score is often clutter, and is only part of a hit
@@ -88,11 +89,13 @@ class Tracker:
                 del self._items[item.id]
 
     def disturbed(self, item: Item, pushed_to: Point | None = None) -> None:
-        """It has been pushed about, perhaps among others: the next views decide where and what it is."""
+        """It has been pushed about: the next views decide where it is and, among others, what it is."""
         if pushed_to:
             _place(item, pushed_to)
-        item.variance_m2, item.votes = 0.15**2, {item.looks_like: 0.5}
-        item.close_looks.clear()
+        item.variance_m2 = 0.15**2
+        if pushed_to is None or len(self._litter.near(pushed_to, MIXED_UP_M)) > 1:
+            item.votes = {item.looks_like: 0.5}
+            item.close_looks.clear()
 
     def identify(self, item: Item, litter_type: str) -> None:
         """Someone has said what it is, which outweighs every look."""

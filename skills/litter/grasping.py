@@ -21,6 +21,7 @@ NEAR_M = 1.3  # from further off, an item may only seem to be out of reach
 GRIPS_M = ((0.06, 0.0), (0.05, 0.02), (0.04, 0.04), (0.035, 0.06), (0.015, 0.06))
 BAREST_MARGIN_M = 0.005  # less than any grip needs, since the item may not be quite where it seems
 HEAP_M = 0.3
+HIDDEN_VIEW_M = 3.0  # the detour that a clear view is worth
 AT_A_WALL_M, NEAR_A_WALL_M = 0.09, 0.18
 # Past the outer beam, before braking. Any deeper, and the tips would catch what lies behind too.
 GRIP_DEPTH_M = 0.01
@@ -56,6 +57,11 @@ def _touchable(robot: Robot, item: Item, through_litter: bool) -> list[Item]:
     return robot.world.litter.near(item.position, HEAP_M) if through_litter else [item]
 
 
+def _shun_this_side(skill: Routine, item: Item) -> None:
+    (x, y), pose = item.position, skill.robot.pose
+    skill.remember("blocked-from", item.id, round(math.degrees(math.atan2(y - pose.y, x - pose.x)), 1))
+
+
 class Approach(Routine):
     """Line up on litter, within half a metre, from a side that leaves room to grasp it.
 
@@ -82,31 +88,31 @@ class Approach(Routine):
 
     def _line_up(self, item: Item) -> Steps:
         """Follow the item, and what is seen round it, until the robot stands where a run-in can start."""
-        driver = self.robot.driver
-        if self.memory.match(("blocked-from", item.id, ANY)):
+        driver, wants_new_view = self.robot.driver, bool(self._tried_rad(item))
+        if wants_new_view:
             self._doubt_furniture(item)
         goal = self._goal(item)
         while True:
             if goal is None:
                 self._doubt_furniture(item)
-            if goal is None and self._is_near(item):  # it may have been pushed since it was last seen
+            if goal is None and self._is_near(item) and not wants_new_view:
+                hits = item.hits  # it may have been pushed since it was last seen
                 if (yield from self._watching(item, self._await_sightings(item))) == LOST:
                     return LOST
                 if (goal := self._goal(item)) is None:
-                    if self._is_walled_in(item):
+                    if item.hits > hits and self._is_walled_in(item):
                         self.signal("walled-in", item.id)
+                    _shun_this_side(self, item)
                     return "out-of-reach"
-            trip = (
-                driver.travel(goal, RUN_IN_M_S)
-                if goal
-                else driver.go_within(*item.position, NEAR_M - 0.1, facing=True)
-            )
-            trouble = yield from self._watching(item, trip)
+            trip = driver.travel(goal, RUN_IN_M_S) if goal else driver.travel(self._viewpoint(item))
+            trouble, wants_new_view = (yield from self._watching(item, trip)), False
             if trouble == "no-path":
                 if blocker := (yield from driver.find_impasse(item.position, item)).blocker:
                     self.remember("in-the-way", blocker.id)
                 elif goal and not self._is_near(item):
                     goal = None  # see it from near
+                    continue
+                elif not goal and self._is_near(item):
                     continue
             if trouble not in (None, MOVED):
                 return trouble
@@ -140,9 +146,20 @@ class Approach(Routine):
         pose = self.robot.world.pose_soon
         return any(goal.allows(*pose.to_world(ahead_m, 0)) for ahead_m in (0, 0.1, -0.1))
 
+    def _tried_rad(self, item: Item) -> list[float]:
+        return [math.radians(fact[2]) for fact in self.memory.match(("blocked-from", item.id, ANY))]
+
+    def _viewpoint(self, item: Item) -> Goal:
+        """What seems to bar the way from one side may prove to be a mark, or further off, from another."""
+        from skills.navigation.goals import within
+
+        world, radius_m = self.robot.world, NEAR_M - 0.1
+        fields = world.obstacles.round_about(item.position, NEAR_M, without=[item]), world.plan.solid
+        unhidden, on_map = (within(field, *item.position, radius_m, facing=True) for field in fields)
+        return unhidden.or_else(on_map, HIDDEN_VIEW_M).shunning(self._tried_rad(item))
+
     def _goal(self, item: Item) -> Goal | None:
-        world, body = self.robot.world, self.robot.world.body
-        blocked_rad = [math.radians(fact[2]) for fact in self.memory.match(("blocked-from", item.id, ANY))]
+        world, body, blocked_rad = self.robot.world, self.robot.world.body, self._tried_rad(item)
         stand_off_m = _stand_off_m(self.robot)
         touchable = _touchable(self.robot, item, self.through_litter)
         field = world.obstacles.round_about(
@@ -231,7 +248,7 @@ class Pickup(Routine):
             for other in robot.base.touchable:
                 robot.estimation.tracker.disturbed(other)
         if trouble := (yield from self._run_in(item)):
-            self._shun_this_side(item)
+            _shun_this_side(self, item)
             return trouble
         gripper.close()
         yield from self.wait_until(lambda: robot.state.switches.is_pressed, PADDLES_S)
@@ -264,7 +281,7 @@ class Pickup(Routine):
             if item.id not in robot.world.litter.items:
                 return LOST
             if self.now_s > deadline_s:
-                self._shun_this_side(item)
+                _shun_this_side(self, item)
                 return LOST if item.hits < hits + 2 else "unsure"
             robot.head.watch(item.position)
             room_m = self._gap_m(item) - _unconfirmed_m(robot)
@@ -274,9 +291,6 @@ class Pickup(Routine):
         if self.type not in (item.type, "any"):
             return "wrong-type"
         return "already-sorted" if robot.world.zones.sorted_into(item) and not self.through_litter else None
-
-    def _shun_this_side(self, item: Item) -> None:
-        self.remember("blocked-from", item.id, round(math.degrees(self.robot.pose.heading_rad), 1))
 
     def _gap_m(self, item: Item) -> float:
         return self.robot.world.pose_soon.to_local(*item.position)[0] - self.robot.world.body.tip_m

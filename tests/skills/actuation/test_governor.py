@@ -219,7 +219,9 @@ def test_a_route_may_creep_out_of_the_margin_but_no_deeper_into_it():
     mission = room(forbidden_areas=(STAIRS,))
     along = Scene((4.5, 2, math.pi / 2), mission, error_m=0.2)
     assert 0 < along.allows(0.3, follows_route=True).speed_m_s <= CREEP_M_S
-    assert Scene((4.25, 2, 0), mission, error_m=0.2).allows(0.3, follows_route=True).speed_m_s == 0
+    facing = Scene((4.38, 2, 0), mission, error_m=0.2)
+    assert facing.allows(0.3, follows_route=True).speed_m_s == 0
+    assert facing.allows(0.0, 0.5, follows_route=True).turn_rad_s > 0
 
 
 def test_backing_up_without_a_route_it_keeps_further_from_what_is_mapped():
