@@ -11,10 +11,12 @@ from ruamel.yaml.error import YAMLError
 from config.floor_map import FloorMap
 from config.geometry import Pose
 from config.mission import Mission
-from config.mission_file import SHIPPED_MISSION, MissionFile, build_mission, load_draft, load_mission
-from config.reading.yaml_file import YamlFile
+from config.mission_file import (
+    SHIPPED_MISSION,
+    load_for_real_robot,
+    load_mission,
+)
 from config.simulation import Simulation
-from drivers.state import ORIGIN
 from robot_app.cli.attempt import Attempt
 from robot_app.cli.session.running import RunOptions, run_loaded
 from robot_app.hardware.options import SIMULATOR
@@ -45,9 +47,12 @@ def explore_command(options: RunOptions, attempt: Attempt, out: Path, within_m: 
     is_simulated = options.robot == SIMULATOR
     source = options.mission or (SHIPPED_MISSION if is_simulated else None)
     if is_simulated:
-        given, simulation = load_mission(source, task=options.task)
+        given, simulation = load_mission(source, options.overrides, options.task)
     else:
-        given, simulation = _read_for_real_robot(source, options.task or EXPLORE), Simulation()
+        given, simulation = (
+            load_for_real_robot(source).model_copy(update={"task": options.task or EXPLORE}),
+            Simulation(),
+        )
     prepare_folder(out, [options.mission, options.log, options.report])
     mission_text = _mission_on_new_map(source, given.home, out)
 
@@ -60,7 +65,7 @@ def explore_command(options: RunOptions, attempt: Attempt, out: Path, within_m: 
         estimation = session.controller.equipment.estimation
         assert isinstance(estimation, MappingEstimation)
         occupancy, trajectory = estimation.charting.finish()
-        report["unexplored"] = openings_left(session.controller.world, occupancy)
+        report["unexplored"] = openings_left(session.controller.world, estimation.charting, occupancy)
         if not occupancy.solid.any():
             print("It mapped no wall, so nothing was written.", flush=True)
             return
@@ -73,17 +78,6 @@ def explore_command(options: RunOptions, attempt: Attempt, out: Path, within_m: 
     world = given if is_simulated else None
     run_loaded(options, without_map(given, within_m), simulation, attempt, world, finish)
     return saved_after == ["completed"] or (saved_after == ["stopped"] and options.task == BY_HAND)
-
-
-def _read_for_real_robot(path: Path | None, task: str) -> Mission:
-    """Its mission need not name a map. One that it names gives its home and forbidden places."""
-    if path is None:
-        return Mission(source="map explore", floor_map=FloorMap(), home=ORIGIN, zones={}, task=task)
-    file = YamlFile(path)
-    if isinstance(file.data, dict) and "map" not in file.data:
-        file.data["map"] = "none"
-        return build_mission(file, file.parse(MissionFile), FloorMap(), task)
-    return load_draft(path)[0].model_copy(update={"task": task})
 
 
 def _mission_on_new_map(source: Path | None, home: Pose, out: Path) -> str:

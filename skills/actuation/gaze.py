@@ -83,6 +83,8 @@ class Gaze:
             return 0.0, PATROL_TILT_RAD  # backing off shows what lay at the gripper
         if self._stale_spot:
             return pan_towards(self._world, self._stale_spot), PATROL_TILT_RAD
+        for *_, x, y in self._memory.facts("next-frontier"):
+            return pan_towards(self._world, (x, y)), PATROL_TILT_RAD
         pan_rad = self.best_search_pan()
         if pan_rad is None:
             self.is_idle = True

@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING
 from skills.routine import PioneerSkill, Routine, Steps
 
 if TYPE_CHECKING:
-    from skills.exploring.frontiers import Frontier
+    from config.geometry import Point
 
-RETHINK_S, LOOK_S = 0.8, 1.0
+LOOK_S = 1.0
 NEAREST_M, ANY_DISTANCE_M = 1.0, 10.0  # the range of `within`; from the second up, it need not pass near
+PANS_DEG = (0, 30, 60, 90, 100, 75, 45, 15, -15, -45, -75, -100, -90, -60, -30)
 NOTES = ("explored-from", "frontier-unreached")
 
 
@@ -30,7 +31,7 @@ class PlanExploring(Routine):
     """Say where to go next and what to look at there, until no edge of the known floor can be reached.
 
     A robot with sonar passes within `within` metres of all floor, to hear the glass that a laser misses. It
-    gives up what is beside `(explored-from ?x ?y)` and `(frontier-unreached ?x ?y)`. Fails: already-mapped.
+    gives up those noted as `explored-from` or `frontier-unreached`. Fails: already-mapped.
     """
 
     fails_with = ("already-mapped",)
@@ -39,7 +40,7 @@ class PlanExploring(Routine):
 
     def run(self) -> Steps:
         from skills.estimation.mapping.estimation import MappingEstimation  # heavy, as is the next
-        from skills.exploring.frontiers import Frontiers
+        from skills.exploring.frontiers import Frontier, Frontiers
 
         world, estimation = self.robot.world, self.robot.estimation
         if not isinstance(estimation, MappingEstimation):
@@ -52,19 +53,19 @@ class PlanExploring(Routine):
         frontier: Frontier | None = None
         while True:
             notes = self._notes()
-            frontiers = Frontiers(world, estimation.charting, within_m, notes)
-            if frontier is None or frontier.viewpoint in notes or not frontiers.is_open(frontier):
+            frontiers = Frontiers(world, estimation.charting, within_m, [Frontier(*each) for each in notes])
+            if frontier is None or frontier in notes or not frontiers.is_open(frontier):
                 frontier = yield from frontiers.nearest()
-            deadline_s = self.now_s + RETHINK_S
-            while self.now_s < deadline_s and self._notes() == notes:
+            chart = estimation.charting.occupancy
+            while estimation.charting.occupancy is chart and self._notes() == notes:
                 if frontier:
                     self.assert_fact("next-frontier", *frontier.viewpoint, *frontier.target)
                 else:
                     self.assert_fact("all-explored")
                 yield
 
-    def _notes(self) -> list[tuple[float, float]]:
-        return [(x, y) for name in NOTES for _, x, y in self.memory.facts(name)]
+    def _notes(self) -> list[tuple[Point, Point]]:
+        return [((x, y), (to_x, to_y)) for name in NOTES for _, x, y, to_x, to_y in self.memory.facts(name)]
 
 
 class LookAt(Routine):
@@ -89,4 +90,21 @@ class LookAt(Routine):
         return None
 
 
-EXPLORING_SKILLS = (NoteMapping, PlanExploring, LookAt)
+class PanInSteps(Routine):
+    """Point the camera each way in turn, and let it rest there, so that its bearings are sure."""
+
+    fails_with = ()
+    resources = ("head",)
+
+    def run(self) -> Steps:
+        from skills.actuation.gaze import PATROL_TILT_RAD  # heavy
+
+        for pan_deg in () if self.robot.world.settings.camera.is_fixed else PANS_DEG:
+            deadline_s = self.now_s + LOOK_S
+            while self.now_s < deadline_s:
+                self.robot.aim_head(math.radians(pan_deg), PATROL_TILT_RAD)
+                yield
+        return None
+
+
+EXPLORING_SKILLS = (NoteMapping, PlanExploring, LookAt, PanInSteps)

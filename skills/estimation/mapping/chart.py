@@ -5,13 +5,14 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from config.geometry import Pose
 from config.kernels import Floats
-from skills.estimation.mapping.corners import completed
+from skills.estimation.mapping.corners import completed, faces_among
+from skills.estimation.mapping.echoes import PATCH_M
 from skills.estimation.mapping.evidence import Beams, Cells, Evidence, Occupancy, occupancy_along
 from skills.estimation.mapping.localisers import MappingLocaliser
-from skills.estimation.mapping.near_senses import PATCH_M
 from skills.estimation.mapping.slam import Fix
 from skills.grids.cells import CELL_M, Field, Window, centre_of, slices, window_round
 from skills.grids.field import CAP_M
@@ -19,9 +20,10 @@ from skills.grids.field import CAP_M
 LASER, SONAR, CAMERA = range(3)
 CHECKED, REDRAWN = 12, 6  # readings in a cycle
 SHIFTED_M, LEVER_M = 0.03, 3.0  # a reading is drawn again once what is so far from it has moved so much
-CAMERA_WEIGHT, MOST_BY_CAMERA, LEAST_HITS = 0.5, 3.0, 1.5  # in echoes
-NEAR_SHARE = 0.4  # of the pings and sight lines that reach a cell, those that must end in it
+CAMERA_WEIGHT = 0.35  # of a line of sight, in echoes
+OVERSHOOT_M = 0.25  # the end of a line of sight may be this far out, so that it erases no thin wall
 COMPANY_CELLS = 9
+_CRACK = np.ones((3, 3), np.uint8)
 
 
 @dataclass
@@ -34,7 +36,8 @@ class _Reading:
 class Chart:
     def __init__(self, like: Field, localiser: MappingLocaliser) -> None:
         self._grid, self._localiser = like, localiser
-        self._evidence = [Evidence(like[0].shape, like[1:]) for _ in (LASER, SONAR, CAMERA)]
+        laser, sonar, self._shown = (Evidence(like[0].shape, like[1:]) for _ in range(3))
+        self._evidence = [laser, sonar, Evidence(like[0].shape, like[1:], OVERSHOOT_M)]
         self._readings: list[_Reading] = []
         self._next_checked = 0
         self.way: Floats = np.array([localiser.home[:2]])  # home, and then the spot of each reading
@@ -60,36 +63,37 @@ class Chart:
                     return
 
     def finish(self) -> None:
-        self._localiser.finish()
         self.correct(len(self._readings), len(self._readings))
 
     def scanned(self) -> Cells:
         """The cells of `window` that the laser shows to be solid."""
         return self._evidence[LASER].solid(slices(self.window))
 
-    def heard(self) -> Cells:
-        """Those that echoed more often than pings went through them, but for lone echoes: phantoms."""
+    def heard(self) -> NDArray[np.float32]:
+        """How much more often each cell echoed than pings went through it, but for lone echoes: phantoms."""
         sonar, cells = self._evidence[SONAR], slices(self.window)
         echoes = np.maximum(sonar.hits[0][cells] - sonar.passes[0][cells], 0)
         around = cv2.boxFilter(echoes, -1, (COMPANY_CELLS, COMPANY_CELLS), normalize=False)
-        return np.asarray((echoes > 0) & (around > len(PATCH_M)))
+        return np.asarray(echoes * (around > len(PATCH_M)))
 
     def occupancy(self, has_camera: bool) -> Occupancy:
-        """Of `window`. Frames are many and share their errors, so they cannot outvote many pings."""
+        """Of `window`. Floor is what a beam has surely crossed, and the cracks between such beams."""
         (laser, sonar, camera), cells = self._evidence, slices(self.window)
-        hits = sonar.hits[0][cells] + np.minimum(CAMERA_WEIGHT * camera.hits[0][cells], MOST_BY_CAMERA)
+        hits = sonar.hits[0][cells] + CAMERA_WEIGHT * camera.hits[0][cells]
         passes = sonar.passes[0][cells] + CAMERA_WEIGHT * camera.passes[0][cells]
-        sensed = (hits >= LEAST_HITS) & (hits > NEAR_SHARE * (hits + passes))
+        sensed = faces_among(hits, passes)
         solid = completed(sensed, self._localiser.walls_rad or 0.0) | self.scanned()
         origin = centre_of(self._grid, CELL_M, self.window[0], self.window[2])
         # A ping that glances off a wall seems to have gone through it, so the camera is the better judge.
-        passed = laser.passes[0][cells] + (camera if has_camera else sonar).passes[0][cells] > 0
-        return occupancy_along(self.way, solid, passed, origin)
+        passed = laser.passes[0][cells] + (self._shown if has_camera else sonar).passes[0][cells] > 0
+        crossed = cv2.morphologyEx((passed | solid).view(np.uint8), cv2.MORPH_CLOSE, _CRACK)
+        return occupancy_along(self.way, solid, crossed > 0, origin)
 
     def _draw(self, reading: _Reading, amount: float) -> None:
         placed = [beams.placed(reading.drawn_at) for beams in reading.beams]
         for evidence, beams in zip(self._evidence, placed, strict=True):
             evidence.add(beams, amount)
+        self._shown.add(placed[CAMERA], amount)
         ends = np.vstack([reading.drawn_at[:2], *(part[:, 2:] for beams in placed for part in beams)])
         corners = [
             window_round(self._grid, CELL_M, x, y, 2 * CAP_M) for x, y in (ends.min(axis=0), ends.max(axis=0))

@@ -5,11 +5,22 @@ import math
 import cv2
 import numpy as np
 
-from skills.estimation.mapping.evidence import Cells
+from config.kernels import Grid
+from skills.estimation.mapping.evidence import SOLID_SHARE, Cells
 
+LEAST_HITS, CREST_SHARE, LEG_CELLS = 0.8, 0.6, 5
 SHORTEST_CELLS = 11  # of a wall
 WIDEST_GAP_CELLS = 10  # the robot could not pass through such a gap, if it were real
 _SQUARE = np.ones((3, 3), np.uint8)
+
+
+def faces_among(hits: Grid, passes: Grid) -> Cells:
+    """The crests of the hits, which are spread to both sides of a face. Legs and phantoms are left out."""
+    smoothed = cv2.GaussianBlur(hits, (3, 3), 0.6)
+    is_crest = smoothed > CREST_SHARE * cv2.dilate(smoothed, _SQUARE)
+    sensed = is_crest & (smoothed > LEAST_HITS) & (smoothed > SOLID_SHARE * (smoothed + passes))
+    _, labels, sizes, _ = cv2.connectedComponentsWithStats(cv2.dilate(sensed.view(np.uint8), _SQUARE))
+    return np.asarray(sensed & (sizes[:, 2:4].max(axis=1) > LEG_CELLS + 2).take(labels))
 
 
 def completed(solid: Cells, walls_rad: float) -> Cells:

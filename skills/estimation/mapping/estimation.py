@@ -1,6 +1,5 @@
 """The writers of the world, for a robot that has no map."""
 
-from drivers.base import Observation
 from skills.estimation.estimation import Activity, Estimation
 from skills.estimation.mapping.charting import Charting
 from skills.estimation.mapping.localisers import LaserMapping, SonarMapping
@@ -15,6 +14,6 @@ class MappingEstimation(Estimation):
         super().__init__(world, localiser)
         self.charting = Charting(world, localiser, self.mapper)
 
-    def observe(self, observation: Observation, activity: Activity) -> None:
-        super().observe(observation, activity)
+    def _map(self, activity: Activity) -> None:
         self.charting.update()
+        super()._map(activity)

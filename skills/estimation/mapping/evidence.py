@@ -19,7 +19,7 @@ SHORT_RANGE_M = 10.0  # indoors, a laser that reaches further and hears nothing 
 _TRUSTED_REACH = 0.7
 _BEFORE_END_M = 1.5 * CELL_M
 _UNDERFOOT_M = 0.2
-_ROUND_START_M = 0.45  # the robot stood here, though it may never have looked behind itself
+_ROUND_START_M = 0.5  # the robot stood here, though it may never have looked behind itself
 NO_BEAMS = np.empty((0, 4))
 Cells = NDArray[np.bool_]
 
@@ -63,13 +63,15 @@ def beams_of(scan: Scan) -> Beams:
 
 
 class Evidence:
-    def __init__(self, shape: Sequence[int], origin: Point) -> None:
+    def __init__(self, shape: Sequence[int], origin: Point, before_end_m: float = _BEFORE_END_M) -> None:
+        """A beam is taken to pass only through the cells that are `before_end_m` short of its end."""
+        self._before_end_m = before_end_m
         self.hits: Field = (np.zeros(shape, np.float32), *origin)
         self.passes: Field = (np.zeros(shape, np.float32), *origin)
 
     def add(self, beams: Beams, amount: float = 1.0) -> None:
         """The beams are in the grid's frame. An amount of -1 takes them back."""
-        add_along(self.passes, CELL_M, np.vstack(beams), _BEFORE_END_M, amount)
+        add_along(self.passes, CELL_M, np.vstack(beams), self._before_end_m, amount)
         add_along(self.hits, CELL_M, np.tile(beams.returned[:, 2:], 2), 0.0, amount)
 
     def solid(self, cells: tuple[slice, slice] = np.s_[:, :], least_hits: int = 1) -> Cells:

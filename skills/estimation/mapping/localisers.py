@@ -10,7 +10,12 @@ from drivers.base import Scan
 from drivers.state import ORIGIN
 from skills.estimation.localiser import Localiser
 from skills.estimation.mapping.slam import Fix, Slam
-from skills.estimation.mapping.wall_filter import USUAL_HALF_CONE_RAD, WallFilter, find_wall_direction
+from skills.estimation.mapping.wall_filter import (
+    USUAL_HALF_CONE_RAD,
+    Sighting,
+    WallFilter,
+    find_wall_direction,
+)
 from skills.world.floor_plan import FloorPlan
 from skills.world.position import Echo
 
@@ -38,8 +43,11 @@ class MappingLocaliser(Localiser):
     def pose_of(self, fix: Fix) -> Pose:
         raise NotImplementedError
 
-    def finish(self) -> None:
-        """Makes the corrections that there was no time for."""
+    def sight(self, sighting: Sighting) -> None:
+        """Called after `update`, for each face that the camera has seen."""
+
+    def finish(self, from_home: Sequence[Sighting]) -> None:
+        """Makes the corrections that there was no time for, or that waited for the camera's tilt."""
 
 
 class LaserMapping(MappingLocaliser):
@@ -70,7 +78,7 @@ class LaserMapping(MappingLocaliser):
             self._learn_from(fix.keyframe)
         self.pose = self.pose_of(fix)
 
-    def finish(self) -> None:
+    def finish(self, from_home: Sequence[Sighting]) -> None:
         self._slam.finish()
 
     def _learn_from(self, newest: int) -> None:
@@ -94,10 +102,11 @@ class SonarMapping(MappingLocaliser):
 
     @property
     def fix(self) -> Fix | None:
-        return Fix(0, self._filter.pose) if self._filter else None
+        return self._filter.fix if self._filter else None
 
     def pose_of(self, fix: Fix) -> Pose:
-        return self.home.compose(Pose(0.0, 0.0, self._home_rad).step_to(fix.step))
+        assert self._filter
+        return self.home.compose(Pose(0.0, 0.0, self._filter.home_rad).step_to(self._filter.pose_of(fix)))
 
     def wheel_errors(self) -> tuple[float, float] | None:
         return self._filter.wheel_errors if self._filter else None
@@ -108,9 +117,19 @@ class SonarMapping(MappingLocaliser):
         else:
             self._begin(step, echoes)
         if self._filter:
-            self._home_rad, self.half_cone_rad = self._filter.home_rad, self._filter.half_cone_rad
-            self.pose, self.error_m = self.pose_of(Fix(0, self._filter.pose)), self._filter.error_m
-            self.walls_rad = self.home.heading_rad - self._home_rad
+            self.half_cone_rad = self._filter.half_cone_rad
+            self.pose, self.error_m = self.pose_of(self._filter.fix), self._filter.error_m
+            self.walls_rad = self.home.heading_rad - self._filter.home_rad
+
+    def sight(self, sighting: Sighting) -> None:
+        if self._filter:
+            self._filter.see(sighting)
+
+    def finish(self, from_home: Sequence[Sighting]) -> None:
+        if self._filter:
+            for sighting in from_home:
+                self._filter.see_from_home(sighting)
+            self.update(ORIGIN, ())
 
     def _begin(self, step: Pose, echoes: Sequence[Echo]) -> None:
         if step != ORIGIN or self._turned_rad or len(self._first) < FIRST_CYCLES:
