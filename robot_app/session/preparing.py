@@ -10,6 +10,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from config.extras import DISTRIBUTION
 from config.mission import Mission
 from raps.sources import read_sources
 from robot_app.control.catalogue import user_classes
@@ -19,7 +20,6 @@ from robot_app.session.log import format as fmt
 if TYPE_CHECKING:
     from robot_app.control.controller import Controller
 
-RELEASE = "three-tier-robot"
 CODE = "the controller's code"
 _CONTROLLER_FOLDERS = (
     "config",
@@ -31,7 +31,7 @@ _CONTROLLER_FOLDERS = (
     "robot_app/control",
     "robot_app/planner",
 )
-_DISTRIBUTIONS = (RELEASE, "numpy", "numba", "llvmlite", "scipy", "opencv-python-headless")
+_DISTRIBUTIONS = (DISTRIBUTION, "numpy", "numba", "llvmlite", "scipy", "opencv-python-headless")
 
 
 @dataclass(frozen=True)

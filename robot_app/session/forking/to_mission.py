@@ -45,6 +45,8 @@ def write_mission(reader: LogReader, folder: Path, name: str) -> Written:
 
     files = {parts / "map.json": mission.floor_map.model_dump_json(exclude_defaults=True)}
     if robot := mission.robot.model_dump(mode="json", exclude_defaults=True):
+        if "camera" in robot:  # a tilt is refused unless the head is named too
+            robot["camera"]["head"] = mission.robot.camera.head
         files[parts / "robot.yaml"] = _as_yaml(robot)
     raps = _own_raps(ending)
     files |= {parts / "raps" / rap_name: text for rap_name, text in raps.items()}
