@@ -45,12 +45,11 @@ def sighting(view: CameraView, foot: Point, size_px: float) -> Sighting | None:
     position = view.floor_point(*foot)
     if position is None:
         return None
-    camera, ahead = view.camera, view.axes[2]
+    camera = view.camera
     forward_m, left_m = position[0] - camera.lens_forward_m, position[1]
-    depth_m = forward_m * ahead[0] + left_m * ahead[1] - camera.lens_height_m * ahead[2]
     distance_m = math.hypot(forward_m - camera.lens_behind_tips_m, left_m)
     dip_rad = math.atan2(camera.lens_height_m, math.hypot(forward_m, left_m))
-    return Sighting(position, distance_m, size_px * depth_m / view.focal_px[1], _TILT_TOLERANCE_RAD / dip_rad)
+    return Sighting(position, distance_m, size_px * view.pixel_m(*position), _TILT_TOLERANCE_RAD / dip_rad)
 
 
 def size_penalty(seen: Sighting, least_m: float, most_m: float, is_whole: bool) -> float:

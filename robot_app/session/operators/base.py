@@ -21,3 +21,14 @@ class Operator:
 
     def observe(self, inputs: CycleInput, output: CycleOutput) -> None:
         """A cycle has run and been logged."""
+
+
+class QueuingOperator(Operator):
+    """One whose events arise between cycles, and wait in `_pending` for the next."""
+
+    def __init__(self) -> None:
+        self._pending: list[OperatorEvent] = []
+
+    def events(self) -> Sequence[OperatorEvent]:
+        events, self._pending = self._pending, []
+        return events

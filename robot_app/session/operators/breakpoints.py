@@ -16,7 +16,7 @@ from raps.trace import TaskTree, TraceEvent
 from robot_app.control.cycle import CycleInput, CycleOutput, OperatorEvent
 from robot_app.control.holds import Holds
 from robot_app.control.queries import read_query
-from robot_app.session.operators.base import Operator
+from robot_app.session.operators.base import QueuingOperator
 
 if TYPE_CHECKING:
     from robot_app.control.controller import Controller
@@ -31,16 +31,16 @@ class Breakpoint(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     text: str = ""
 
 
-class Breakpoints(Operator):
+class Breakpoints(QueuingOperator):
     """A hit is logged as a `pause` in the next cycle, before any skill or RAP has gone further."""
 
     def __init__(self, controller: Controller) -> None:
+        super().__init__()
         self._controller = controller
         self._set: Sequence[Breakpoint] = ()
         self._queries: dict[str, Condition] = {}
         self._holding: set[str] = set()  # the queries that held after the last cycle
         self._is_stepping = False
-        self._pending: list[OperatorEvent] = []
         self._holds, self._tree = Holds(), TaskTree()
 
     def replace(self, breakpoints: Sequence[Breakpoint]) -> None:
@@ -58,10 +58,6 @@ class Breakpoints(Operator):
         if self._holds.by_operator != "emergency-stop" and stops == self._holds.stops:
             self._is_stepping = True
             self._pending.append(OperatorEvent("resume", {"stops": stops}))
-
-    def events(self) -> Sequence[OperatorEvent]:
-        events, self._pending = self._pending, []
-        return events
 
     def observe(self, inputs: CycleInput, output: CycleOutput) -> None:
         for event in inputs.events:

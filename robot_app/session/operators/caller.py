@@ -2,30 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from config.errors import InputError, suggest
 from config.simulation import OrderKind
 from robot_app.control.cycle import CycleInput, CycleOutput, OperatorEvent
 from robot_app.control.questions import Question, question_after
-from robot_app.session.operators.base import Operator
+from robot_app.session.operators.base import QueuingOperator
 from robot_app.session.operators.outside import input_event
 
 if TYPE_CHECKING:
     from robot_app.control.controller import Controller
 
 
-class Caller(Operator):
+class Caller(QueuingOperator):
     """What it is told takes effect in the next cycle. Bad input raises InputError or RapError at once.
 
     `answer` is called with each new question, and returns the answer, or None to leave the question open.
     """
 
     def __init__(self, controller: Controller, answer: Callable[[Question], object] | None = None) -> None:
+        super().__init__()
         self.question: Question | None = None  # the one that is open
         self._controller, self._answer = controller, answer
-        self._pending: list[OperatorEvent] = []
 
     @property
     def messages(self) -> list[dict[str, Any]]:
@@ -56,10 +56,6 @@ class Caller(Operator):
         if skill not in (skills := self._controller.program.skills):
             raise InputError(f"send: there is no skill {skill!r}; {suggest(skill, skills)}")
         self._pending.append(input_event(skill, value))
-
-    def events(self) -> Sequence[OperatorEvent]:
-        events, self._pending = self._pending, []
-        return events
 
     def observe(self, inputs: CycleInput, output: CycleOutput) -> None:
         before = self.question

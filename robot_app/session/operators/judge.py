@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -11,7 +10,7 @@ from config.geometry import Point, Pose
 from models.detection import Detection
 from robot_app.control.cycle import CycleInput, CycleOutput, OperatorEvent
 from robot_app.control.holds import Holds
-from robot_app.session.operators.base import Operator
+from robot_app.session.operators.base import QueuingOperator
 from robot_app.session.verdicts import Answer, Question, Ruling
 
 SAME_PLACE_M = 0.4
@@ -32,14 +31,14 @@ class _View(NamedTuple):
         )
 
 
-class Judge(Operator):
+class Judge(QueuingOperator):
     """Asks about a frame's best match, unless it has asked about that thing from about that spot."""
 
     def __init__(self) -> None:
+        super().__init__()
         self._asked: deque[_View] = deque(maxlen=REMEMBERED_VIEWS)
         self._question: Question | None = None
         self._ruling: Ruling | None = None
-        self._pending: list[OperatorEvent] = []
         self._holds = Holds()
         self._cycle = self._frame_cycle = -1
         self._pose = Pose(0.0, 0.0, 0.0)
@@ -61,10 +60,6 @@ class Judge(Operator):
         if self._question and cycle == self._question.cycle:
             self._question = None
             self._pending.append(OperatorEvent("skip"))
-
-    def events(self) -> Sequence[OperatorEvent]:
-        events, self._pending = self._pending, []
-        return events
 
     def observe(self, inputs: CycleInput, output: CycleOutput) -> None:
         self._cycle += 1
