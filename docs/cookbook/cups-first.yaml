@@ -8,4 +8,4 @@ expect: {delivered: 2}
 simulation:
   placed: [{type: paper, at: [2.2, 0.8]}, {type: coffeecup, at: [5.0, 1.6]}]
   people: 1
-  seed: 5  # with this one, the person walks into view in the kitchen
+  seed: 3  # if the person does not walk into view in the kitchen, try another

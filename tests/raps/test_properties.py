@@ -7,7 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from raps import RapError
-from raps.language.checker import check
+from raps.forms import File
+from raps.language.checker import Checker, check
+from raps.language.problems import Problems
+from raps.language.reader import read
 from raps.sources import shipped_sources
 from raps.testing.notation import compile_tests
 from raps.trace import TaskTree
@@ -16,6 +19,7 @@ from robot_app.control.vocabulary import litter_vocabulary
 from tests.raps.rig import SKILLS, JournalRobot, Rig
 
 SHIPPED_SKILLS = read_inputs((), ()).skills
+VOCABULARY = litter_vocabulary(SHIPPED_SKILLS, ["paper"], ["cans"])
 RESOURCES = {skill.__name__.lower(): skill.resources for skill in SKILLS}
 RAP_COUNT = 5
 
@@ -28,9 +32,9 @@ class RandomRaps:
         self.numbers = count()
 
     def library(self):
-        text = ""
+        text, checker, readings = "", Checker(Rig("", task="(go)").executor.program.skills, None, False), []
         for number in reversed(range(RAP_COUNT)):
-            while not is_sound(text + (rap := self.rap(number))):
+            while not add_if_sound(checker, readings, rap := self.rap(number)):
                 pass
             text += rap
         for level in (5, 6):
@@ -85,12 +89,12 @@ class RandomRaps:
         return self.rng.choice([*clauses, f"(for {label} (not (alarm 1)))", "(timeout .4)", *[""] * 9])
 
 
-def is_sound(text):
-    try:
-        Rig(text, task="(go)")
-    except RapError:
-        return False
-    return True
+def add_if_sound(checker, readings, text):
+    """One checker redoes only what the new RAP can affect."""
+    reading = read(File("test.rap", text), problems := Problems())
+    checker.check([*readings, reading], problems)
+    readings += [] if problems.found else [reading]
+    return not problems.found
 
 
 class StrictRobot(JournalRobot):
@@ -146,9 +150,7 @@ def test_random_nets_disable_each_skill_once_and_never_share_a_resource(first_se
 
 
 def assert_only_located_errors(*sources):
-    program, forms, problems = check(
-        sources, SHIPPED_SKILLS, litter_vocabulary(SHIPPED_SKILLS, ["paper"], ["cans"])
-    )
+    program, forms, problems = check(sources, SHIPPED_SKILLS, VOCABULARY)
     compile_tests(forms, program, problems)
     try:
         problems.raise_any()

@@ -33,11 +33,15 @@ def test_the_robot_charges_and_resumes():
 
 
 def test_a_room_is_left_to_the_person_in_it():
-    seconds_inside = 0
-    with SimulatedRun(**recipe("cups-first")) as run:
-        while not run.report:
-            run.step(0.5)
-            seconds_inside += 0.5 * (("room-busy", "kitchen") in run.memory and run.true_pose.x > 3.5)
+    """The person walks into view in about one run of three, and any change to the robot deals afresh."""
+    for seed in (None, *range(10, 22)):
+        seconds_inside = 0
+        with SimulatedRun(**recipe("cups-first"), seed=seed) as run:
+            while not run.report:
+                run.step(0.5)
+                seconds_inside += 0.5 * (("room-busy", "kitchen") in run.memory and run.true_pose.x > 3.5)
+        if run.report["messages"]:
+            break
     assert said(run.report)[:2] == ["Someone is in the kitchen", "The kitchen is free"]
     assert run.report["delivered"] == 2
     assert seconds_inside < 10  # to get out

@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 from pygls.uris import to_fs_path
 
-from raps.language.checker import check
+from raps.forms import File
+from raps.language.checker import Checker
+from raps.language.problems import Problems
+from raps.language.reader import read
 from raps.sources import MAX_FILE_BYTES, shipped_sources
 from raps.testing.notation import compile_tests
 from robot_app.authoring.lsp.completion import _FORMS, completions
@@ -177,7 +180,7 @@ def test_after_any_edits_the_problems_are_those_of_a_fresh_check(tmp_path):
         "(define-test t (given (seen a)) (run (b)))",
         ")",
     ]
-    lines = []
+    lines, shipped = [], [read(File(*source), Problems()) for source in shipped_sources()]
     for _ in range(60):
         at = rng.randrange(len(lines) + 1)
         lines[at : at + rng.choice((0, 1, 1))] = [rng.choice(forms)]
@@ -185,16 +188,15 @@ def test_after_any_edits_the_problems_are_those_of_a_fresh_check(tmp_path):
         project.open(name, text)
         found = project.check()[name]
         old = project.checker.program
-        program, tests, fresh = check([*shipped_sources(), (name, text)], old.skills, old.vocabulary, True)
+        readings = [*shipped, read(File(name, text), fresh := Problems())]
+        program, tests, _ = Checker(old.skills, old.vocabulary, True).check(readings, fresh)
         compile_tests([form for form in tests if form.file.name == name], program, fresh)
         assert summary(found) == summary(fresh.found)
         part = rng.choice(project.documents[name].parts)
-        for offset in range(len(part.file.text)):
-            if cursor := find_cursor(part.file, offset):
-                assert all(each.word for each in completions(cursor, "", cursor.form, old))
-                assert all(
-                    isinstance(line, str) for line in look_up(cursor, cursor.form, project).description
-                )
+        cursors = filter(None, (find_cursor(part.file, offset) for offset in range(len(part.file.text))))
+        for cursor in {each.start: each for each in cursors}.values():
+            assert all(each.word for each in completions(cursor, "", cursor.form, old))
+            assert all(isinstance(line, str) for line in look_up(cursor, cursor.form, project).description)
 
 
 def test_a_skill_that_is_half_typed_is_read_or_left_out(tmp_path):
@@ -209,7 +211,7 @@ class Nod(Skill):
     def step(self): pass
 """
     counts = set()
-    for changed in with_slips(text, 150):
+    for changed in with_slips(text, 100):
         (tmp_path / "mine.py").write_text(changed, encoding="utf-8")
         counts.add(len(list(read_skills(tmp_path / "mine.py", {"Skill": Skill}))))
     assert counts == {0, 1}

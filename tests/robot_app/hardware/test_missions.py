@@ -15,15 +15,14 @@ from robot_app.session.preparing import Additions
 from robot_app.session.running import Session
 from robot_app.session.scoring import SimulatorScore
 from tests.drivers.live.served import ServedRobot, wait_for
-from tests.robot_app.hardware.processes import collect_one_over_a_link, cruising, started
+from tests.robot_app.hardware.processes import collect_one_over_a_link, cruising
 from tests.robot_app.hardware.scenes import NoisySource, write_room
 
 
-def test_an_item_is_collected_over_a_slow_radio_and_the_log_replays_identically(tmp_path):
+def test_an_item_is_collected_over_a_slow_radio_and_the_log_replays_identically(cli, tmp_path):
     report, truth = collect_one_over_a_link(tmp_path, "--port", 0, "--baud", 9600, "--delay", 0.1)
     assert (report["outcome"], truth["delivered"], truth["collisions"]) == ("completed", 1, 0), report
-    with started("replay", tmp_path / "run.mcap", "--report", tmp_path / "replay.json") as replay:
-        assert replay.wait(120) == 0
+    assert cli(f"replay {tmp_path}/run.mcap --report {tmp_path}/replay.json")[0] == 0
     replayed = json.loads((tmp_path / "replay.json").read_text())
     assert replayed["identical"] and replayed["cycles"] == report["cycles"]
 
@@ -125,9 +124,8 @@ def test_a_skill_that_raises_stops_the_robot(tmp_path):
     assert "skill-error" in (tmp_path / "run.json").read_text()
 
 
-def test_a_robot_without_a_camera_is_refused_before_its_motors_are_enabled(tmp_path):
+def test_a_robot_without_a_camera_is_refused_before_its_motors_are_enabled(cli, tmp_path):
     with ServedRobot(variant=Variant("p3dx")) as robot:
-        arguments = ("--robot", robot.address, "--log", tmp_path / "run.mcap")
-        with started("run", write_room(tmp_path), *arguments) as process:
-            assert "needs --camera" in process.communicate(timeout=60)[1] and process.returncode == 2
+        status, output = cli(f"run {write_room(tmp_path)} --robot {robot.address} --log {tmp_path}/run.mcap")
+        assert (status, "needs --camera" in output) == (2, True)
     assert (Command.ENABLE, 1) not in robot.commands and not (tmp_path / "run.mcap").exists()
