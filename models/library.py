@@ -20,6 +20,7 @@ from models.images import Image, decode_image, encode_png
 from models.manifest import FORMAT, MANIFEST, Manifest, Stage, View, read_manifest
 
 Reader = Callable[[str], bytes]
+_STAGES = ("screen", "verifier", "inspector")
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,8 +85,9 @@ class Library:
         for index, model in enumerate(self.models):
             files[f"views/{index}.png"] = encode_png(model.image)
             files[f"views/{index}-edges.png"] = encode_png(model.edges * np.uint8(255))
-        search, screen, verifier = self.cascade.search, self.cascade.screen, self.cascade.verifier
-        for stage, network in (("screen", screen), ("verifier", verifier)):
+        search = self.cascade.search
+        networks = {stage: network for stage in _STAGES if (network := getattr(self.cascade, stage))}
+        for stage, network in networks.items():
             for index, weights in enumerate(network.weights):
                 buffer = io.BytesIO()
                 np.save(buffer, weights.astype("<f2"))
@@ -97,8 +99,7 @@ class Library:
             smallest_share=search.smallest_share,
             sizes_m=None if search.sizes_m is None else search.sizes_m.tolist(),
             outline=["".join(map(str, row)) for row in search.outline],
-            screen=Stage(**screen.design._asdict()),
-            verifier=Stage(**verifier.design._asdict()),
+            **{stage: Stage(**network.design._asdict()) for stage, network in networks.items()},
             caution=self.cascade.caution,
             models=[View.model_validate(model, from_attributes=True) for model in self.models],
         )
@@ -109,8 +110,11 @@ class Library:
         try:
             manifest = read_manifest(read(MANIFEST), f"{place}/{MANIFEST}")
             models = [_model(read, place, index, view) for index, view in enumerate(manifest.models)]
-            screen = _network(read, place, "screen", manifest.screen.design, len(manifest.types))
-            verifier = _network(read, place, "verifier", manifest.verifier.design, len(manifest.types))
+            networks = {
+                name: _network(read, place, name, stage.design, len(manifest.types))
+                for name in _STAGES
+                if (stage := getattr(manifest, name))
+            }
         except OSError as error:
             raise InputError(f"{error.filename}: the model library is damaged: {error.strerror}") from None
         search = Search(
@@ -118,7 +122,7 @@ class Library:
             manifest.smallest_share,
             None if manifest.sizes_m is None else np.array(manifest.sizes_m, np.float32),
         )
-        cascade = Cascade(search, screen, verifier, manifest.caution)
+        cascade = Cascade(search, caution=manifest.caution, **networks)
         return cls(manifest.types, tuple(models), manifest.working_side_px, cascade)
 
 

@@ -53,6 +53,7 @@ class Manifest(Settings):
     outline: list[_OutlineRow] = Field(min_length=OUTLINE_PX, max_length=OUTLINE_PX)
     screen: Stage
     verifier: Stage
+    inspector: Stage | None = None
     caution: float = Field(default=0.0, ge=0, le=100)
     models: list[View]
 

@@ -36,6 +36,11 @@ SCREEN = Design(16, 1.8, (Layer(4, 2, 16), Layer(3, 2, 32), Layer(3, 1, 64)))
 VERIFIER = Design(24, 1.6, (Layer(4, 2, 24), Layer(3, 2, 48), Layer(3, 1, 48), Layer(3, 1, 96)))
 # It sees the taper of a cup and the neck of a can, but takes thousands of examples to fit.
 FINE_VERIFIER = Design(32, 1.5, (Layer(4, 2, 24), Layer(3, 2, 48), Layer(3, 2, 96), Layer(3, 1, 96)))
+# It tells a crushed can from a cup by its label. It is slow, but few windows are large enough to need it.
+INSPECTOR = Design(
+    36, 1.35, (Layer(4, 2, 32), Layer(3, 2, 64), Layer(3, 1, 64), Layer(3, 1, 96), Layer(4, 1, 128))
+)
+INSPECTED_PX = 12.0
 
 
 class Network(NamedTuple):

@@ -1,4 +1,4 @@
-"""The cascade from pixels to judged boxes: propose, screen, verify."""
+"""The cascade from pixels to judged boxes: propose, screen, verify, and inspect what is near."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from config.geometry import CameraView
-from models.cascade.network import BACKGROUND, CENTRE, LOG_SIDES, Network, located, log_odds
+from models.cascade.network import BACKGROUND, CENTRE, INSPECTED_PX, LOG_SIDES, Network, located, log_odds
 from models.cascade.overlap import distinct
 from models.cascade.patches import Pyramids, standardise, upright
 from models.cascade.proposals import Bits, propose
@@ -32,6 +32,7 @@ class Effort(NamedTuple):
 ON_THE_FLOOR = Effort(44, 10, 8, 0.57, -2.5, is_thorough=False)
 ANYWHERE = Effort(1200, 80, 20, 0.35, -6.0, is_thorough=True)
 _USUAL_SHARE = 0.03
+_INSPECTED_FROM_ODDS = -4.5  # it may overrule a verifier that is fairly sure of background
 _SCREEN_SAY_IN_BOX = np.float32(0.15)  # it is too coarse to have the equal say that it has in the odds
 _LEGIBLE_PX = 8.0
 _SIGNS = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)], np.float32)
@@ -83,31 +84,43 @@ class Cascade:
     screen: Network
     verifier: Network
     caution: float = 0.0  # taken off the log odds when a whole image is searched
+    inspector: Network | None = None  # it has the last word on large windows of calibrated frames
 
     def find(self, pyramids: Pyramids, view: CameraView | None) -> Judged:
         """Returns the distinct objects in the first image."""
         effort = self.search.effort(view)
         windows = self.search.windows(pyramids, 0, view, effort.proposed)
         found = judge(self.screen, pyramids, windows).best(effort.least_odds, effort.screened)
-        if len(found.places):
-            found = judge(self.verifier, pyramids, squared(found.places))
-            found = found.best(effort.least_odds, effort.verified)
-        if len(found.places):
-            found = self._look_again(pyramids, squared(found.places), effort.is_thorough)
-            found = found.best(effort.least_odds, effort.verified, nested=True)
-        return self._marked_down(found) if effort.is_thorough else found
+        if not len(found.places):
+            return found
+        found = judge(self.verifier, pyramids, squared(found.places))
+        if effort.is_thorough:
+            found = self._look_thoroughly(pyramids, found.best(effort.least_odds, effort.verified))
+            return self._marked_down(found.best(effort.least_odds, effort.verified, nested=True))
+        return self._look_again(pyramids, found, effort).best(effort.least_odds, effort.verified, nested=True)
 
     def _marked_down(self, found: Judged) -> Judged:
         """Specks are marked down further: at half the size, an image has four times as many of them."""
         specks = 2 * np.log(np.maximum(_LEGIBLE_PX / sizes(found.places), 1))
         return Judged(found.places, found.odds - (self.caution + specks)[:, None])
 
-    def _look_again(self, pyramids: Pyramids, windows: Floats, is_thorough: bool) -> Judged:
-        verdict = _judge_both_ways(self.verifier, pyramids, windows)
-        if not is_thorough:
-            return verdict
-        # Networks fitted to few pictures err in different ways, so two are better than the better one.
-        windows = squared(verdict.places)
+    def _look_again(self, pyramids: Pyramids, found: Judged, effort: Effort) -> Judged:
+        found = found.best(_INSPECTED_FROM_ODDS if self.inspector else effort.least_odds, effort.verified)
+        if not len(found.places):
+            return found
+        windows = squared(found.places)
+        is_large = (windows[:, 2] >= INSPECTED_PX) & bool(self.inspector)
+        is_small = ~is_large & (found.odds.max(axis=1) >= effort.least_odds)
+        for network, rows in ((self.inspector, is_large), (self.verifier, is_small)):
+            if network and rows.any():
+                found.places[rows], found.odds[rows] = _judge_both_ways(network, pyramids, windows[rows])
+        return found
+
+    def _look_thoroughly(self, pyramids: Pyramids, found: Judged) -> Judged:
+        """Networks fitted to few pictures err in different ways, so two are better than the better one."""
+        if not len(found.places):
+            return found
+        windows = squared(_judge_both_ways(self.verifier, pyramids, squared(found.places)).places)
         verdict, opinion = (
             self._judge_every_way(each, pyramids, windows) for each in (self.verifier, self.screen)
         )

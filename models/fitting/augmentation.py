@@ -30,7 +30,6 @@ class Variety(NamedTuple):
     recoloured_share: float = 0.0  # of backgrounds, given other colours altogether
     grey_share: float = 0.0
     noise: float = 0.0
-    persistence: float = 0.0  # how many times more often an example comes up while it is misjudged
 
 
 FEW_PICTURES = Variety(
@@ -46,8 +45,7 @@ FEW_PICTURES = Variety(
     grey_share=0.04,
     noise=4.0,
 )
-MANY_PICTURES = Variety(stretch=0.02, brightness=0.2, cast=0.03, saturation=0.1, noise=1.0, persistence=6.0)
-_LEGIBLE_PX = 9.0  # a smaller example may be misjudged for want of pixels
+MANY_PICTURES = Variety(stretch=0.02, brightness=0.15, cast=0.025, saturation=0.08, noise=1.0)
 
 
 class Tolerance(NamedTuple):
@@ -120,11 +118,6 @@ class Augmenter:
             each.box for each in self.scenes[image].examples if each.type in self.types[self.known_types :]
         ]
         return np.asarray((overlaps(windows, centred(boxes)).iou > 0).any(axis=1))
-
-    def example_weights(self, mistakes: Floats) -> NDArray[np.float64]:
-        """Returns how often each example should come up, given how wrongly it was judged of late."""
-        urgency = 1 + self.variety.persistence * mistakes * (sizes(self.boxes) > _LEGIBLE_PX)
-        return np.asarray(urgency / np.bincount(self.classes)[self.classes])
 
     def batch(self, design: Design, tolerance: Tolerance, chosen: Indices, backgrounds: Floats) -> Batch:
         """Cuts the `chosen` examples, then the `backgrounds`, which are rows of (image, x, y, size)."""

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from models.cascade.network import FINE_VERIFIER, SCREEN, VERIFIER, Design, Network
+from models.cascade.network import FINE_VERIFIER, INSPECTED_PX, INSPECTOR, SCREEN, VERIFIER, Design, Network
 from models.cascade.patches import upright
 from models.cascade.proposals import Bits, salient_edges
 from models.cascade.ranging import sighting
@@ -22,8 +22,6 @@ from models.fitting.odds import measure_caution, with_honest_odds
 from models.fitting.scenes import Scene
 
 Progress = Callable[[str, float], None]  # a stage's name, and the share of it that is done
-_SCREEN_TOLERANCE = Tolerance(0.42, 0.55, 0.2)
-_VERIFIER_TOLERANCE = Tolerance(0.25, 0.35, 0.33, centred_share=0.35)
 _MANY_EXAMPLES = 200  # of every type: so many calibrated frames are varied enough in themselves
 _OUTLINE_DENSITY = 0.5
 _MOST_EMPTY_SCENES = 600
@@ -35,11 +33,30 @@ class Schedule(NamedTuple):
     verifier_steps: int
     invented_scenes: int
     alarms_per_scene: float  # in other invented scenes, which sets the cascade's caution
+    inspector_steps: int = 0  # with none, there is no inspector
 
     @classmethod
     def for_few_pictures(cls, type_count: int, effort: float) -> "Schedule":
         share = effort * min(type_count, 6) ** 0.35
         return cls(round(1500 * share), round(1900 * share), round(96 * min(effort, 2)), 0.05)
+
+
+class _Course(NamedTuple):
+    """Says what one network is shown at each step."""
+
+    stage: str
+    tolerance: Tolerance
+    examples: int
+    backgrounds: int
+    least_px: float = 0.0
+    persistence: float = 0.0  # how many times more often an example comes up while it is misjudged
+
+
+_SCREEN = _Course("screen", Tolerance(0.42, 0.55, 0.2), 48, 80)
+_VERIFIER = _Course("verifier", Tolerance(0.25, 0.35, 0.33, centred_share=0.35), 36, 60)
+_INSPECTOR = _Course(
+    "inspector", Tolerance(0.16, 0.22, 0.33, centred_share=0.35), 36, 28, 0.9 * INSPECTED_PX, 6.0
+)
 
 
 class _Backgrounds(NamedTuple):
@@ -76,39 +93,30 @@ def fit_cascade(
         sizes_m = np.concatenate((base.search.sizes_m, search.sizes_m[len(base.search.sizes_m) :]))
         search = replace(base.search, sizes_m=sizes_m)
 
-    def descent(design: Design, start: Network | None) -> Descent:
-        return Descent.onward(start, len(types)) if start else Descent.afresh(design, len(types), rng)
+    def fitted(course: _Course, design: Design, backgrounds: _Backgrounds, steps: int) -> Network:
+        start = getattr(base, course.stage, None)
+        descent = Descent.onward(start, len(types)) if start else Descent.afresh(design, len(types), rng)
+        return _descend(augmenter, descent, course, backgrounds, steps, progress)
 
     windows = _candidates(augmenter, search, progress)
     backgrounds = _backgrounds(
-        augmenter, [(each, np.full(len(each), 0.1)) for each in windows], _SCREEN_TOLERANCE
+        augmenter, [(each, np.full(len(each), 0.1)) for each in windows], _SCREEN.tolerance
     )
-    screen = _descend(
-        augmenter,
-        descent(SCREEN, base.screen if base else None),
-        _SCREEN_TOLERANCE,
-        backgrounds,
-        128,
-        schedule.screen_steps,
-        progress,
-    )
+    screen = fitted(_SCREEN, SCREEN, backgrounds, schedule.screen_steps)
     if variety is MANY_PICTURES:  # so far, the invented scenes have had a small share of their windows tried
         for index in range(len(scenes), len(windows)):
             windows[index] = _passed_anywhere(augmenter, search, screen, index)
     backgrounds = _backgrounds(
-        augmenter, _screened(augmenter, screen, windows, progress), _VERIFIER_TOLERANCE
+        augmenter, _screened(augmenter, screen, windows, progress), _VERIFIER.tolerance
     )
+    is_large = backgrounds.windows[:, 3] >= _INSPECTOR.least_px
+    large = _Backgrounds._make(each[is_large] for each in backgrounds)
     design = VERIFIER if variety is FEW_PICTURES else FINE_VERIFIER
-    verifier = _descend(
-        augmenter,
-        descent(design, base.verifier if base else None),
-        _VERIFIER_TOLERANCE,
-        backgrounds,
-        96,
-        schedule.verifier_steps,
-        progress,
-    )
-    cascade = with_honest_odds(Cascade(search, screen, verifier), held_out, types)
+    cascade = Cascade(search, screen, fitted(_VERIFIER, design, backgrounds, schedule.verifier_steps))
+    if schedule.inspector_steps:
+        large.priorities[:] = (large.priorities + backgrounds.priorities[is_large]) / 2
+        cascade = replace(cascade, inspector=fitted(_INSPECTOR, INSPECTOR, large, schedule.inspector_steps))
+    cascade = with_honest_odds(cascade, held_out, types)
     empty = invented_scenes(scenes, min(len(invented), _MOST_EMPTY_SCENES), np.random.default_rng((seed, 1)))
     return replace(cascade, caution=measure_caution(cascade, scenes, empty, schedule.alarms_per_scene))
 
@@ -203,25 +211,25 @@ def _backgrounds(
 def _descend(
     augmenter: Augmenter,
     descent: Descent,
-    tolerance: Tolerance,
+    course: _Course,
     backgrounds: _Backgrounds,
-    batch_size: int,
     steps: int,
     progress: Progress,
 ) -> Network:
     """Fits one network. What was misjudged last time comes up again sooner."""
     design, rng = descent.network.design, augmenter.rng
-    examples, priorities = batch_size * 3 // 8, backgrounds.priorities
+    examples, priorities = course.examples, backgrounds.priorities
+    shares = (sizes(augmenter.boxes) >= course.least_px) / np.bincount(augmenter.classes)[augmenter.classes]
     example_mistakes = np.zeros(len(augmenter.classes), np.float32)
     renewal = max(16, len(priorities) // 10_000)
     for step in range(steps):
         if step % renewal == 0:
             cumulative = np.cumsum(priorities + 0.003, dtype=np.float64)
-            example_cumulative = np.cumsum(augmenter.example_weights(example_mistakes))
-            progress("Fitting the screen" if design == SCREEN else "Fitting the verifier", step / steps)
-        chosen = np.searchsorted(cumulative, rng.uniform(0, cumulative[-1], batch_size - examples))
+            example_cumulative = np.cumsum(shares * (1 + course.persistence * example_mistakes))
+            progress(f"Fitting the {course.stage}", step / steps)
+        chosen = np.searchsorted(cumulative, rng.uniform(0, cumulative[-1], course.backgrounds))
         shown = np.searchsorted(example_cumulative, rng.uniform(0, example_cumulative[-1], examples))
-        batch = augmenter.batch(design, tolerance, shown, backgrounds.windows[chosen])
+        batch = augmenter.batch(design, course.tolerance, shown, backgrounds.windows[chosen])
         rate = descent.top_rate * min(1.0, (step + 1) / 20, 1.4 * (1 - step / steps))
         is_new = batch.classes > augmenter.known_types
         is_new[examples:] = backgrounds.are_new[chosen]

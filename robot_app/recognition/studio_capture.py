@@ -20,6 +20,7 @@ PAPER_VIEWS = ((0.5, -10.0), (0.5, 0.0), (1.0, 0.0), (1.5, 0.0), (2.0, 0.0))  # 
 _LEAST_SHOWING = 0.6  # of an object's pixels, for it to be an example
 _SMALL_LITTER_RADIUS_M = 0.033
 _ALARMS_PER_SCENE = 0.002  # few, as real rooms are harder than the invented ones that it has learnt
+_INSPECTED_FRAMES = 10_000  # an inspector would learn fewer by heart
 _REALISMS = (0.0, 1.0, 1.0, 0.0, 1.0, 0.5, 1.0)
 _DISGUISED_SHARE, _DISGUISED_WITHIN_M = 0.2, 1.2  # further off, shape shows too little
 
@@ -34,7 +35,10 @@ def capture_simulated(
 ) -> Library:
     """Fits a library to rendered frames. The more `frames` there are, the longer it is fitted."""
     scenes = _training_scenes(robot, assortment, frames + frames // 10, seed, progress)
-    schedule = Schedule(3 * frames // 2, 5 * frames // 2, frames // 8, _ALARMS_PER_SCENE)
+    verifier_steps, inspector_steps = (
+        (7 * frames // 4,) * 2 if frames >= _INSPECTED_FRAMES else (5 * frames // 2, 0)
+    )
+    schedule = Schedule(3 * frames // 2, verifier_steps, frames // 8, _ALARMS_PER_SCENE, inspector_steps)
     return from_frames(
         paper_views(seed, robot, assortment), scenes[:frames], schedule, progress, seed, scenes[frames:]
     )
@@ -55,7 +59,9 @@ def add_simulated(
         raise InputError("simulation.kinds: the mission describes no kind of litter that the library lacks")
     scenes = _training_scenes(robot, assortment, frames, seed, progress)
     views = [view for view in paper_views(seed, robot, assortment) if view.examples[0].type in new_types]
-    schedule = Schedule(frames, frames, frames // 8, _ALARMS_PER_SCENE)
+    schedule = Schedule(
+        frames, frames, frames // 8, _ALARMS_PER_SCENE, frames if base.cascade.inspector else 0
+    )
     return from_frames(views, scenes, schedule, progress, seed, base=base)
 
 
