@@ -198,7 +198,7 @@ class ForgetObstacles(Routine):
     def run(self) -> Steps:
         estimation, here = self.robot.estimation, self.robot.pose[:2]
         if self.retrace:
-            estimation.mapper.trust_trail(here)
+            estimation.trust_trail()
         estimation.mapper.suspend()
         if estimation.margin:
             estimation.margin.ease(self.now_s)

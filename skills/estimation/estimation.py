@@ -88,6 +88,11 @@ class Estimation:
         self.tracker.taken(item)
         self.mapper.erase(*item.position)
 
+    def trust_trail(self) -> None:
+        """What seems to lie on floor nearby that the robot has driven over, doubtful litter too, is a mark."""
+        for spot in self.mapper.trust_trail(self._world.pose[:2]):
+            self.tracker.forget_doubtful(spot, self._world.body.roomy_m)
+
     def let_go(self, item: Item | None, zone: str | None = None) -> None:
         """The item is on the floor between the paddles."""
         if item:

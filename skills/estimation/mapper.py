@@ -142,8 +142,8 @@ class ObstacleMapper:
         """What seems to pin the robot here may be an error of range, so it must be seen afresh."""
         self._layers[SEEN][slices(window_round(self._field, CELL_M, x, y, radius_m))] = 0
 
-    def trust_trail(self, robot: Point) -> None:
-        self._trail.trust(robot, NEARBY_M)
+    def trust_trail(self, robot: Point) -> list[Point]:
+        return self._trail.trust(robot, NEARBY_M)
 
     def suspend(self) -> None:
         """People move and doors open: let routes lead through all that is not on the map.

@@ -88,6 +88,12 @@ class Tracker:
             if item.variance_m2 > VAGUE_M**2 and not item.taken_from:
                 del self._items[item.id]
 
+    def forget_doubtful(self, spot: Point, radius_m: float) -> None:
+        """Drop what no close look has borne out. It can come back only from near."""
+        for item in self._litter.near(spot, radius_m):
+            if not item.taken_from and item.confidence < FAIR_SCORE:
+                self._disproved.append(self._items.pop(item.id))
+
     def disturbed(self, item: Item, pushed_to: Point | None = None) -> None:
         """It has been pushed about: the next views decide where it is and, among others, what it is."""
         if pushed_to:

@@ -22,14 +22,16 @@ class Trail:
     def stand_on(self, x: float, y: float) -> None:
         self._spots[x // SPACING_M, y // SPACING_M] = x, y
 
-    def trust(self, robot: Point, sight_m: float) -> None:
-        """Take what seems to lie low on the ways nearby for marks. They still slow the robot to a crawl."""
-        for spot in self._spots.values():
+    def trust(self, robot: Point, sight_m: float) -> list[Point]:
+        """Takes what seems to lie low round the spots nearby for marks to crawl over, and lists the spots."""
+        spots = [spot for spot in self._spots.values() if math.dist(spot, robot) < sight_m]
+        for spot in spots:
             window = window_round(self._obstacles.field, CELL_M, *spot, DRIVEN_CELLS * CELL_M)
             layers = self._obstacles.layers[:, *slices(window)]
-            if math.dist(spot, robot) < sight_m and layers.shape[1:] == _DRIVEN.shape:
+            if layers.shape[1:] == _DRIVEN.shape:
                 is_low = _DRIVEN & (layers[TALL] * layers[SEEN] == 0)
                 layers[SEEN][is_low], layers[CLEAR][is_low] = 0, RETRACED
+        return spots
 
     def long_shut(self, robot: Point, sight_m: float, now_s: float) -> list[Point]:
         """The spots out of sight that have been shut for longer than a passer-by would stay."""

@@ -100,7 +100,7 @@ class Approach(Routine):
                 if (yield from self._watching(item, self._await_sightings(item))) == LOST:
                     return LOST
                 if (goal := self._goal(item)) is None:
-                    if item.hits > hits and self._is_walled_in(item):
+                    if item.hits > hits and self._tried_rad(item) and self._is_walled_in(item):
                         self.signal("walled-in", item.id)
                     _shun_this_side(self, item)
                     return "out-of-reach"
