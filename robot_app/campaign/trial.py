@@ -1,5 +1,6 @@
 """One mission of a campaign, as a worker runs it. A worker need not share the campaign's disk."""
 
+import gc
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,6 +29,7 @@ class Result(NamedTuple):
 
 
 def run_trial(trial: Trial, scratch: Path | None) -> Result:
+    gc.collect()  # the last mission holds its world in cycles
     with TemporaryDirectory(dir=scratch) as folder:
         log = Path(folder, "session.mcap")
         report = Session(trial.mission, trial.seed, trial.additions).simulate(trial.simulation, log, ())

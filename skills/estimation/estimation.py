@@ -89,7 +89,7 @@ class Estimation:
         self.mapper.erase(*item.position)
 
     def trust_trail(self) -> None:
-        """What seems to lie on floor nearby that the robot has driven over, doubtful litter too, is a mark."""
+        """What seems to lie on driven floor nearby is a mark, and so is doubtful litter there."""
         for spot in self.mapper.trust_trail(self._world.pose[:2]):
             self.tracker.forget_doubtful(spot, self._world.body.roomy_m)
 
