@@ -33,6 +33,7 @@ class Calibrator:
         self._timing = TimingEstimator(world.settings.camera)
         self._mounting = MountingEstimator(world.settings.camera, world.plan.solid)
         self._timing_ration, self._mounting_ration = _Ration(TIMING_EVERY_S), _Ration(MOUNTING_EVERY_S)
+        self._flow_ration = _Ration(MOUNTING_EVERY_S)
         self._viewpoint = Pose(math.inf, math.inf, 0.0)  # of the last frame that showed the mounting
         self._trusted, self._was_head_stuck = world.settings.camera, False
         self._publish()
@@ -61,6 +62,9 @@ class Calibrator:
         may_work = self._timing_ration.allows(now_s) or self._timing.obedience.is_in_doubt
         if self._timing.see(picture, exposure, odometry, may_work=may_work):
             self._timing_ration.use(now_s)
+            self._publish()
+        if self._mounting.see_floor(picture, self._flow_ration.allows(now_s)):
+            self._flow_ration.use(now_s)
             self._publish()
         if (
             self._mounting_ration.allows(now_s)

@@ -1,7 +1,7 @@
 """Finds the camera's tilt, pan and height, from where the feet of mapped walls show in its frames.
 
 Every level edge in a frame votes for the mountings that would put it at the foot of the wall behind it. Walls
-agree, at every range and heading. Rugs, shadows, people and moved furniture do not.
+agree, at every range and heading. Rugs, shadows, people and moved furniture do not. The floor's flow votes too.
 """
 
 import math
@@ -12,6 +12,7 @@ from config.geometry import CameraView, PlainPose, Point
 from config.kernels import Floats, Series, Singles, inlined, typed_kernel
 from config.robot import CameraSettings
 from skills.estimation.calibration.belief import marginals
+from skills.estimation.calibration.flow import FloorFlow
 from skills.estimation.calibration.panorama import Volume, bearings_across, unwrap
 from skills.grids.cells import Field
 from skills.grids.field import distance_at
@@ -23,13 +24,13 @@ PANS_RAD = np.radians(np.linspace(-4, 4, 13))
 # The top of a skirting board looks like the foot of a wall from a lower lens, and has the same horizon.
 HEIGHTS_M = np.arange(-18, 5) * 0.01
 LENS_HEIGHTS, LOWEST_SKIRTING_STEPS = 9, 5  # the lens itself is at one of the last heights
-NEGLIGIBLE_TILT_RAD, NEGLIGIBLE_PAN_RAD, NEGLIGIBLE_HEIGHT_M = math.radians(0.25), math.radians(0.8), 0.012
+NEGLIGIBLE_TILT_RAD, NEGLIGIBLE_PAN_RAD, NEGLIGIBLE_HEIGHT_M = math.radians(0.25), math.radians(0.8), 0.005
 USUAL_ERROR_RAD, USUAL_ERROR_M = math.radians(1.5), 0.01
 NEAREST_M, FURTHEST_M = 1.0, 8.0
 BEARINGS = 16
 ELEVATION_STEP_RAD = math.radians(0.2)
 FAINTEST_EDGE, CLEAR_EDGE = 8.0, 20.0  # grey levels
-VOTE_WEIGHT = 0.8  # in log odds
+VOTE_WEIGHT, FLOW_WEIGHT = 0.8, 12.0  # in log odds, of a column and of a pair of frames
 MEMORY_FRAMES = 300
 
 
@@ -125,7 +126,8 @@ class MountingEstimator:
             (HEIGHTS_M[-LENS_HEIGHTS:, None, None] / USUAL_ERROR_M) ** 2
             + (PANS_RAD[:, None] ** 2 + TILTS_RAD**2) / USUAL_ERROR_RAD**2
         ).astype(np.float32)
-        self.frames = 0  # that have voted
+        self._flow = FloorFlow(camera, HEIGHTS_M[-LENS_HEIGHTS:], TILTS_RAD)
+        self.frames = self._pairs = 0  # that have voted
         self._conclude()
 
     def see(self, picture: Picture, error_m: float) -> None:
@@ -145,15 +147,24 @@ class MountingEstimator:
             self.frames += 1
             self._conclude()
 
+    def see_floor(self, picture: Picture, may_work: bool) -> bool:
+        """Call it with every picture. Returns whether it has learnt from this one."""
+        if has_voted := self._flow.see(picture, may_work):
+            self._flow.votes *= 1 - 1 / MEMORY_FRAMES
+            self._pairs += 1
+            self._conclude()
+        return has_voted
+
     def _conclude(self) -> None:
         scores, lowest = self._votes[-LENS_HEIGHTS:].copy(), len(HEIGHTS_M) - LENS_HEIGHTS
         skirting = self._votes[: lowest - LOWEST_SKIRTING_STEPS].max(axis=0)
         for height, score in enumerate(scores, lowest):
             score += np.maximum(skirting, self._votes[height - LOWEST_SKIRTING_STEPS], out=skirting)
         # Votes share the errors of the pose and the map. So weighed, chance agreement never grows into proof.
-        weight = VOTE_WEIGHT / math.sqrt(min(self.frames + 1, MEMORY_FRAMES))
+        scores *= VOTE_WEIGHT / math.sqrt(min(self.frames + 1, MEMORY_FRAMES))
+        scores += FLOW_WEIGHT / math.sqrt(min(self._pairs + 4, MEMORY_FRAMES)) * self._flow.votes[:, None]
         self.height_m, self.pan_rad, self.tilt_rad = marginals(
-            self._prior + weight * scores,
+            self._prior + scores,
             (HEIGHTS_M[-LENS_HEIGHTS:], NEGLIGIBLE_HEIGHT_M),
             (PANS_RAD, NEGLIGIBLE_PAN_RAD),
             (TILTS_RAD, NEGLIGIBLE_TILT_RAD),
