@@ -122,7 +122,8 @@ class Estimation:
             litter = [
                 item.position for item in world.litter.items.values() if item.confirmed and not item.misses
             ]
-            self.mapper.see(picture.floor, picture.exposed_s, litter)
+            vagueness = world.camera.calibration.tilt_error_rad / picture.view.camera.lens_height_m
+            self.mapper.see(picture.floor, picture.exposed_s, litter, vagueness)
             self.search.stand_on(here, under_m)
             self.tracker.stand_on(here, under_m)
         if activity.speed_m_s and (world.state.stalled or world.state.front_bumped):

@@ -96,9 +96,14 @@ class ObstacleMapper:
         self._scanning, self._faded_s = Scanning(solid, obstacles), 0.0
         self._trail = Trail(obstacles)
 
-    def see(self, view: FloorView, now_s: float, litter: Sequence[Point] = ()) -> None:
-        """`litter` is where the items are that the tracker is sure of."""
-        self._seeing.see(view, now_s, litter)
+    def see(
+        self, view: FloorView, now_s: float, litter: Sequence[Point] = (), vagueness: float = 0.0
+    ) -> None:
+        """`litter` is where the items are that the tracker is sure of.
+
+        A thing may be nearer than it seems by `vagueness` times the square of its range.
+        """
+        self._seeing.see(view, now_s, litter, vagueness)
 
     def hear(self, position: Position, now_s: float) -> None:
         """Take in the range readings of this cycle."""

@@ -82,6 +82,7 @@ def _mark_things(
     litter: Floats,
     has_moved: bool,
     is_curious: bool,
+    vagueness: float,
     now_s: float,
 ) -> bool:
     """Returns whether something tall has come to where the floor was bare."""
@@ -114,7 +115,7 @@ def _mark_things(
                 layers[SEEN, row, column] = max(layers[SEEN, row, column], 1)
             continue
         weight = SURE if is_tall and range_m < SIGHT_M / 2 else HIT
-        for depth_m in DEPTHS_M:
+        for depth_m in (*DEPTHS_M, DEPTHS_M[0] - min(vagueness * range_m, 0.2) * range_m):
             beyond = depth_m / range_m
             row, column = cell_at(solid, CELL_M, x + beyond * (x - lens_x), y + beyond * (y - lens_y))
             if inspected_s[row, column] != stamp_s:
@@ -176,7 +177,7 @@ class Seeing:
         """For a while, low things block only from near, where parallax can show them to be flat."""
         self._curious_frames = CURIOUS_FRAMES
 
-    def see(self, view: FloorView, now_s: float, litter: Sequence[Point]) -> None:
+    def see(self, view: FloorView, now_s: float, litter: Sequence[Point], vagueness: float) -> None:
         solid, obstacles, spots = self._solid, self._obstacles, np.array(litter, float).reshape(-1, 2)
         evidence = obstacles.layers, obstacles.inspected_s
         if has_moved := math.dist(view.lens, self._lens) > NEW_VIEW_M:
@@ -189,6 +190,7 @@ class Seeing:
             spots,
             has_moved,
             self._curious_frames > 0,
+            vagueness,
             now_s,
         ):
             obstacles.surprised_s = max(obstacles.surprised_s, now_s)

@@ -16,8 +16,8 @@ class Belief(NamedTuple):
 
     @property
     def correction(self) -> float:
-        """The setting stands until the evidence is clearly against it."""
-        return self.mean if abs(self.mean) > max(self.negligible, 2 * self.deviation) else 0.0
+        """The setting stands until the evidence is against it."""
+        return self.mean if abs(self.mean) > max(self.negligible, 1.3 * self.deviation) else 0.0
 
     @property
     def error(self) -> float:

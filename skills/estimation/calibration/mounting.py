@@ -1,7 +1,8 @@
 """Finds the camera's tilt, pan and height, from where the feet of mapped walls show in its frames.
 
 Every level edge in a frame votes for the mountings that would put it at the foot of the wall behind it. Walls
-agree, at every range and heading. Rugs, shadows, people and moved furniture do not. The floor's flow votes too.
+agree, at every range and heading. Rugs, shadows, people and moved furniture do not.
+The floor's flow votes too.
 """
 
 import math
@@ -19,10 +20,10 @@ from skills.grids.field import distance_at
 from skills.world.camera import Picture
 
 TILT_STEP_RAD, TILT_STEPS = math.radians(0.1), 60  # each way
-TILTS_RAD = np.arange(-TILT_STEPS, TILT_STEPS + 1) * TILT_STEP_RAD
+TILTS_RAD = np.arange(-TILT_STEPS, TILT_STEPS + 1, dtype=np.float64) * TILT_STEP_RAD
 PANS_RAD = np.radians(np.linspace(-4, 4, 13))
 # The top of a skirting board looks like the foot of a wall from a lower lens, and has the same horizon.
-HEIGHTS_M = np.arange(-18, 5) * 0.01
+HEIGHTS_M = np.arange(-18, 5, dtype=np.float64) * 0.01
 LENS_HEIGHTS, LOWEST_SKIRTING_STEPS = 9, 5  # the lens itself is at one of the last heights
 NEGLIGIBLE_TILT_RAD, NEGLIGIBLE_PAN_RAD, NEGLIGIBLE_HEIGHT_M = math.radians(0.25), math.radians(0.8), 0.005
 USUAL_ERROR_RAD, USUAL_ERROR_M = math.radians(1.5), 0.01
