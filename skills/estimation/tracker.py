@@ -14,6 +14,7 @@ MIXED_UP_M = 0.4  # a pushed item may be taken for another that lies this near
 LID_M = 0.012  # what its top, seen from above, adds to the height of an item's box
 CLOSE_LOOK_M = 1.0
 FAR_M, FAIR_SCORE = 1.8, 0.93  # from so far, a lower score is often clutter, and is only part of a hit
+CLEAR_SCORE = 0.97  # clutter seldom scores more, even once
 SURE_SIGHT_M = 1.7  # an item this near and in plain view should be recognised
 
 
@@ -66,7 +67,10 @@ class Tracker:
                     if item.confirmed:
                         gone.append(item)
         self._disproved += gone
-        missing = [item for item in gone if item.hits >= 2 * CONFIRMING_HITS and not item.was_sought]
+        was_there = [
+            item for item in gone if item.hits >= 2 * CONFIRMING_HITS and item.best_score > CLEAR_SCORE
+        ]
+        missing = [item for item in was_there if not item.was_sought]
         for item in missing:
             item.was_sought = True
         return missing
@@ -175,7 +179,7 @@ def _absorb(item: Item, sighting: Sighting) -> None:
         item.close_looks.append((sighting.type, sighting.score))
     doubt = (FAIR_SCORE - sighting.score) / (FAIR_SCORE - 0.5) * (sighting.range_m > FAR_M)
     item.hits += (1 - min(max(doubt, 0.0), 0.75)) ** 2
-    item.misses = 0
+    item.misses, item.best_score = 0, max(item.best_score, sighting.score)
     if not item.delivered_to:  # near views outvote far ones
         item.votes[sighting.type] = (
             item.votes.get(sighting.type, 0.0) + sighting.score**2 / max(sighting.range_m, 0.6) ** 2

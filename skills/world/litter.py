@@ -27,6 +27,7 @@ class Item:
     votes: dict[str, float] = field(default_factory=dict)
     hits: float = 0
     misses: int = 0
+    best_score: float = 0.0
     height_m: float = 0.0  # as it last seemed from near
     close_looks: deque[tuple[str, float]] = field(
         default_factory=lambda: deque(maxlen=CLOSE_LOOKS)

@@ -30,11 +30,11 @@ class Charge(Skill):
 
 
 class Rig:
-    def __init__(self, mission, seed=1, raps="", skills=(), variant=None, **simulation):
+    def __init__(self, mission, seed=1, raps="", skills=(), variant=None, world=None, **simulation):
         sources = (*read_sources(), ("test.rap", raps))
         self.controller = Controller(Setup(mission, sources, shipped_library(), skills, seed))
         settings = Simulation(**{"grasp_failure": 0, "drops": 0, **simulation})
-        self.simulator = Simulator(mission, settings, seed, variant)
+        self.simulator = Simulator(world or mission, settings, seed, variant)
         self.operators = [Script(settings, self.controller)]
         self.world = self.simulator.world
         self.output, self.time_s, self.facts, self.trace = None, 0.0, set(), []

@@ -31,6 +31,16 @@ def test_a_can_is_fetched_from_beside_a_wall_without_touching_it(gap_m):
     assert tally(Rig(mission_with(zones=zones), placed=placed).run()) == [1, 0, 0, 0, 0]
 
 
+def test_litter_is_fetched_from_where_the_map_shows_a_cabinet_that_has_been_moved():
+    mapped = mission_with(base=room(outline((2, 3.0, 2.8, 3.9))))
+    rig = Rig(
+        mapped,
+        world=mission_with(base=room(outline((2, 3.25, 2.8, 3.95)))),
+        placed=[PAPER | {"at": (2.4, 3.08)}],
+    )
+    assert tally(rig.run()) == [1, 0, 0, 0, 0]
+
+
 def test_what_stays_unsure_from_close_by_is_left_and_reported():
     rig = Rig(mission_with(), placed=[PAPER])
     recogniser = rig.controller.equipment.recognition.recogniser

@@ -41,6 +41,11 @@ def test_a_crooked_late_camera_is_measured_and_the_summary_says_what_to_keep(tmp
     assert yaml.safe_load(summarise(report, Path("a.mcap")).splitlines()[-2]) == {"camera": keep}
 
 
+def test_a_low_lens_is_measured_well_enough_for_near_ranges(tmp_path):
+    camera = report_after(15, tmp_path, {"height": -0.01})["calibration"]["camera"]
+    assert camera["lens_height_m"] == pytest.approx(0.21, abs=0.004)
+
+
 def test_a_true_camera_keeps_its_settings(tmp_path):
     report = report_after(15, tmp_path, {})
     calibration = report["calibration"]

@@ -94,3 +94,9 @@ def test_a_robot_that_found_no_way_may_near_a_low_thing_for_a_closer_look_but_no
     approach.mapper.suspend()
     assert approach.look(Pose(0.3, 0, 0), frames=3).room_m(*AT) > 0.5
     assert approach.look(Pose(0.95, 0, 0)).room_m(*AT) < 0.06
+
+
+@pytest.mark.parametrize("light", [0.6, 1.5])
+def test_the_corner_of_a_shadow_or_a_sunlit_patch_is_floor_at_first_sight(light):
+    patch = (1.5, 0, 2.5, 1), tuple(light * floor_colour(7)[::-1])
+    assert Approach(7, [patch]).look(Pose(0.95, -0.55, 0.785), frames=5).room_m(1.52, 0.02) > 0.25

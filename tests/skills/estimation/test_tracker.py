@@ -81,3 +81,11 @@ def test_a_delivery_that_is_picked_up_as_another_item_is_a_delivery_no_more():
         tracker.released(item, item.position, "bin")
     tracker.taken(twin)
     assert litter.deliveries == list(litter.items.values()) == [second]
+
+
+def test_an_item_that_slips_keeps_its_type_unless_it_may_be_mixed_up():
+    for others, is_sure in (([], True), ([("pepsican", (0.8, 0.25))], False)):
+        tracker = Tracker(Litter())
+        item = show(tracker, ("paper", (0.8, 0)), *others, frames=4)[0]
+        tracker.disturbed(item, (0.85, 0))
+        assert (item.confidence > 0.8) == is_sure
