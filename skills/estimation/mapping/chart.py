@@ -17,7 +17,8 @@ from skills.estimation.mapping.slam import Fix
 from skills.grids.cells import CELL_M, Field, Window, centre_of, slices, window_round
 from skills.grids.field import CAP_M
 
-LASER, SONAR, CAMERA = range(3)
+# The camera's beams are filed twice: as evidence of faces, and, cut short at mapped ones, of floor.
+LASER, SONAR, CAMERA, SHOWN = SENSES = range(4)
 CHECKED, REDRAWN = 12, 6  # readings in a cycle
 SHIFTED_M, LEVER_M = 0.03, 3.0  # a reading is drawn again once what is so far from it has moved so much
 CAMERA_WEIGHT = 0.35  # of a line of sight, in echoes
@@ -36,8 +37,8 @@ class _Reading:
 class Chart:
     def __init__(self, like: Field, localiser: MappingLocaliser) -> None:
         self._grid, self._localiser = like, localiser
-        laser, sonar, self._shown = (Evidence(like[0].shape, like[1:]) for _ in range(3))
-        self._evidence = [laser, sonar, Evidence(like[0].shape, like[1:], OVERSHOOT_M)]
+        self._evidence = [Evidence(like[0].shape, like[1:]) for _ in SENSES]
+        self._evidence[CAMERA].before_end_m = OVERSHOOT_M
         self._readings: list[_Reading] = []
         self._next_checked = 0
         self.way: Floats = np.array([localiser.home[:2]])  # home, and then the spot of each reading
@@ -78,14 +79,14 @@ class Chart:
 
     def occupancy(self, has_camera: bool) -> Occupancy:
         """Of `window`. Floor is what a beam has surely crossed, and the cracks between such beams."""
-        (laser, sonar, camera), cells = self._evidence, slices(self.window)
+        (laser, sonar, camera, shown), cells = self._evidence, slices(self.window)
         hits = sonar.hits[0][cells] + CAMERA_WEIGHT * camera.hits[0][cells]
         passes = sonar.passes[0][cells] + CAMERA_WEIGHT * camera.passes[0][cells]
         sensed = faces_among(hits, passes)
         solid = completed(sensed, self._localiser.walls_rad or 0.0) | self.scanned()
         origin = centre_of(self._grid, CELL_M, self.window[0], self.window[2])
         # A ping that glances off a wall seems to have gone through it, so the camera is the better judge.
-        passed = laser.passes[0][cells] + (self._shown if has_camera else sonar).passes[0][cells] > 0
+        passed = laser.passes[0][cells] + (shown if has_camera else sonar).passes[0][cells] > 0
         crossed = cv2.morphologyEx((passed | solid).view(np.uint8), cv2.MORPH_CLOSE, _CRACK)
         return occupancy_along(self.way, solid, crossed > 0, origin)
 
@@ -93,7 +94,6 @@ class Chart:
         placed = [beams.placed(reading.drawn_at) for beams in reading.beams]
         for evidence, beams in zip(self._evidence, placed, strict=True):
             evidence.add(beams, amount)
-        self._shown.add(placed[CAMERA], amount)
         ends = np.vstack([reading.drawn_at[:2], *(part[:, 2:] for beams in placed for part in beams)])
         corners = [
             window_round(self._grid, CELL_M, x, y, 2 * CAP_M) for x, y in (ends.min(axis=0), ends.max(axis=0))

@@ -1,4 +1,4 @@
-"""Completes walls that a sonar has heard. It hears them only square on, and so never into a corner."""
+"""Makes walls of what sonar and camera have found, which is blurred, and has gaps where they meet."""
 
 import math
 

@@ -17,7 +17,7 @@ from skills.grids.cells import CELL_M, Field
 SOLID_SHARE = 0.25  # of the beams that reach a cell, those that must end in it
 SHORT_RANGE_M = 10.0  # indoors, a laser that reaches further and hears nothing has met glass or black
 _TRUSTED_REACH = 0.7
-_BEFORE_END_M = 1.5 * CELL_M
+BEFORE_END_M = 1.5 * CELL_M
 _UNDERFOOT_M = 0.2
 _ROUND_START_M = 0.5  # the robot stood here, though it may never have looked behind itself
 NO_BEAMS = np.empty((0, 4))
@@ -63,15 +63,14 @@ def beams_of(scan: Scan) -> Beams:
 
 
 class Evidence:
-    def __init__(self, shape: Sequence[int], origin: Point, before_end_m: float = _BEFORE_END_M) -> None:
-        """A beam is taken to pass only through the cells that are `before_end_m` short of its end."""
-        self._before_end_m = before_end_m
+    def __init__(self, shape: Sequence[int], origin: Point) -> None:
+        self.before_end_m = BEFORE_END_M  # a beam counts as passing up to so far short of its end
         self.hits: Field = (np.zeros(shape, np.float32), *origin)
         self.passes: Field = (np.zeros(shape, np.float32), *origin)
 
     def add(self, beams: Beams, amount: float = 1.0) -> None:
         """The beams are in the grid's frame. An amount of -1 takes them back."""
-        add_along(self.passes, CELL_M, np.vstack(beams), self._before_end_m, amount)
+        add_along(self.passes, CELL_M, np.vstack(beams), self.before_end_m, amount)
         add_along(self.hits, CELL_M, np.tile(beams.returned[:, 2:], 2), 0.0, amount)
 
     def solid(self, cells: tuple[slice, slice] = np.s_[:, :], least_hits: int = 1) -> Cells:
