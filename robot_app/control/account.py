@@ -12,6 +12,7 @@ from robot_app.control.incidents import Incidents
 from robot_app.control.messages import Messages
 from robot_app.control.search_account import SearchAccount
 from skills.estimation.localiser import Localiser
+from skills.grids.cells import CELL_M
 from skills.world.litter import Item
 from skills.world.world import World
 
@@ -37,6 +38,11 @@ class Account:
             "messages": self.messages.listed(),
             "calibration": calibration_account(self._world, self._localiser),
         }
+
+    def mapped_m2(self) -> float | None:
+        """The floor that is known so far, if the robot is making its map."""
+        plan = self._world.plan
+        return np.count_nonzero(plan.off_limits[0] > 0) * CELL_M**2 if plan.floor_map.uncharted else None
 
     def why_unsearched(self, spot: Point) -> str | None:
         return self.search.why_unsearched(spot, self._is_search_finished)

@@ -53,6 +53,7 @@ def judge_map(occupancy, stage):
     )
     missed_m = KDTree(drawn).query(along[KDTree(spots).query(along)[0] < 0.16])[0]
     return {
+        "area_m2": round(len(spots) * grid.cell_m**2),
         "floor": round(
             float(floor[rows.clip(0, len(floor) - 1), columns.clip(0, len(floor[0]) - 1)].mean()), 4
         ),

@@ -45,9 +45,11 @@ class Progress(Operator):
 
     def _describe(self) -> str:
         seen_m2, step = self._cells_seen * COVERAGE_CELL_M**2, current_step(self._tree)
-        return (
-            f"{len(self._account.delivered())} delivered, {seen_m2:.0f} m2 seen  {step.call if step else ''}"
-        )
+        if (mapped_m2 := self._account.mapped_m2()) is None:
+            done = f"{len(self._account.delivered())} delivered, {seen_m2:.0f} m2 seen"
+        else:
+            done = f"{mapped_m2:.0f} m2 mapped"
+        return f"{done}  {step.call if step else ''}"
 
 
 def current_step(tree: TaskTree) -> TaskNode | None:

@@ -6,7 +6,7 @@ from itertools import chain
 
 import numpy as np
 
-from config.geometry import Pose
+from config.geometry import FRAME_WIDTH, Pose
 from config.kernels import Floats
 from drivers.base import Scan
 from drivers.state import ORIGIN
@@ -14,7 +14,7 @@ from skills.estimation.mapping.chart import CAMERA, LASER, SENSES, SHOWN, SONAR
 from skills.estimation.mapping.compass import Line
 from skills.estimation.mapping.echoes import beams_of_echo
 from skills.estimation.mapping.evidence import BEFORE_END_M, NO_BEAMS, Beams, beams_of
-from skills.estimation.mapping.frames import FrameReader
+from skills.estimation.mapping.frames import ALIKE, FrameReader
 from skills.estimation.mapping.localisers import MappingLocaliser
 from skills.estimation.mapping.wall_filter import Sighting
 from skills.grids.cells import CELL_M, Field
@@ -49,6 +49,7 @@ class Gathering:
             self._hear(self._localiser.walls_rad)
         if world.camera.is_new and picture and picture.floor and picture.timing_error_rad < WORST_BEARING_RAD:
             beams, lines = self._frames.read(picture)
+            beams = _within_floor_line(picture.floor, beams)
             _end_floor_line(picture.floor, beams.returned[:, 2:])
             self._keep(CAMERA, self._unscanned(beams) if world.has_laser else beams)
             self._keep(SHOWN, _short_of(world.plan.solid, beams))
@@ -116,6 +117,19 @@ def _short_of(solid: Field, seen: Beams) -> Beams:
     shares += BEFORE_END_M / np.maximum(np.hypot(*sights.T), CELL_M)
     beams[:, 2:] = beams[:, :2] + np.minimum(shares, 1)[:, None] * sights
     return Beams(NO_BEAMS, beams)
+
+
+def _within_floor_line(floor: FloorView, seen: Beams) -> Beams:
+    """The floor line follows a face's colour past its pattern, so a beam that goes well beyond it is cut."""
+    beams, lens = np.vstack(seen), complex(*floor.lens)
+    ends = beams.view(complex)[:, 1]
+    is_sure = np.arange(len(beams)) < len(seen.returned)
+    for index, end in enumerate(ends.tolist()):
+        column = min(max(project(floor.homography, end.real, end.imag)[0], 0), FRAME_WIDTH - 1)
+        tall_m = math.dist(project(floor.to_floor, column, floor.tall_to_row[int(column)]), floor.lens)
+        if abs(end - lens) > ALIKE * tall_m:
+            ends[index], is_sure[index] = lens + (end - lens) * tall_m / abs(end - lens), False
+    return Beams(beams[is_sure], beams[~is_sure])
 
 
 def _end_floor_line(floor: FloorView, feet: Floats) -> None:

@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ def test_it_maps_the_floor_and_comes_home(cli, robot, tolerance_m):
     status, output = cli("map explore office.yaml --out made --within 6 --log a.mcap --report a.json")
     report = json.loads(Path("a.json").read_text())
     assert (status, report["collisions"], report["forbidden_entries"]) == (0, 0, 0), output
+    assert 5 < float(re.search(r"(\d+) m2 mapped", output)[1]) <= 15
     made, _ = load_mission("made/mission.yaml")
     corners = np.reshape(made.floor_map.lines, (-1, 2))
     assert np.quantile(distances_to_segments(corners, WALLS).min(axis=1), 0.75) < tolerance_m
