@@ -31,10 +31,11 @@ class PlanExploring(Routine):
     """Say where to go next and what to look at there, until no edge of the known floor can be reached.
 
     A robot with sonar passes within `within` metres of all floor, to hear the glass that a laser misses. It
-    gives up those noted as `explored-from` or `frontier-unreached`. Fails: already-mapped.
+    gives up those noted as `explored-from` or `frontier-unreached`.
+    Fails: already-mapped, no-camera-or-laser.
     """
 
-    fails_with = ("already-mapped",)
+    fails_with = ("already-mapped", "no-camera-or-laser")
     predicates = ("(next-frontier ?x ?y ?target-x ?target-y)", "(all-explored)")
     within: float = 1.6
 
@@ -45,6 +46,8 @@ class PlanExploring(Routine):
         world, estimation = self.robot.world, self.robot.estimation
         if not isinstance(estimation, MappingEstimation):
             return "already-mapped"
+        if not (world.camera.is_fitted or world.has_laser):
+            return "no-camera-or-laser"  # a smooth wall mirrors a ping, so no echo shows floor to be free
         within_m = (
             max(self.within, NEAREST_M)
             if world.state.sonar_mounts and self.within < ANY_DISTANCE_M

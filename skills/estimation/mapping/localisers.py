@@ -22,6 +22,7 @@ from skills.world.position import Echo
 LASER_ERROR_M = 0.03
 SQUARE_LASER_M = 1.0  # the configured mounting counts for this much straight driving
 STRAIGHT_RAD_M = 0.3
+BY_ODOMETRY = -1  # the keyframe of the first fixes by sonar, which is home
 FIRST_CYCLES = 30  # of standing still, which are kept
 FIRST_TURN_RAD, FIRST_DRIVE_M = 1.5, 0.8  # after either, the echoes show which way the walls run
 
@@ -102,10 +103,11 @@ class SonarMapping(MappingLocaliser):
 
     @property
     def fix(self) -> Fix | None:
-        return self._filter.fix if self._filter else None
+        return self._filter.fix if self._filter else Fix(BY_ODOMETRY, self.home.step_to(self.pose))
 
     def pose_of(self, fix: Fix) -> Pose:
-        assert self._filter
+        if not self._filter or fix.keyframe == BY_ODOMETRY:
+            return self.home.compose(fix.step)
         return self.home.compose(Pose(0.0, 0.0, self._filter.home_rad).step_to(self._filter.pose_of(fix)))
 
     def wheel_errors(self) -> tuple[float, float] | None:

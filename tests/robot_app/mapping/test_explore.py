@@ -9,6 +9,12 @@ from config.floor_map import FloorMap, outline
 from config.maps.aria import format_aria_map
 from config.mission_file import load_mission
 from config.occupancy import distances_to_segments, why_off_the_floor
+from drivers.sim.simulator import Simulator
+from models.library import Library
+from raps.sources import read_sources
+from robot_app.control.controller import Controller
+from robot_app.control.cycle import CycleInput, OperatorEvent, Setup
+from robot_app.mapping.exploring import BY_HAND, without_map
 from robot_app.session.log.reader import LogReader
 
 WALLS = (*outline((0, 0, 5, 3)), (2.6, 0, 2.6, 1.9))  # the second room does not show from home
@@ -27,7 +33,8 @@ def test_it_maps_the_floor_and_comes_home(cli, robot, tolerance_m):
     status, output = cli("map explore office.yaml --out made --within 6 --log a.mcap --report a.json")
     report = json.loads(Path("a.json").read_text())
     assert (status, report["collisions"], report["forbidden_entries"]) == (0, 0, 0), output
-    assert 5 < float(re.search(r"(\d+) m2 mapped", output)[1]) <= 15
+    if robot == "{}":  # with a laser it is done before the first status line
+        assert 5 < float(re.search(r"(\d+) m2 mapped", output)[1]) <= 15
     made, _ = load_mission("made/mission.yaml")
     corners = np.reshape(made.floor_map.lines, (-1, 2))
     assert np.quantile(distances_to_segments(corners, WALLS).min(axis=1), 0.75) < tolerance_m
@@ -42,6 +49,20 @@ def test_it_maps_the_floor_and_comes_home(cli, robot, tolerance_m):
     assert "# stairs" in Path("made/mission.yaml").read_text()
     with LogReader(Path("a.mcap")) as log:
         assert not log.preamble.mission["floor_map"]["lines"]
+
+
+def test_a_held_key_drives_it_over_seen_floor_and_not_into_a_wall(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_mission("{}")
+    world, simulation = load_mission("office.yaml", ["realism=1", "chairs=0", "distractors=0", "litter={}"])
+    mission = without_map(world, 6).model_copy(update={"task": BY_HAND})
+    controller = Controller(Setup(mission, read_sources(), Library.shipped(), (), 0))
+    simulator, data = Simulator(world, simulation, 9), b""
+    for _ in range(200):
+        key = OperatorEvent("drive", {"speed": 0.4, "turn": 0})
+        data = controller.step(CycleInput(simulator.exchange(data), (key,))).data
+    assert simulator.world.true_pose.x > 1.8
+    assert simulator.world.score()["collisions"] == 0
 
 
 def test_the_log_of_an_exploration_replays_and_gives_a_map_too(cli):
