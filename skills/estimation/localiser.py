@@ -23,6 +23,7 @@ class Localiser:
         self.error_m = 0.0  # one standard deviation of the position
         self.lost = False  # while this is set, the robot does nothing but look for itself
         self.may_roam = False  # it is lost, but surely far from what is forbidden, so it may drive about
+        self.guess: Pose | None = None  # where it is likeliest to be meanwhile, by which it picks its way
 
     def update(self, step: Pose, echoes: Sequence[Echo]) -> None:
         """Called in each cycle with news: the odometry's step in the robot's frame, and the new echoes."""

@@ -1,41 +1,41 @@
 """What the ways of finding a lost robot have in common."""
 
 from collections.abc import Sequence
-from enum import Enum
+from enum import Enum, auto
 from functools import cached_property
 
 import numpy as np
-from scipy.ndimage import maximum_filter
+from scipy.ndimage import label, maximum_filter
 
 from config.geometry import Pose
 from config.kernels import Floats
 from drivers.base import Scan
-from skills.grids.cells import CELL_M, Field
+from skills.estimation.localisation.echo_fit import PITCH_M, EchoFit
+from skills.grids.cells import CELL_M, Field, centres_of
 from skills.grids.field import distance_at
 from skills.world.floor_plan import FloorPlan
 from skills.world.interior import find_interior
 from skills.world.position import Echo
-from skills.world.walls import walls_field
 
 Estimate = tuple[Pose, Floats]  # with its covariance
-GUARDED_M = (
-    2.2  # no sensor warns of a forbidden place, so a lost robot that may be this near to one stays put
-)
+ROOM_M = 0.15  # no robot is nearer to a wall
 UNDER_M = 1.0  # how far a robot can get in under furniture
 
 
-class Trust(float, Enum):
-    """In the last estimate, as a factor on its prior probability."""
+class Trust(Enum):
+    """In the last estimate."""
 
-    UNCHECKED = 1.0
-    CONTRADICTED = 0.1
-    NONE = 0.0
+    UNCHECKED = auto()
+    CONTRADICTED = auto()
+    NONE = auto()
 
 
 class Finding:
     """One search, from being lost to being found."""
 
-    may_roam = False  # wherever the robot is, it is far from what is forbidden
+    may_roam = False  # wherever the robot is, it is far from what is forbidden, of which no sensor warns
+    guess: Pose | None = None  # the likeliest pose so far
+    is_elsewhere = False  # some other place fits better than the last estimate
 
     def update(self, step: Pose, echoes: Sequence[Echo]) -> Estimate | None:
         """Does one cycle's work. Returns the pose, once it is found."""
@@ -50,7 +50,8 @@ class Premises:
 
     def __init__(self, plan: FloorPlan) -> None:
         self._plan, self.solid, self.forbidden = plan, plan.solid, plan.forbidden
-        self.walls = walls_field(plan.floor_map, plan.solid)
+        self.walls = plan.fixed
+        self.echo_fit = EchoFit(self.solid, self.walls)
 
     @cached_property
     def _floor(self) -> Field:
@@ -59,7 +60,18 @@ class Premises:
     @cached_property
     def near_floor(self) -> Field:
         """It is 1 wherever a robot may be, and 0 elsewhere."""
-        return maximum_filter(self._floor[0], round(2 * UNDER_M / CELL_M)), *self.solid[1:]
+        spaces, count = label(np.minimum(self.walls[0], (self.forbidden or self.walls)[0]) > ROOM_M)
+        has_floor = np.bincount(spaces[self._floor[0] > 0], minlength=count + 1) > 0
+        has_floor[0] = False
+        return maximum_filter(self._floor[0], round(2 * UNDER_M / CELL_M)) * has_floor[spaces], *self.solid[
+            1:
+        ]
+
+    @cached_property
+    def spots(self) -> Floats:
+        """The x and y of a lattice over that."""
+        stride = round(PITCH_M / CELL_M)
+        return centres_of(self.solid, PITCH_M, *np.nonzero(self.near_floor[0][::stride, ::stride]))
 
     def is_floor(self, pose: Pose) -> bool:
         return distance_at(self._floor, pose.x, pose.y) > 0.5

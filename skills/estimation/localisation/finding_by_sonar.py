@@ -1,111 +1,182 @@
 """Decides when a robot that has only sonar knows where it is, and whether it may drive about until then."""
 
+import math
 from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
 
 from config.geometry import Pose
-from skills.estimation.localisation.finding import GUARDED_M, Estimate, Finding, Premises, Trust
-from skills.estimation.localisation.lattice import Rays
-from skills.estimation.localisation.pose_search import Place, PoseSearch
+from drivers.state import ORIGIN
+from skills.estimation.localisation.finding import Estimate, Finding, Premises, Trust
+from skills.estimation.localisation.particles import Particles, Work
 from skills.estimation.sonar_model import HEMMED_IN_M, HEMMED_IN_SHARE
 from skills.world.position import Echo
 
-LISTENING_CYCLES, PATIENT_CYCLES = 7, 60  # for each sonar to fire twice; and for the robot to turn as well
-NEARBY_CYCLES, JUDGING_CYCLES = 25, 5  # before it searches the whole floor; and between two looks at that
-FEWEST_READINGS, ALL_ROUND_READINGS = 7, 36
-POSSIBLE_SHARE, LIKELY_SHARE, SURE_SHARE = 0.05, 0.9, 0.995
-GOOD_FIT, FAIR_FIT, SHORT_FIT = 0.5, 0.3, -0.55  # in nats a reading; the last is that of short echoes alone
-RIVAL_FIT, POOR_FIT = 0.6, -0.12  # a rival must beat the first, and the last estimate the second
-REFUTED_SHARE = 1e-6  # of the reckoned place, before any other is taken
-PATIENT_LEGS = 4  # after so many, it need only be likelier than not
-SLIGHT_LEAD_NATS, CLEAR_ODDS = 1.5, 2.0
-LEAST_NATS, AMPLE_NATS = 10.0, 40.0  # by which a place must beat a room that is not on the map
-# Where so many echoes are near, any corner of the map fits quite well, and a rival must fit better still.
-HEMMED_IN_READINGS, HEMMED_IN_FIT = 12, 1.1
-RISKED_SHARE = 0.001  # of being near to a forbidden place
+WORK_PER_CYCLE = 100_000
+BATCH_CYCLES = 7  # for each sonar to fire twice
+SOWING_READINGS, SOWING_BATCHES = 24, 6
+PRIOR_SPREAD = (0.15, 0.15, math.radians(7))  # a robot is set down only roughly where it is said to be
+NEARBY_PARTICLES, PRIOR_SCALES = 1000, (1, 1, 1, 2.5)
+
+# A start that fits so well so soon needs no search of the floor, nor does a pose wait long for a large one.
+GOOD_NATS, FIRST_BATCHES, OVERDUE_BATCHES = 7.5, 3, 28
+# The last estimate stands if it leads the floor as a whole by so much, which falls as the search goes on.
+LEAD_NATS, LEAST_LEAD_NATS, PATIENCE_NATS_A_BATCH = 6.0, -2.0, 0.2
+LIKELY_SHARE, WAVERING_NATS = 0.9, 1.0  # a robot can be carried off even while it checks
+ELSEWHERE_NATS, REFUTED_NATS = 6.0, 12.0  # by which it trails
+FOUND_NATS, SURE_SHARE, SURE_M = 16.0, 0.995, 0.3  # for any other place
+SURE_BATCHES = 8  # in a row, since one flaw of the map can favour a wrong place for a while
+FAIR_NATS, GIVEN_UP_NATS = 6.0, 14.0  # the second is a fall, after which the floor is searched afresh
+# It may drive unless the spot just ahead may be this near to a forbidden place, so it can turn away from one.
+GUARDED_M, AHEAD, RISKED_SHARE = 0.75, Pose(0.2, 0.0, 0.0), 0.002
+
+
+class Batch(NamedTuple):
+    step: Pose  # since the last batch
+    readings: list[Echo]  # from where that step ends
+
+
+class Track:
+    """Particles that work their way through the batches, and may lag behind."""
+
+    def __init__(self, particles: Particles, batches: list[Batch]) -> None:
+        self.particles, self._batches, self.done = particles, batches, len(batches)
+        self.moved = self.done  # it is one more while a batch is being heard
+        self.is_sown, self.fall_nats = False, 0.0  # how far the fit has fallen lately
+
+    @property
+    def is_up_to_date(self) -> bool:
+        return self.is_sown and self.done == len(self._batches)
+
+    def follow(self) -> Work:
+        self.is_sown = True
+        while True:
+            while self.done == len(self._batches):
+                yield WORK_PER_CYCLE
+            step, readings = self._batches[self.done]
+            before_nats = self.particles.nats
+            self.moved += 1
+            yield from self.particles.move(step)
+            yield from self.particles.hear(readings)
+            self.fall_nats = max(self.fall_nats + before_nats - self.particles.nats, 0.0)
+            self.done += 1
+
+    def sow_and_follow(self) -> Work:
+        first = count = self.done
+        readings = list[Echo]()
+        while len(readings) < SOWING_READINGS and (count < first + SOWING_BATCHES or not readings):
+            while count == len(self._batches):
+                yield WORK_PER_CYCLE
+            step, more = self._batches[count]
+            readings, count = [*seen_after(step, readings), *more], count + 1
+        yield from self.particles.sow(readings)
+        self.done = self.moved = count
+        yield from self.follow()
+
+
+def seen_after(step: Pose, readings: Sequence[Echo]) -> list[Echo]:
+    return [each._replace(mount=step.step_to(each.mount)) for each in readings]
 
 
 class FindingBySonar(Finding):
-    def __init__(self, premises: Premises, rays: Rays, last: Estimate, trust: Trust) -> None:
-        self._premises, self._search = premises, PoseSearch(premises, rays, last[0], trust)
-        self._covariance, self._trust, self._cycles = last[1], trust, 0
-        self._due_cycle = LISTENING_CYCLES
+    def __init__(self, premises: Premises, last: Estimate, trust: Trust, rng: np.random.Generator) -> None:
+        self._premises, self._last, self._trust, self._rng = premises, last, trust, rng
+        self._batches, self._open, self._cycles = list[Batch](), Batch(ORIGIN, []), 0
+        self._reckoned = last[0]
+        offsets = rng.standard_normal((NEARBY_PARTICLES, 3)) * rng.choice(PRIOR_SCALES, (NEARBY_PARTICLES, 1))
+        self._nearby = Track(Particles(premises, rng, last[0] + offsets * PRIOR_SPREAD), self._batches)
+        self._nearby_work = self._nearby.follow()
+        self._search_the_floor()
 
     def update(self, step: Pose, echoes: Sequence[Echo]) -> Estimate | None:
-        search, self._cycles = self._search, self._cycles + 1
-        search.leg.move(step)
-        search.leg.hear(echoes)
-        if not search.weigh() or self._cycles < self._due_cycle:
+        self._cycles, self._reckoned = self._cycles + 1, self._reckoned.compose(step)
+        self.guess = self.guess and self.guess.compose(step)
+        self._open = Batch(self._open.step.compose(step), [*seen_after(step, self._open.readings), *echoes])
+        if self._cycles % BATCH_CYCLES == 0:
+            self._batches.append(self._open)
+            self._open = Batch(ORIGIN, [])
+        nearby, anywhere, work = self._nearby, self._anywhere, 0
+        before = nearby.done, anywhere.done
+        while work < WORK_PER_CYCLE:
+            work += next(self._nearby_work if nearby.done < len(self._batches) else self._anywhere_work)
+        self.may_roam = self._is_safe_to_drive()
+        if before == (nearby.done, anywhere.done) or not nearby.is_up_to_date:
             return None
-        self._due_cycle = self._cycles + JUDGING_CYCLES * search.is_wide
-        if self._trust and search.leg.is_first:
-            said, rival = search.centre_and_rival()
-            if self._stands(said, rival):
-                return self._no_surer(said)
-        if not search.is_wide:
-            if self._cycles > NEARBY_CYCLES:
-                search.widen()
-            return None
-        return self._judge_whole_floor() if self._has_heard_all() else None
+        if anywhere.is_up_to_date:
+            return self._judge_whole_floor()
+        return None if self._trust is Trust.NONE or anywhere.is_sown else self._judge_nearby()
 
-    def _no_surer(self, place: Place) -> Estimate:
-        """Echoes may not show how far along a corridor the robot is, so it grows no surer than it was."""
-        return place.pose, place.covariance + self._covariance
+    def _is_safe_to_drive(self) -> bool:
+        anywhere, forbidden = self._anywhere, self._premises.forbidden
+        if forbidden is None:
+            return self.may_roam or self.guess is not None
+        if not self.guess or anywhere.particles.nats < FAIR_NATS:
+            return False
+        steps = [batch.step for batch in (*self._batches[anywhere.moved :], self._open)]
+        return (
+            anywhere.particles.share_near(forbidden, GUARDED_M, reduce(Pose.compose, [*steps, AHEAD]))
+            < RISKED_SHARE
+        )
+
+    def _judge_nearby(self) -> Estimate | None:
+        count, is_unchecked = len(self._batches), self._trust is Trust.UNCHECKED
+        is_unheard = is_unchecked and count > 1 and not self._ranges_m()
+        if is_unheard and self._premises.echo_fit.is_out_of_range(self._reckoned):
+            return self._as_reckoned()
+        is_due = (is_unchecked and count <= FIRST_BATCHES) or count > OVERDUE_BATCHES
+        return self._confirmed() if is_due and self._nearby.particles.nats > GOOD_NATS else None
+
+    def _search_the_floor(self) -> None:
+        self._anywhere = Track(Particles(self._premises, self._rng, np.empty((0, 3))), self._batches)
+        self._anywhere_work = self._anywhere.sow_and_follow()
+        self.guess, self._unsure_batch = None, 0
 
     def _judge_whole_floor(self) -> Estimate | None:
-        search, forbidden = self._search, self._premises.forbidden
-        best, reckoned = search.likeliest(), search.as_reckoned()
-        # Few robots are carried off, and in a symmetrical room a far place may sound better by chance.
-        may_jump = reckoned.share < REFUTED_SHARE or reckoned.share > SURE_SHARE
-        needed_nats = min(max(GOOD_FIT * search.readings, LEAST_NATS), AMPLE_NATS)
+        anywhere, step = self._anywhere.particles, self._open.step
+        lead_nats = self._nearby.particles.nats - anywhere.nats
+        if self._trust is Trust.NONE:
+            lead_nats = -math.inf
+        needed_nats = max(LEAD_NATS - PATIENCE_NATS_A_BATCH * len(self._batches), LEAST_LEAD_NATS)
+        if lead_nats > needed_nats and (estimate := self._confirmed()):
+            return estimate
+        if self._trust is Trust.UNCHECKED and anywhere.nats < FAIR_NATS and self._is_hemmed_in():
+            return self._as_reckoned()
+        best = anywhere.likeliest()
+        if best.share < SURE_SHARE or not self.guess:
+            self._unsure_batch = len(self._batches)
+        self.guess, self.is_elsewhere = best.pose.compose(step), lead_nats < -ELSEWHERE_NATS
+        is_refuted = lead_nats < -REFUTED_NATS
         if (
-            best.share > SURE_SHARE
-            and best.fit > needed_nats
-            and may_jump
-            and self._premises.is_floor(best.pose)
+            anywhere.nats > FOUND_NATS
+            and len(self._batches) >= self._unsure_batch + SURE_BATCHES
+            and best.spread_m < SURE_M
+            and is_refuted
+            and self._premises.is_floor(self.guess)
         ):
-            return best.pose, best.covariance
-        needed_share = LIKELY_SHARE if search.legs < PATIENT_LEGS else 1 / 2
-        if (
-            self._trust
-            and search.legs
-            and reckoned.share > needed_share
-            and reckoned.fit > POOR_FIT * search.readings
-        ):
-            return self._no_surer(reckoned)
-        self.may_roam = forbidden is None or (
-            best.fit > FAIR_FIT * search.readings and search.share_near(forbidden, GUARDED_M) < RISKED_SHARE
-        )
-        if self._trust and not self.may_roam and search.leg.is_first and self._cycles > 2 * PATIENT_CYCLES:
-            said, rival = search.centre_and_rival()
-            return self._no_surer(said) if self._is_unrivalled(said, rival) else None
+            return self.guess, best.covariance
+        if is_refuted and self._anywhere.fall_nats > GIVEN_UP_NATS:
+            self._trust = Trust.NONE
+            self._search_the_floor()
         return None
 
-    def _has_heard_all(self) -> bool:
-        patience_cycles = PATIENT_CYCLES if self._search.readings else 2 * LISTENING_CYCLES
-        return self._search.readings >= ALL_ROUND_READINGS or self._cycles > patience_cycles
+    def _confirmed(self) -> Estimate | None:
+        """Echoes may not show how far along a corridor the robot is, so it grows no surer than it was."""
+        place = self._nearby.particles.likeliest()
+        is_wavering = self._nearby.fall_nats > WAVERING_NATS and len(self._batches) <= OVERDUE_BATCHES
+        if place.share < LIKELY_SHARE or is_wavering:
+            return None
+        return place.pose.compose(self._open.step), place.covariance + self._last[1]
 
-    def _stands(self, said: Place, rival: Place) -> bool:
-        """Whether to keep to the last estimate: at once if it fits, and in the end if nothing refutes it."""
-        search, count, is_unchecked = self._search, self._search.readings, self._trust is Trust.UNCHECKED
-        fits = count >= FEWEST_READINGS and said.fit > max(FAIR_FIT * count, rival.fit - SLIGHT_LEAD_NATS)
-        if fits and said.share > LIKELY_SHARE:
-            return True
-        is_hemmed_in = search.leg.readings_within(HEMMED_IN_M) >= max(
-            HEMMED_IN_READINGS, HEMMED_IN_SHARE * count
-        )
-        if (
-            is_unchecked
-            and is_hemmed_in
-            and said.share > POSSIBLE_SHARE
-            and rival.fit < HEMMED_IN_FIT * count
-        ):
-            return True
-        if is_unchecked and not count and self._has_heard_all():  # nothing is in range to check it by
-            return True
-        is_unrefuted = said.share > CLEAR_ODDS * rival.share and said.fit >= SHORT_FIT * count
-        return is_unchecked and is_unrefuted and search.is_wide and self._has_heard_all()
+    def _as_reckoned(self) -> Estimate:
+        """There is nothing to check it by."""
+        return self._reckoned, np.diag(np.square(PRIOR_SPREAD)) + self._last[1]
 
-    def _is_unrivalled(self, said: Place, rival: Place) -> bool:
-        """Among moved and open furniture no place fits well, and the best is no sign of a kidnap."""
-        count = self._search.readings
-        return said.fit > POOR_FIT * count and (rival.fit < RIVAL_FIT * count or rival.share < LIKELY_SHARE)
+    def _ranges_m(self) -> list[float]:
+        return [each.range_m for batch in self._batches for each in batch.readings if each.range_m < math.inf]
+
+    def _is_hemmed_in(self) -> bool:
+        ranges_m = self._ranges_m()
+        near = sum(range_m < HEMMED_IN_M for range_m in ranges_m)
+        return near > HEMMED_IN_SHARE * max(len(ranges_m), SOWING_READINGS)

@@ -1,5 +1,6 @@
 """The shipped localiser. It follows the pose while ranges agree with the map, and else searches for it."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,12 +8,11 @@ import numpy as np
 from config.geometry import Pose
 from drivers.base import Scan
 from drivers.state import ORIGIN
-from skills.estimation.localisation.finding import Finding, Premises, Trust
+from skills.estimation.localisation.finding import Estimate, Finding, Premises, Trust
 from skills.estimation.localisation.finding_by_laser import FindingByLaser
-from skills.estimation.localisation.finding_by_sonar import FindingBySonar
+from skills.estimation.localisation.finding_by_sonar import PRIOR_SPREAD, FindingBySonar
+from skills.estimation.localisation.fresh_echoes import FreshEchoes
 from skills.estimation.localisation.kalman_filter import KalmanFilter
-from skills.estimation.localisation.lattice import no_rays
-from skills.estimation.localisation.pose_search import PRIOR_SPREAD
 from skills.estimation.localisation.suspicion import Suspicion
 from skills.estimation.localiser import Localiser
 from skills.estimation.sonar_model import MAX_RANGE_M
@@ -21,28 +21,28 @@ from skills.world.position import Echo
 
 ECHOES_AT_REST, SCANS_AT_REST = 32, 8  # the same readings again say nothing new of the pose
 LOST_ERROR_M = 0.6
+SAME_POSE_M = 0.3  # a search that ends this near leaves the filter as it is
 DEAF_CYCLES = 10  # for this long after a scan, sonar could only spoil the pose
 
 
 class RangeLocaliser(Localiser):
     def __init__(self, plan: FloorPlan, start: Pose, seed: int) -> None:
         super().__init__(plan, start, seed)
-        self._premises, self._rays = Premises(plan), no_rays(plan.solid)
+        self._premises, self._rng = Premises(plan), np.random.default_rng(seed)
         self._filter = KalmanFilter(plan.solid, self._premises.walls, start, np.zeros((3, 3)))
         self._suspicion, self._echoes_at_rest, self._scans_at_rest = Suspicion(), 0, 0
         self._cycles_since_scan = DEAF_CYCLES
         self._silences: Sequence[Echo] = ()
-        self._begin_search(Trust.UNCHECKED)
+        self._finding: Finding | None = None
+        self.check()
 
     def wheel_errors(self) -> tuple[float, float]:
         return self._filter.wheel_errors
 
     def check(self) -> None:
         self._begin_search(self._trust if self.lost else Trust.UNCHECKED)
-
-    def search(self, radius_m: float) -> None:
-        """An estimate that one whole search has not borne out gets no second chance."""
-        self._begin_search(Trust.NONE)
+        self.lost = True
+        self._publish()
 
     def hear_nothing(self, silences: Sequence[Echo]) -> None:
         self._silences = silences
@@ -54,12 +54,13 @@ class RangeLocaliser(Localiser):
         self._cycles_since_scan += 1
         echoes = [echo for echo in echoes if 0 < echo.range_m < MAX_RANGE_M] + [*self._silences]
         echoes, self._silences = [] if self._has_laser else echoes, ()
-        if not self.lost:
+        fresh, further = self._fresh.pick(step, echoes)
+        estimate = self._finding and self._finding.update(step, fresh)
+        if estimate:
+            self._settle(estimate)
+        elif not self.lost:
             self._follow(echoes)
-        elif estimate := self._finding.update(step, echoes):
-            self._filter.restart(*estimate)
-            self._suspicion.clear()
-            self._echoes_at_rest, self._scans_at_rest, self.lost = 0, 0, False
+            self._suspect(fresh, further)
         self._publish()
 
     def see(self, scan: Scan) -> None:
@@ -67,7 +68,8 @@ class RangeLocaliser(Localiser):
         if self.lost:
             if not had_laser:
                 self.check()
-            self._finding.see(scan)
+            if self._finding:
+                self._finding.see(scan)
             return
         if self._scans_at_rest < SCANS_AT_REST:
             self._scans_at_rest += 1
@@ -81,28 +83,38 @@ class RangeLocaliser(Localiser):
 
     def _follow(self, echoes: list[Echo]) -> None:
         for _, mount, range_m in echoes:
-            if range_m > MAX_RANGE_M:
-                if self._filter.expects_echo(mount):
-                    self._suspicion.note_missing_echo(self.pose.compose(mount).to_world(1, 0))
-                continue
-            if self._echoes_at_rest < ECHOES_AT_REST:
+            if range_m < MAX_RANGE_M and self._echoes_at_rest < ECHOES_AT_REST:
                 self._echoes_at_rest += 1
                 self._filter.hear(mount, range_m)
-            spot = self.pose.compose(mount).to_world(range_m, 0)
-            self._suspicion.note(self._filter.judge(mount, range_m), range_m, spot)
-        if self._suspicion.is_aroused or self._filter.error_m > LOST_ERROR_M:
+
+    def _suspect(self, fresh: list[Echo], further: list[Echo]) -> None:
+        """On slight suspicion it searches while the robot carries on, and is lost only if that bears it out."""
+        for echo in fresh + further:
+            nats = self._premises.echo_fit.nats(self._filter.pose, echo, self._filter.error_m)
+            self._suspicion.note_echo(nats, is_repeated=echo in further)
+        if self._filter.error_m > LOST_ERROR_M or (self._suspicion.is_stirred and not self._finding):
             self._begin_search(Trust.CONTRADICTED)
+        if self._finding:
+            self.lost = self._trust is Trust.NONE or self._suspicion.is_aroused or self._finding.is_elsewhere
+            if self._suspicion.is_calm and not self.lost:
+                self._finding = None
 
     def _begin_search(self, trust: Trust) -> None:
         self._trust: Trust = Trust.NONE if self._filter.error_m > LOST_ERROR_M else trust
-        last, self.lost = (self._filter.pose, self._filter.pose_covariance.copy()), True
-        self._finding: Finding = (
+        last, self._fresh = (self._filter.pose, self._filter.pose_covariance.copy()), FreshEchoes()
+        self._finding = (
             FindingByLaser(self._premises, last, self._trust)
             if self._has_laser
-            else FindingBySonar(self._premises, self._rays, last, self._trust)
+            else FindingBySonar(self._premises, last, self._trust, self._rng)
         )
-        self._publish()
+
+    def _settle(self, estimate: Estimate) -> None:
+        if self.lost or math.dist(estimate[0][:2], self._filter.pose[:2]) > SAME_POSE_M:
+            self._filter.restart(*estimate)
+        self._suspicion.clear()
+        self._finding, self._echoes_at_rest, self._scans_at_rest, self.lost = None, 0, 0, False
 
     def _publish(self) -> None:
-        self.pose, self.may_roam = self._filter.pose, self.lost and self._finding.may_roam
-        self.error_m = max(self._filter.error_m, PRIOR_SPREAD[0] * self.lost)
+        finding = self._finding if self.lost else None
+        self.may_roam, self.guess = (finding.may_roam, finding.guess) if finding else (False, None)
+        self.pose, self.error_m = self._filter.pose, max(self._filter.error_m, PRIOR_SPREAD[0] * self.lost)
