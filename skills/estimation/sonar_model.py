@@ -15,14 +15,6 @@ GLANCING_COSINE = 0.6
 HEMMED_IN_M, HEMMED_IN_SHARE = 1.3, 0.85  # things that stand this near all round may hide the mapped walls
 MOVED_M = 0.35  # furniture may stand this far from its mapped place
 
-# A real sonar hears a smooth wall only within about 14 degrees of square. Beyond that it hears nothing, or
-# something further off by way of the wall. A wall is square if no ray differs much from the axis.
-SQUARE_SHARE, FLAT_SHARE, EDGE_RAD, SURE_ECHO_M = 0.985, 1.08, math.radians(10), 3.0
-
-# An echo is as the map says; nearer; from a surface moved back, or behind the first; from beyond a wall
-# that may have mirrored it; or from beyond one that should have answered.
-EXPLAINED, SHORT, BEHIND, MIRRORED, LONG = range(5)
-
 
 @inlined
 def cast(field: Field, x: float, y: float, cos: float, sin: float, limit_m: float) -> tuple[float, float]:
@@ -71,49 +63,3 @@ def expected_ranges(field: Field, pose: PlainPose, mount: PlainPose, limit_m: fl
 @inlined
 def is_on_surface(field: Field, x: float, y: float, slack_m: float) -> bool:
     return 0 < distance_at(field, x, y) < slack_m  # it is 0 off the map
-
-
-@inner
-def to_square_wall_m(solid: Field, walls: Field, x: float, y: float, heading_rad: float) -> float:
-    """The range of the wall that a sonar faces squarely, with nothing in between; or infinity."""
-    wall_m = cast(walls, x, y, math.cos(heading_rad), math.sin(heading_rad), MAX_RANGE_M)[0]
-    for side in range(-1, 2):
-        angle_rad = heading_rad + side * EDGE_RAD
-        range_m = cast(solid, x, y, math.cos(angle_rad), math.sin(angle_rad), 2 * wall_m)[0]
-        if not SQUARE_SHARE * wall_m < range_m < FLAT_SHARE * wall_m:
-            return math.inf
-    return wall_m if wall_m < MAX_RANGE_M else math.inf
-
-
-@inlined
-def verdict(
-    field: Field,
-    walls: Field,
-    pose: PlainPose,
-    mount: PlainPose,
-    half_cone_rad: float,
-    range_m: float,
-    error_m: float,
-) -> int:
-    """What the map makes of an echo, at a position that is known to within `error_m`."""
-    x, y, heading_rad = _on_map(pose, mount)
-    if distance_at(field, x, y) <= 0:
-        return LONG
-    slack_m = 0.05 + 0.03 * range_m + 2 * error_m
-    nearest_m, facing_m = ranges_in_cone(field, pose, mount, half_cone_rad, range_m + 2 * slack_m)
-    if min(abs(range_m - nearest_m), abs(range_m - facing_m)) < slack_m:
-        return EXPLAINED
-    if range_m < facing_m:
-        return SHORT
-    if range_m < facing_m + MOVED_M:
-        return BEHIND
-    for side in range(-1, 2):
-        angle_rad = heading_rad + side * half_cone_rad
-        if is_on_surface(
-            field,
-            x + range_m * math.cos(angle_rad),
-            y + range_m * math.sin(angle_rad),
-            0.05 + 0.012 * range_m,
-        ):
-            return BEHIND
-    return LONG if to_square_wall_m(field, walls, x, y, heading_rad) < range_m else MIRRORED

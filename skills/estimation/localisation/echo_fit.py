@@ -23,12 +23,14 @@ from skills.world.position import Echo
 Cones = Annotated[NDArray[np.int16], numba.int16[:, :, :, ::1]]
 FIRST, WALL, AXIS, IS_SQUARE = range(4)
 PITCH_M, BEARINGS, RAYS_ASIDE, CAST_M = 0.2, 72, 2, MAX_RANGE_M + 1
+# A real sonar hears a smooth wall only within about 14 degrees of square. Beyond that it hears nothing, or
+# something further off by way of the wall.
 SQUARE_SHARES = 0.975, 1.1  # of the axis, between which all rays to a square wall lie
 _RAYS = np.exp(1j * np.arange(BEARINGS) * math.tau / BEARINGS)
 FURNITURE_M = 0.15  # a surface so far before a wall is not that wall
 CAST_WORK = 550  # for one spot, where one reading at one pose is 1
 
-# For an echo from before the first surface, from among furniture, from beyond a wall, and beyond a square one.
+# For an echo from before the first surface, among furniture, beyond a wall, and beyond a square one.
 SHORT_RATIO, AMONG_RATIO, MIRRORED_RATIO, LONG_RATIO = 0.38, 0.6, 0.55, 0.3
 # What an echo adds that comes from just where the map says.
 SQUARE_GAIN, OBLIQUE_GAIN, AXIS_GAIN, FURNITURE_GAIN = 45.0, 7.0, 3.0, 6.5
@@ -83,8 +85,8 @@ def _ratio(cone: NDArray[np.int16], heard_m: float, reading: Series) -> float:
         fit *= THROUGH_SHARE
         fit += FURNITURE_GAIN * FURNITURE_SPREAD_M * loose * _bell((heard_m - first_m) * loose)
     if heard_m < axis_m:
-        return fit + (SHORT_RATIO if heard_m < first_m else AMONG_RATIO)
-    return fit + (LONG_RATIO if must_answer else MIRRORED_RATIO)
+        return float(fit) + (SHORT_RATIO if heard_m < first_m else AMONG_RATIO)
+    return float(fit) + (LONG_RATIO if must_answer else MIRRORED_RATIO)
 
 
 @typed_kernel
@@ -145,12 +147,3 @@ class EchoFit:
     def nats(self, pose: Pose, reading: Echo, error_m: float) -> float:
         """The logarithm of one reading's ratio."""
         return math.log(self.weigh(np.array([pose], float), as_rows([reading], error_m))[0].item())
-
-    def is_out_of_range(self, pose: Pose) -> bool:
-        """Whether the map shows nothing that a sonar could hear."""
-        return all(_range_m(self._solid, pose.x, pose.y, ray.real, ray.imag) >= MAX_RANGE_M for ray in _RAYS)
-
-
-@typed_kernel
-def _range_m(solid: Field, x: float, y: float, cos: float, sin: float) -> float:
-    return cast(solid, x, y, cos, sin, MAX_RANGE_M)[0]

@@ -63,9 +63,8 @@ class Premises:
         spaces, count = label(np.minimum(self.walls[0], (self.forbidden or self.walls)[0]) > ROOM_M)
         has_floor = np.bincount(spaces[self._floor[0] > 0], minlength=count + 1) > 0
         has_floor[0] = False
-        return maximum_filter(self._floor[0], round(2 * UNDER_M / CELL_M)) * has_floor[spaces], *self.solid[
-            1:
-        ]
+        is_near = maximum_filter(self._floor[0], round(2 * UNDER_M / CELL_M))
+        return is_near * has_floor[spaces], *self.solid[1:]
 
     @cached_property
     def spots(self) -> Floats:

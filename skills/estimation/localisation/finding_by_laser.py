@@ -26,12 +26,8 @@ SAME_PLACE_M, SAME_PLACE_RAD = 0.5, 0.3
 ALL_ROUND_VIEWS, PATIENT_CYCLES, AMPLE_RETURNS = 3, 80, 20
 GOOD_SCORE, FINE_SCORE = 0.35, 0.7  # for each return; without a look round, it takes the second
 SLUMP = 0.4  # of that score, in the newest scan
-LEVEL_LEAD, EARLY_LEAD, CLEAR_LEAD, UNEXPLAINED_LEAD = (
-    2.0,
-    9.0,
-    6.0,
-    0.2,
-)  # the last is a share of what the best leaves
+LEVEL_LEAD, EARLY_LEAD, CLEAR_LEAD = 2.0, 9.0, 6.0
+UNEXPLAINED_LEAD = 0.2  # a share of what the best leaves
 GUARDED_M = 1.2  # from every forbidden place, for each likely pose, if it is to drive about
 
 View = tuple[Pose, Scan]  # with the odometry

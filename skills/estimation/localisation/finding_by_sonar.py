@@ -122,8 +122,7 @@ class FindingBySonar(Finding):
 
     def _judge_nearby(self) -> Estimate | None:
         count, is_unchecked = len(self._batches), self._trust is Trust.UNCHECKED
-        is_unheard = is_unchecked and count > 1 and not self._ranges_m()
-        if is_unheard and self._premises.echo_fit.is_out_of_range(self._reckoned):
+        if is_unchecked and count > 1 and not self._ranges_m():
             return self._as_reckoned()
         is_due = (is_unchecked and count <= FIRST_BATCHES) or count > OVERDUE_BATCHES
         return self._confirmed() if is_due and self._nearby.particles.nats > GOOD_NATS else None
@@ -139,14 +138,16 @@ class FindingBySonar(Finding):
         if self._trust is Trust.NONE:
             lead_nats = -math.inf
         needed_nats = max(LEAD_NATS - PATIENCE_NATS_A_BATCH * len(self._batches), LEAST_LEAD_NATS)
-        if lead_nats > needed_nats and (estimate := self._confirmed()):
+        best, near = anywhere.likeliest(), self._nearby.particles.likeliest()
+        do_agree = lead_nats > -REFUTED_NATS and best.share > LIKELY_SHARE and best.is_at(near.pose)
+        if (lead_nats > needed_nats or do_agree) and (estimate := self._confirmed()):
             return estimate
-        if self._trust is Trust.UNCHECKED and anywhere.nats < FAIR_NATS and self._is_hemmed_in():
+        fits = anywhere.nats > FAIR_NATS
+        if self._trust is not Trust.NONE and not fits and self._is_hemmed_in():
             return self._as_reckoned()
-        best = anywhere.likeliest()
         if best.share < SURE_SHARE or not self.guess:
             self._unsure_batch = len(self._batches)
-        self.guess, self.is_elsewhere = best.pose.compose(step), lead_nats < -ELSEWHERE_NATS
+        self.guess, self.is_elsewhere = best.pose.compose(step), fits and lead_nats < -ELSEWHERE_NATS
         is_refuted = lead_nats < -REFUTED_NATS
         if (
             anywhere.nats > FOUND_NATS

@@ -13,7 +13,7 @@ from config.geometry import PlainPose, Pose, wrap_angle
 from config.kernels import Floats, Series, inlined, typed_kernel
 from drivers.base import Scan
 from skills.estimation.localisation.scan_fit import agreement, pull_of_scan, thin_out
-from skills.estimation.sonar_model import MOVED_M, SURE_ECHO_M, ranges_in_cone, to_square_wall_m, verdict
+from skills.estimation.sonar_model import MOVED_M, ranges_in_cone
 from skills.grids.cells import Field
 from skills.world.position import ends_of
 
@@ -159,17 +159,6 @@ def _hear(
     return math.inf if is_of_furniture else float(miss_m)
 
 
-@typed_kernel
-def _judge(field: Field, walls: Field, mean: Series, mount: PlainPose, range_m: float, error_m: float) -> int:
-    pose = mean[X], mean[Y], mean[HEADING]
-    return verdict(field, walls, pose, mount, mean[HALF_CONE], range_m * (1 + mean[RANGE_SCALE]), error_m)
-
-
-@typed_kernel
-def _faces_wall(solid: Field, walls: Field, x: float, y: float, heading_rad: float) -> bool:
-    return to_square_wall_m(solid, walls, x, y, heading_rad) < SURE_ECHO_M
-
-
 class KalmanFilter:
     def __init__(self, solid: Field, walls: Field, start: Pose, covariance: Floats) -> None:
         self._solid, self._walls, self._work = solid, walls, np.zeros((SIGMA_AXES + 5, VARIABLES))
@@ -242,13 +231,6 @@ class KalmanFilter:
             spreads = spreads[0] / 2, spreads[1] / 2
         covariance = self._covariance - gain @ information @ links.T
         self._covariance = (covariance + covariance.T) / 2
-
-    def judge(self, mount: Pose, range_m: float) -> int:
-        """The sonar model's verdict on an echo."""
-        return _judge(self._solid, self._walls, self._mean, (*mount,), range_m, self._spread_m)
-
-    def expects_echo(self, mount: Pose) -> bool:
-        return _faces_wall(self._solid, self._walls, *self.pose.compose(mount))
 
     def judge_scan(self, scan: Scan) -> tuple[float, int]:
         """How well a scan agrees with the map, as a sum over so many returns."""

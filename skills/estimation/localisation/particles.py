@@ -42,6 +42,10 @@ class Place(NamedTuple):
     def spread_m(self) -> float:
         return math.sqrt(self.covariance[0, 0] + self.covariance[1, 1])
 
+    def is_at(self, pose: Pose) -> bool:
+        x, y, turn_rad = self.pose.step_to(pose)
+        return math.hypot(x, y) < ONE_PLACE_M / 2 and abs(turn_rad) < ONE_PLACE_RAD / 2
+
 
 class Particles:
     def __init__(self, premises: Premises, rng: np.random.Generator, poses: Floats) -> None:

@@ -33,6 +33,7 @@ class RangeLocaliser(Localiser):
         self._suspicion, self._echoes_at_rest, self._scans_at_rest = Suspicion(), 0, 0
         self._cycles_since_scan = DEAF_CYCLES
         self._silences: Sequence[Echo] = ()
+        self._has_heard = False  # until it has, a sonar says nothing by its silence
         self._finding: Finding | None = None
         self.check()
 
@@ -52,7 +53,9 @@ class RangeLocaliser(Localiser):
             self._filter.move(step)
             self._echoes_at_rest = self._scans_at_rest = 0
         self._cycles_since_scan += 1
-        echoes = [echo for echo in echoes if 0 < echo.range_m < MAX_RANGE_M] + [*self._silences]
+        echoes = [echo for echo in echoes if 0 < echo.range_m < MAX_RANGE_M]
+        self._has_heard |= bool(echoes)
+        echoes += self._silences if self._has_heard else ()
         echoes, self._silences = [] if self._has_laser else echoes, ()
         fresh, further = self._fresh.pick(step, echoes)
         estimate = self._finding and self._finding.update(step, fresh)
@@ -88,7 +91,7 @@ class RangeLocaliser(Localiser):
                 self._filter.hear(mount, range_m)
 
     def _suspect(self, fresh: list[Echo], further: list[Echo]) -> None:
-        """On slight suspicion it searches while the robot carries on, and is lost only if that bears it out."""
+        """On slight suspicion it searches while the robot carries on, which is lost only if that agrees."""
         for echo in fresh + further:
             nats = self._premises.echo_fit.nats(self._filter.pose, echo, self._filter.error_m)
             self._suspicion.note_echo(nats, is_repeated=echo in further)
@@ -109,7 +112,11 @@ class RangeLocaliser(Localiser):
         )
 
     def _settle(self, estimate: Estimate) -> None:
-        if self.lost or math.dist(estimate[0][:2], self._filter.pose[:2]) > SAME_POSE_M:
+        strayed_m = math.dist(estimate[0][:2], self._filter.pose[:2])
+        if strayed_m > LOST_ERROR_M and not self.lost:
+            self.lost = True  # until the search next agrees, so that what was mapped meanwhile is dropped
+            return
+        if self.lost or strayed_m > SAME_POSE_M:
             self._filter.restart(*estimate)
         self._suspicion.clear()
         self._finding, self._echoes_at_rest, self._scans_at_rest, self.lost = None, 0, 0, False
