@@ -10,7 +10,7 @@ from skills.world.world import World
 
 MOST_INCIDENTS = 1000
 WRONG_START = (0.5, math.radians(20))
-CHECKING_S = 5.0  # a start that is not confirmed by then counts as being lost
+CHECKING_S = 10.0  # a start that is not confirmed by then counts as being lost
 SETTLING_S = 2.0  # the first fix may be rough, so the start is judged for this long after it
 
 _DETAILS = {

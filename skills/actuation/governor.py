@@ -16,7 +16,7 @@ from skills.world.position import ends_of
 from skills.world.world import World
 
 MARGIN_M = 0.035
-MOVED_M = 0.12  # furniture may stand this far from its outline unnoticed, and nothing looks behind
+BEHIND_M = 0.12  # a thing may reach this far past its known outline, and no camera looks behind
 RUN_ON_MARGIN_M = 0.15  # with the link cut, nothing corrects the course
 RETREAT = 0.1  # too near a forbidden place, to drive along it would let the error grow
 REACTION_S = 0.2  # one cycle to notice, one to be obeyed
@@ -213,18 +213,18 @@ class Governor:
         world, body, pose = self._world, self._world.body, (*self._world.pose,)
         outline = body.grasping_outline if wish.is_grasping else body.outline
         heard_outline = body.outline  # sonar passes over litter, so what it hears may never enter the mouth
-        map_m = extra_m + (MARGIN_M if wish.is_grasping else MAP_MARGIN_M)
+        unsure_m = 0.0
         if wish.has_litter_at_tips and 0 < wish.speed_m_s <= FEELING_M_S and not wish.turn_rad_s:
             outline = heard_outline = body.feeling_outline
         elif wish.speed_m_s < 0 and not wish.turn_rad_s:  # the front follows where the tail has been
             outline = heard_outline = self._tail
-            if not wish.follows_route:
-                map_m += MOVED_M
+            unsure_m = 0.0 if wish.follows_route else BEHIND_M
+        map_m = extra_m + unsure_m + (MARGIN_M if wish.is_grasping else MAP_MARGIN_M)
         is_off_the_map = world.position.may_roam
         margin_m = ROAMING_MARGIN_M if is_off_the_map and abs(wish.speed_m_s) > CREEP_M_S else MARGIN_M
         is_met = self._has_company and not wish.is_grasping
         return (
-            keeps_clear(world.obstacles.field, outline, pose, arc, extra_m + margin_m, 0.0)
+            keeps_clear(world.obstacles.field, outline, pose, arc, extra_m + unsure_m + margin_m, 0.0)
             and (is_off_the_map or keeps_clear(world.plan.off_limits, outline, pose, arc, map_m, 0.0))
             and avoids_spots(self._spots, heard_outline, (*world.state.odometry,), arc, extra_m + margin_m)
             and (

@@ -26,9 +26,10 @@ GOOD_NATS, FIRST_BATCHES, OVERDUE_BATCHES = 7.5, 3, 28
 LEAD_NATS, LEAST_LEAD_NATS, PATIENCE_NATS_A_BATCH = 6.0, -2.0, 0.2
 LIKELY_SHARE, WAVERING_NATS = 0.9, 1.0  # a robot can be carried off even while it checks
 ELSEWHERE_NATS, REFUTED_NATS = 6.0, 12.0  # by which it trails
-FOUND_NATS, SURE_SHARE, SURE_M = 16.0, 0.995, 0.3  # for any other place
-SURE_BATCHES = 8  # in a row, since one flaw of the map can favour a wrong place for a while
+FOUND_NATS, SURE_SHARE, SURE_M = 16.0, 0.999, 0.3  # for any other place
+SURE_BATCHES = 6  # in a row, since one flaw of the map can favour a wrong place for a while
 FAIR_NATS, GIVEN_UP_NATS = 6.0, 14.0  # the second is a fall, after which the floor is searched afresh
+FRUITLESS_M = 1.2  # no fair fit after such a drive: clutter may have ruled out the true place at the start
 # It may drive unless the spot just ahead may be this near to a forbidden place, so it can turn away from one.
 GUARDED_M, AHEAD, RISKED_SHARE = 0.75, Pose(0.2, 0.0, 0.0), 0.002
 
@@ -44,7 +45,8 @@ class Track:
     def __init__(self, particles: Particles, batches: list[Batch]) -> None:
         self.particles, self._batches, self.done = particles, batches, len(batches)
         self.moved = self.done  # it is one more while a batch is being heard
-        self.is_sown, self.fall_nats = False, 0.0  # how far the fit has fallen lately
+        self.is_sown, self.driven_m = False, 0.0
+        self.fall_nats = 0.0  # how far the fit has fallen lately
 
     @property
     def is_up_to_date(self) -> bool:
@@ -57,7 +59,7 @@ class Track:
                 yield WORK_PER_CYCLE
             step, readings = self._batches[self.done]
             before_nats = self.particles.nats
-            self.moved += 1
+            self.moved, self.driven_m = self.moved + 1, self.driven_m + math.hypot(step.x, step.y)
             yield from self.particles.move(step)
             yield from self.particles.hear(readings)
             self.fall_nats = max(self.fall_nats + before_nats - self.particles.nats, 0.0)
@@ -157,8 +159,9 @@ class FindingBySonar(Finding):
             and self._premises.is_floor(self.guess)
         ):
             return self.guess, best.covariance
-        if is_refuted and self._anywhere.fall_nats > GIVEN_UP_NATS:
-            self._trust = Trust.NONE
+        is_fruitless = not fits and self._anywhere.driven_m > FRUITLESS_M
+        if is_fruitless or (is_refuted and self._anywhere.fall_nats > GIVEN_UP_NATS):
+            self._trust = Trust.NONE if lead_nats < LEAST_LEAD_NATS else self._trust
             self._search_the_floor()
         return None
 

@@ -1,6 +1,6 @@
 """Notices that the pose is wrong, by a cumulative sum of the evidence against it."""
 
-STIRRED_NATS, AROUSED_NATS = 7.0, 35.0
+STIRRED_NATS, AROUSED_NATS = 7.0, 12.0
 MOST_NATS = 1.5  # for one echo, since a wrong pose too may happen to face a wall
 REPEATED_SHARE = 0.5  # of the evidence from a thing that has given some before
 KEPT_SHARE, SCAN_WEIGHT, POOR_SCAN, FEWEST_RETURNS = 0.99, 15.0, 0.15, 20

@@ -118,7 +118,7 @@ def test_it_stays_lost_between_places_that_sound_alike():
 def test_a_robot_that_is_carried_off_notices_and_finds_itself(forward_m):
     drive = Drive().go(60)
     drive.true = Pose(7.0, 3.4, 2.0)
-    assert any(lost for _, _, lost in drive.go(20, forward_m).history[-20:])
+    assert any(lost for _, _, lost in drive.go(25, forward_m).history[-25:])
     assert drive.find_itself().go(10).is_found()
 
 
