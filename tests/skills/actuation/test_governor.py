@@ -20,6 +20,8 @@ from skills.actuation.governor import (
     Governor,
     Wish,
 )
+from skills.grids.cells import CELL_M, window_round
+from skills.grids.field import discs, stamp
 from skills.world.obstacles import NEVER_S
 from skills.world.position import Position
 from skills.world.world import World
@@ -227,6 +229,14 @@ def test_a_route_may_creep_out_of_the_margin_but_no_deeper_into_it():
 def test_backing_up_without_a_route_it_keeps_further_from_what_is_mapped():
     assert Scene((0.46, 2, 0)).allows(-0.1) == Command(held_by="obstacle")
     assert Scene((0.46, 2, 0)).allows(-0.1, follows_route=True) == Command(-0.1)
+
+
+def test_and_from_what_it_has_only_seen():
+    scene = Scene()
+    field = scene.world.obstacles.field
+    stamp(field, discs(np.array([(1.5, 2.0)]), 0.04), window_round(field, CELL_M, 1.5, 2, 1))
+    assert scene.allows(-0.1) == Command(held_by="obstacle")
+    assert scene.allows(-0.1, follows_route=True) == Command(-0.1)
 
 
 def test_it_waits_for_a_look_at_unseen_floor_in_its_way():
