@@ -31,8 +31,8 @@ def free_pose(world, simulator, rng):
             return *spot, rng.uniform(-180, 180)
 
 
-def trial(seed, options, watch=None):
-    """The outcome and its time. Odd seeds start in the wrong place, and even ones are carried off at work."""
+def trial(seed, options):
+    """Odd seeds start in the wrong place, and even ones are carried off at work."""
     with tempfile.TemporaryDirectory() as folder:
         path = options.mission or write_office(Path(folder), seed)
         mission, simulation = load_mission(path, [f"realism={options.realism}", "people=1"])
@@ -43,7 +43,11 @@ def trial(seed, options, watch=None):
     to = free_pose(controller.world, Simulator(mission, simulation, seed), rng)
     kidnap = Kidnap(at=0 if seed % 2 else rng.uniform(4, 12), to=to)
     simulator = Simulator(mission, simulation.model_copy(update={"kidnaps": (kidnap,)}), seed)
-    outgoing, carried_s, found_s, was_lost, before = b"", math.inf, math.inf, False, mission.home
+    return *outcome_and_time(controller, simulator, mission.home), simulator.world.score()["collisions"]
+
+
+def outcome_and_time(controller, simulator, before):
+    outgoing, carried_s, found_s, was_lost = b"", math.inf, math.inf, False
     while True:
         senses = simulator.exchange(outgoing)
         output, now_s, true = controller.step(CycleInput(senses)), senses.time_s, simulator.world.true_pose
@@ -51,8 +55,6 @@ def trial(seed, options, watch=None):
         if math.dist(before[:2], true[:2]) > 0.2 or abs(math.remainder(before[2] - true[2], math.tau)) > 0.4:
             carried_s = now_s
         before, error_m = true, math.dist(true[:2], position.pose[:2])
-        if watch:
-            watch(now_s - carried_s, controller, simulator)
         was_lost |= position.lost and now_s > carried_s + 0.3  # a check that was under way is no search
         if was_lost and not position.lost and error_m > WRONG_M:
             return "wrong", now_s - carried_s
@@ -80,13 +82,14 @@ def main():
     results = [
         trial(seed, options) for seed in range(options.first_seed, options.first_seed + options.trials)
     ]
-    times_s = [seconds for outcome, seconds in results if outcome == "found"]
+    times_s = [seconds for outcome, seconds, _ in results if outcome == "found"]
     print(f"{len(results)} simulated trials; median time to be found {np.median(times_s):.1f} s")
     for limit_s in (15, 60, LONGEST_S):
         print(f"  found within {limit_s:g} s: {sum(seconds <= limit_s for seconds in times_s)}")
     for outcome in ("lost", "unnoticed", "wrong"):
         seeds = [options.first_seed + index for index, each in enumerate(results) if each[0] == outcome]
         print(f"  {outcome}: {len(seeds)} {seeds or ''}")
+    print(f"  collisions: {sum(collisions for *_, collisions in results)}")
 
 
 if __name__ == "__main__":
