@@ -51,9 +51,9 @@ def slices(window: Window) -> tuple[slice, slice]:
 
 
 def cells_at(field: Field, pitch_m: float, spots: Floats) -> tuple[Indices, Indices]:
-    """The rows and columns of an array of x, y. Each spot must lie on the grid."""
-    steps = ((spots - field[1:]) / pitch_m + 0.5).astype(np.intp)
-    return steps[..., 1], steps[..., 0]
+    """The rows and columns of the cells nearest to an array of x, y."""
+    steps, (rows, columns) = ((spots - field[1:]) / pitch_m + 0.5).astype(np.intp), field[0].shape
+    return np.clip(steps[..., 1], 0, rows - 1), np.clip(steps[..., 0], 0, columns - 1)
 
 
 def centres_of(field: Field, pitch_m: float, rows: ArrayLike, columns: ArrayLike) -> Floats:

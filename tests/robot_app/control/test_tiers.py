@@ -8,7 +8,7 @@ from config.errors import InputError
 from config.robot import RobotSettings
 from models.recogniser import Recogniser
 from raps.errors import RapError
-from robot_app import Skill
+from robot_app import Localiser, Skill
 from robot_app.control.catalogue import user_classes
 from skills.perception import detectors
 from tests.drivers.sim.rooms import partition, room
@@ -200,3 +200,15 @@ def test_a_bigger_body_changes_what_is_passable():
     assert Rig(mission).controller.account.search.unreachable() == []
     with pytest.raises(InputError, match=r"zones\.cans: is unreachable"):
         Rig(mission.model_copy(update={"robot": RobotSettings(body={"width_m": 0.75})}))
+
+
+@pytest.mark.parametrize("far_m", [500, -500])
+def test_a_localiser_that_leaves_the_map_fails_the_task_and_moves_nothing(far_m):
+    class Astray(Localiser):
+        def update(self, step, echoes):
+            self.pose = self.pose._replace(x=far_m, y=far_m)
+
+    raps = "(define-rap (later) (method (task-net (sequence (wait 3) (go-to 3 2)))))"
+    rig = Rig(mission := mission_with("(later)"), raps=raps, skills=(Astray,)).run()
+    assert (rig.output.ending, rig.failures()) == ("fault", {"no-path", "stuck"})
+    assert rig.world.true_pose[:2] == pytest.approx(mission.home[:2], abs=0.05)
