@@ -41,7 +41,7 @@ def trial(seed, options):
         mission = mission.model_copy(update={"robot": robot})
     controller, rng = build_controller(read_setup(mission, seed, Additions())), np.random.default_rng(seed)
     to = free_pose(controller.world, Simulator(mission, simulation, seed), rng)
-    kidnap = Kidnap(at=0 if seed % 2 else rng.uniform(4, 12), to=to)
+    kidnap = Kidnap(at=0 if seed % 2 else rng.uniform(4, 60), to=to)
     simulator = Simulator(mission, simulation.model_copy(update={"kidnaps": (kidnap,)}), seed)
     return *outcome_and_time(controller, simulator, mission.home), simulator.world.score()["collisions"]
 
