@@ -36,6 +36,7 @@ class Finding:
     may_roam = False  # wherever the robot is, it is far from what is forbidden, of which no sensor warns
     guess: Pose | None = None  # the likeliest pose so far
     is_elsewhere = False  # some other place fits better than the last estimate
+    is_hemmed_in = False  # it kept the last estimate unchecked, since things close by hide the walls
 
     def update(self, step: Pose, echoes: Sequence[Echo]) -> Estimate | None:
         """Does one cycle's work. Returns the pose, once it is found."""

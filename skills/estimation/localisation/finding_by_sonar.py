@@ -145,7 +145,8 @@ class FindingBySonar(Finding):
         if (lead_nats > needed_nats or do_agree) and (estimate := self._confirmed()):
             return estimate
         fits = anywhere.nats > FAIR_NATS
-        if self._trust is not Trust.NONE and not fits and self._is_hemmed_in():
+        self.is_hemmed_in = self._trust is not Trust.NONE and not fits and self._are_ranges_short()
+        if self.is_hemmed_in:
             return self._as_reckoned()
         if best.share < SURE_SHARE or not self.guess:
             self._unsure_batch = len(self._batches)
@@ -175,12 +176,13 @@ class FindingBySonar(Finding):
 
     def _as_reckoned(self) -> Estimate:
         """There is nothing to check it by."""
-        return self._reckoned, np.diag(np.square(PRIOR_SPREAD)) + self._last[1]
+        is_unchecked = self._trust is Trust.UNCHECKED
+        return self._reckoned, is_unchecked * np.diag(np.square(PRIOR_SPREAD)) + self._last[1]
 
     def _ranges_m(self) -> list[float]:
         return [each.range_m for batch in self._batches for each in batch.readings if each.range_m < math.inf]
 
-    def _is_hemmed_in(self) -> bool:
+    def _are_ranges_short(self) -> bool:
         ranges_m = self._ranges_m()
         near = sum(range_m < HEMMED_IN_M for range_m in ranges_m)
         return near > HEMMED_IN_SHARE * max(len(ranges_m), SOWING_READINGS)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from config.geometry import Pose
+from config.geometry import Point, Pose
 from drivers.base import Scan
 from drivers.state import ORIGIN
 from skills.estimation.localisation.finding import Estimate, Finding, Premises, Trust
@@ -15,7 +15,7 @@ from skills.estimation.localisation.fresh_echoes import FreshEchoes
 from skills.estimation.localisation.kalman_filter import KalmanFilter
 from skills.estimation.localisation.suspicion import Suspicion
 from skills.estimation.localiser import Localiser
-from skills.estimation.sonar_model import MAX_RANGE_M
+from skills.estimation.sonar_model import HEMMED_IN_M, MAX_RANGE_M
 from skills.world.floor_plan import FloorPlan
 from skills.world.position import Echo
 
@@ -35,6 +35,7 @@ class RangeLocaliser(Localiser):
         self._silences: Sequence[Echo] = ()
         self._has_heard = False  # until it has, a sonar says nothing by its silence
         self._finding: Finding | None = None
+        self._hemmed_in_at: Point | None = None  # near it, short echoes are known to be of unmapped things
         self.check()
 
     def wheel_errors(self) -> tuple[float, float]:
@@ -92,7 +93,10 @@ class RangeLocaliser(Localiser):
 
     def _suspect(self, fresh: list[Echo], further: list[Echo]) -> None:
         """On slight suspicion it searches while the robot carries on, which is lost only if that agrees."""
+        is_hemmed_in = self._hemmed_in_at and math.dist(self._hemmed_in_at, self.pose[:2]) < LOST_ERROR_M
         for echo in fresh + further:
+            if is_hemmed_in and echo.range_m < HEMMED_IN_M:
+                continue
             nats = self._premises.echo_fit.nats(self._filter.pose, echo, self._filter.error_m)
             self._suspicion.note_echo(nats, is_repeated=echo in further)
         if self._filter.error_m > LOST_ERROR_M or (self._suspicion.is_stirred and not self._finding):
@@ -119,6 +123,7 @@ class RangeLocaliser(Localiser):
         if self.lost or strayed_m > SAME_POSE_M:
             self._filter.restart(*estimate)
         self._suspicion.clear()
+        self._hemmed_in_at = estimate[0][:2] if self._finding and self._finding.is_hemmed_in else None
         self._finding, self._echoes_at_rest, self._scans_at_rest, self.lost = None, 0, 0, False
 
     def _publish(self) -> None:
