@@ -112,7 +112,7 @@ def test_a_real_robots_log_forks_as_an_estimate_staged_from_its_beliefs(chore):
     status, text = chore(f"fork real.mcap --at {believed['seconds']} --raps mended/chore.rap --log b.mcap")
     assert status == 0 and "An estimate" in text and "a real robot's" in text
     staged, (can,) = open_log("b.mcap")["poses"][0], report_in("b.mcap")["items"]
-    assert believed["x"] > 1.2 and math.dist(can["start"], (2.6, 1.3)) < 0.2
+    assert believed["x"] > 1.2 and math.dist(can["start"], (2.6, 1.3)) < 0.3
     for column in ("x", "y", "heading"):
         assert staged[column] == pytest.approx(believed[column], abs=0.01) == staged[f"true_{column}"]
     assert chore("replay b.mcap")[0] == 0

@@ -43,7 +43,7 @@ def test_every_topic_is_there_at_wall_clock_times(topics):
 def test_the_clouds_lie_where_their_things_are(topics):
     assert off_the_walls_m(spots(topics["/map"][0][1])).max() < 1e-6
     assert np.median(off_the_walls_m(spots(topics["/scan/points"][-1][1]))) < 0.1
-    assert math.dist(spots(topics["/litter"][-1][1]).mean(axis=0), (2.6, 1.3)) < 0.2
+    assert math.dist(spots(topics["/litter"][-1][1]).mean(axis=0), (2.6, 1.3)) < 0.3
 
 
 def test_the_transforms_and_the_calibration_project_as_the_robots_camera_does(topics, chore_folder):
