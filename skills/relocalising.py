@@ -28,11 +28,8 @@ class Relocalise(Routine):
         if self.radius and world.position.lost:
             localiser.search(self.radius)
         yield from self.wait_until(lambda: not world.position.lost, LISTEN_S)
-        deadline_s, side, roamer = (
-            self.now_s + PATIENCE_S,
-            1,
-            Roamer(world, robot.base, robot.driver, self._pan),
-        )
+        deadline_s, side = self.now_s + PATIENCE_S, 1
+        roamer = Roamer(world, robot.base, robot.driver, self._pan)
         while world.position.lost:
             if self.now_s > deadline_s:
                 return "still-lost"

@@ -11,11 +11,7 @@ from ruamel.yaml.error import YAMLError
 from config.floor_map import FloorMap
 from config.geometry import Pose
 from config.mission import Mission
-from config.mission_file import (
-    SHIPPED_MISSION,
-    load_for_real_robot,
-    load_mission,
-)
+from config.mission_file import SHIPPED_MISSION, load_for_real_robot, load_mission
 from config.simulation import Simulation
 from robot_app.cli.attempt import Attempt
 from robot_app.cli.session.running import RunOptions, run_loaded
@@ -49,10 +45,8 @@ def explore_command(options: RunOptions, attempt: Attempt, out: Path, within_m: 
     if is_simulated:
         given, simulation = load_mission(source, options.overrides, options.task)
     else:
-        given, simulation = (
-            load_for_real_robot(source).model_copy(update={"task": options.task or EXPLORE}),
-            Simulation(),
-        )
+        given = load_for_real_robot(source).model_copy(update={"task": options.task or EXPLORE})
+        simulation = Simulation()
     prepare_folder(out, [options.mission, options.log, options.report])
     mission_text = _mission_on_new_map(source, given.home, out)
 

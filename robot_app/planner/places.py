@@ -25,9 +25,8 @@ class Places:
         spots = np.flatnonzero(np.isin(roadmap.spots.view(complex), viewpoints.view(complex)))
         self._place_of_spot = {spot: place for place, spot in enumerate(spots.tolist(), 1)}
         self._spots = np.pad(spots, (1, SPARE_PLACES))
-        self._to_spots_m = np.zeros(
-            (len(self._spots), len(roadmap.spots)), np.float32, order="F"
-        )  # read by spot
+        # It is read by spot, so its columns are contiguous.
+        self._to_spots_m = np.zeros((len(self._spots), len(roadmap.spots)), np.float32, order="F")
         self.legs_m = np.zeros((len(self._spots),) * 2, np.float32)
         self.near = lru_cache(256)(self._near)
 

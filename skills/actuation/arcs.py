@@ -80,9 +80,8 @@ def list_unseen(
     (steps, share), count, middle = _steps(arc), 0, _along(pose, arc, 0.5)
     radius_m = abs(arc[0]) / 2 + circles[0, 2] + margin_m
     end, whole = _along(pose, arc, share * steps), share * steps
-    reach_m = (
-        circles[0, 2] + margin_m + abs(arc[0]) * whole * min(abs(arc[1]) * whole / 8, 0.5)
-    )  # with the bulge
+    bulge_m = abs(arc[0]) * whole * min(abs(arc[1]) * whole / 8, 0.5)
+    reach_m = circles[0, 2] + margin_m + bulge_m
     first_row, end_row, first_column, end_column = window_round(field, CELL_M, middle[0], middle[1], radius_m)
     for row in range(first_row, end_row):
         for column in range(first_column, end_column):

@@ -97,9 +97,8 @@ def _runs_on(image: Pixels, blob: Blob, horizon: Horizon) -> bool:
     for column in range(left, right + 1):
         nearest = min(nearest, squared_distance(own, colour_at(image, top, column)))
     for column in (left, right):
-        for row in range(
-            top, top if x - 1 <= column <= x + width else bottom
-        ):  # unless the frame cuts it off
+        is_cut_off = x - 1 <= column <= x + width  # by the frame's edge
+        for row in range(top, top if is_cut_off else bottom):
             nearest = min(nearest, squared_distance(own, colour_at(image, row, column)))
     return bool(spread < contrast and nearest < OWN_SHARE**2 * contrast)
 

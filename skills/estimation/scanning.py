@@ -78,9 +78,7 @@ def _nearest_arrival(earlier: Series, earlier_laser: PlainPose, ends: Floats) ->
 class Scanning:
     def __init__(self, solid: Field, obstacles: Obstacles) -> None:
         self._solid, self._obstacles = solid, obstacles
-        self._earlier: deque[tuple[Pose, Series]] = deque(
-            maxlen=EARLIER_SCANS
-        )  # the laser's pose, and sectors
+        self._earlier = deque[tuple[Pose, Series]](maxlen=EARLIER_SCANS)  # the laser's pose, and sectors
 
     def scan(self, position: Position, scan: Scan, now_s: float) -> None:
         pose, obstacles, sectors = position.pose, self._obstacles, np.empty(SECTORS)

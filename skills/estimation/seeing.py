@@ -50,9 +50,8 @@ def is_near(spots: Floats, x: float, y: float, radius_m: float) -> bool:
 def _is_mapped(solid: Field, fixed: Field, x: float, y: float, range_m: float) -> bool:
     """A wall is where the map says. Furniture may not be, so it has no more slack than the camera needs."""
     slack_m = 0.04 + 0.06 * range_m
-    return distance_at(fixed, x, y) < slack_m or distance_at(solid, x, y) < min(
-        slack_m, 0.035 + 0.04 * range_m**4
-    )
+    furniture_slack_m = min(slack_m, 0.035 + 0.04 * range_m**4)
+    return distance_at(fixed, x, y) < slack_m or distance_at(solid, x, y) < furniture_slack_m
 
 
 @inlined
@@ -62,9 +61,8 @@ def _hit(layers: Layers, row: int, column: int, is_tall: bool, weight: int, has_
     What is tall is seldom either, and only floor that the robot has driven over resists that.
     """
     if is_tall:
-        layers[CLEAR, row, column] = min(layers[CLEAR, row, column], UNDERFOOT) * (
-            layers[CLEAR, row, column] > MOST
-        )
+        clear = layers[CLEAR, row, column]
+        layers[CLEAR, row, column] = min(clear, UNDERFOOT) if clear > MOST else 0
     if layers[CLEAR, row, column]:
         layers[CLEAR, row, column] = max(layers[CLEAR, row, column] - HIT * has_moved, 0)
         layers[SEEN, row, column] = max(layers[SEEN, row, column], 1)  # which asks for another look
@@ -86,12 +84,8 @@ def _mark_things(
     now_s: float,
 ) -> bool:
     """Returns whether something tall has come to where the floor was bare."""
-    (solid, fixed, known), (layers, inspected_s), stamp_s, has_come = (
-        fields,
-        evidence,
-        np.float32(now_s),
-        False,
-    )
+    (solid, fixed, known), (layers, inspected_s) = fields, evidence
+    stamp_s, has_come = np.float32(now_s), False
     (lens_x, lens_y), _, to_floor, clear_from_row, hidden_from_row = view
     for pixel in range(FRAME_WIDTH):
         x, y = project(to_floor, pixel + 0.5, clear_from_row[pixel])

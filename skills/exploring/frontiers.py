@@ -99,10 +99,8 @@ class Frontiers:
     def nearest(self) -> Generator[None, None, Frontier | None]:
         """A way that only the map shows comes second: what is in it may be gone, or not real."""
         world, pose = self._world, self._world.pose
-        room_m, off_m = (
-            world.obstacles.field[0][self._cells],
-            _distances_m(self._wanted, self._floor, PEER_FROM_M),
-        )
+        room_m = world.obstacles.field[0][self._cells]
+        off_m = _distances_m(self._wanted, self._floor, PEER_FROM_M)
         was_tried = _grown(self._cells_of([each.viewpoint for each in self._tried]), self._floor, SAME_SPOT_M)
         cells = np.isfinite(off_m) & (room_m > world.body.roomy_m) & ~was_tried
         spots = self._grid.centres(*np.nonzero(cells))

@@ -29,9 +29,8 @@ class Item:
     misses: int = 0
     best_score: float = 0.0
     height_m: float = 0.0  # as it last seemed from near
-    close_looks: deque[tuple[str, float]] = field(
-        default_factory=lambda: deque(maxlen=CLOSE_LOOKS)
-    )  # type, score
+    # Each is a type and its score.
+    close_looks: deque[tuple[str, float]] = field(default_factory=lambda: deque(maxlen=CLOSE_LOOKS))
     taken_from: Point | None = None  # where it was first picked up
     was_sought: bool = False  # once, after it went missing
     delivered_to: str | None = None  # by this robot, which then needs no camera to know of it

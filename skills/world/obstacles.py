@@ -67,9 +67,8 @@ def _least_known(
     for row in range(first_row, end_row):
         for column in range(first_column, end_column):
             x, y = centre_of(field, CELL_M, row, column)
-            shown_s = (
-                NEVER_S if layers[SEEN, row, column] else float(inspected_s[row, column])
-            )  # a glimpse is no answer
+            # A glimpse is no answer.
+            shown_s = NEVER_S if layers[SEEN, row, column] else float(inspected_s[row, column])
             if (
                 shown_s < least[0]
                 and field[0][row, column] > BESIDE_A_THING_M

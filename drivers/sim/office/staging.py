@@ -124,9 +124,8 @@ class Stage:
             for solid in self.solids
             for face in solid.low_faces()
         ]
-        self.faces: NDArray[np.float64] = np.reshape(
-            [face for face, _ in low], (-1, 4)
-        )  # at the robot's height
+        # Those at the robot's height.
+        self.faces: NDArray[np.float64] = np.reshape([face for face, _ in low], (-1, 4))
         self.is_furniture = np.array([is_furniture for _, is_furniture in low], bool)  # for each of those
         self._keep_off = [*outlines, *drawn.fences()]
         self.grid: Grid = rasterise(drawn, CELL_M, forbidden=True)

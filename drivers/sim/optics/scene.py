@@ -112,10 +112,8 @@ class Scene:
         `balance` is the camera's own gains. `swept_rad` is its pan and tilt while the shutter is open.
         """
         light, (across_px, down_px) = self._light, view.focal_px
-        focal = (
-            across_px / (1 + self._distortion),
-            down_px / (1 + self._distortion),
-        )  # the corners see further
+        # The corners see further.
+        focal = across_px / (1 + self._distortion), down_px / (1 + self._distortion)
         eye = (*robot.to_world(view.camera.lens_forward_m, 0.0), view.camera.lens_height_m)
         axes = _turned(view.axes, robot.heading_rad, 1.0)
         _, reach, nearness = self._scratch

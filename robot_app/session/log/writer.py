@@ -47,11 +47,8 @@ def drafted(path: Path) -> Iterator[Path]:
 def _as_seen(telemetry: Telemetry, truth: fmt.Truth | None) -> fmt.Seen:
     shared: tuple[Any, ...] = telemetry[:-2]  # both begin with the same fields, up to the odometry
     seen = fmt.Seen(*shared)
-    seen.laser_reach_m, seen.walls, seen.truth = (
-        telemetry.scan and telemetry.scan.reach_m,
-        telemetry.walls,
-        truth,
-    )
+    seen.laser_reach_m = telemetry.scan and telemetry.scan.reach_m
+    seen.walls, seen.truth = telemetry.walls, truth
     return seen
 
 

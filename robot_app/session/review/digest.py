@@ -30,9 +30,7 @@ class Digest:
         self.failures: dict[Failure, list[float]] = {}  # when each happened
         self.seconds_in = defaultdict[str, float](float)  # by the name of the step under way
         self.seconds_limited = defaultdict[str, float](float)  # by the governor's reason
-        self.own_methods: Counter[tuple[str, str]] = (
-            Counter()
-        )  # the user's that were chosen, by RAP and method
+        self.own_methods = Counter[tuple[str, str]]()  # the user's that were chosen, by RAP and method
         self.end_s = 0.0
         self._passed_up: set[tuple[int, str]] = set()  # a task, and a reason for which its child failed
         state, step = State(), _IDLE

@@ -83,19 +83,16 @@ def _trace_back(
 ) -> tuple[Grid, NDArray[np.bool_]]:
     """Where the spots were, and whether each was found. The floor grows quickly, so it is warped first."""
     grey, earlier_grey = (cv2.cvtColor(each, cv2.COLOR_BGR2GRAY) for each in (image, earlier))
-    warp, flags = (
-        np.linalg.solve(_FROM_MIDDLES, expected @ _FROM_MIDDLES),
-        cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
-    )
+    warp = np.linalg.solve(_FROM_MIDDLES, expected @ _FROM_MIDDLES)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     warped = cv2.warpPerspective(earlier_grey, warp, grey.shape[::-1], None, flags, cv2.BORDER_REPLICATE)
     floor = slice(int(spots[0, 1]), None)
     warped = cv2.convertScaleAbs(warped, alpha=cv2.mean(grey[floor])[0] / max(cv2.mean(warped[floor])[0], 1))
     found, is_found, _ = cv2.calcOpticalFlowPyrLK(
         grey, warped, spots - 0.5, spots.copy(), winSize=WINDOW_PX, maxLevel=1, minEigThreshold=FAINTEST_GRAIN
     )
-    return np.asarray(
-        cv2.perspectiveTransform(found[None] + 0.5, expected)[0], np.float32
-    ), is_found.ravel() > 0
+    origins = cv2.perspectiveTransform(found[None] + 0.5, expected)[0]
+    return np.asarray(origins, np.float32), is_found.ravel() > 0
 
 
 def _is_bare(floor: FloorView, pixels: Grid) -> NDArray[np.bool_]:
