@@ -75,7 +75,7 @@ class Histories:
                 "isDelivered": story.is_delivered,
                 "isCarried": story.is_carried,
                 # What was lost from sight gets a new id if it is found again.
-                "isCounted": story.is_delivered or story.is_carried or story.is_on_floor,
+                "isCounted": story.is_delivered or story.is_outstanding,
             }
             if standing != before:
                 self._lists["standings"].append((time_s, standing))

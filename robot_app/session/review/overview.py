@@ -52,8 +52,8 @@ def _section(title: str, lines: Iterable[str], most: int) -> Iterator[str]:
 
 
 def _order_of_interest(story: Story) -> tuple[bool, bool]:
-    """What was left comes first, and what the robot lost sight of comes last."""
-    return not (story.is_on_floor or story.is_carried), story.is_delivered
+    """What was left comes first, and then what was delivered."""
+    return not story.is_outstanding, not story.is_delivered
 
 
 def _item_line(story: Story) -> str:

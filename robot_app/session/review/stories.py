@@ -27,12 +27,17 @@ class Story:
     attempts: int = 0
     is_on_floor: bool = False
     is_carried: bool = False
+    was_picked_up: bool = False
     zone: str | None = None  # the one that it lies in, if that takes it
     excuse: str | None = None  # the latest reason for leaving it
 
     @property
     def is_delivered(self) -> bool:
-        return self.zone is not None
+        return self.was_picked_up and self.zone is not None
+
+    @property
+    def is_outstanding(self) -> bool:
+        return self.is_carried or (self.is_on_floor and self.zone is None)
 
     @property
     def ending(self) -> str:
@@ -40,7 +45,7 @@ class Story:
         if self.is_carried:
             return "in the gripper"
         if self.zone:
-            return f"delivered to {self.zone}"
+            return f"{'delivered to' if self.was_picked_up else 'already in'} {self.zone}"
         if self.is_on_floor:
             return self.excuse or "left on the floor"
         return f"{self.excuse}, and lost from sight" if self.excuse else "lost from sight"
@@ -121,7 +126,7 @@ def _apply(story: Story, predicate: str, asserted: bool, rest: str) -> tuple[str
         case "litter", False:
             story.is_on_floor = False
         case "carrying", _:
-            story.is_carried = asserted
+            story.is_carried, story.was_picked_up = asserted, True
             return "picked up" if asserted else "out of the gripper", False
         case "in-zone", _:
             story.zone = rest if asserted else None

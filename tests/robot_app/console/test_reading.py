@@ -47,8 +47,9 @@ class Eventful(ScriptedController):
         return super()._trace(time_s) + more
 
     def _facts(self, frame):
-        delivery = [FactChange(True, ("in-zone", "item-1", "strasse"), "tracker")]
-        return super()._facts(frame) + delivery * (self._number == 70)
+        held, in_zone = ("carrying", "item-1"), ("in-zone", "item-1", "strasse")
+        changes = {68: [(True, held)], 70: [(False, held), (True, in_zone)]}.get(self._number, [])
+        return super()._facts(frame) + [FactChange(*change, "tracker") for change in changes]
 
 
 @pytest.fixture(scope="module")

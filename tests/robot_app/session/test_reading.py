@@ -105,6 +105,14 @@ def test_a_story_has_the_first_sight_each_attempt_and_the_ending():
     assert stories.items["item-12"].attempts == 0
 
 
+def test_litter_that_already_lay_in_its_zone_is_neither_delivered_nor_outstanding():
+    facts = [["litter", "item-1", "paper", 2, 3], ["in-zone", "item-1", "bin"]]
+    stories = Stories()
+    stories.advance(0, Output(facts=[(True, fact, "") for fact in facts]))
+    story = stories.items["item-1"]
+    assert (story.ending, story.is_delivered, story.is_outstanding) == ("already in bin", False, False)
+
+
 def test_pandas_reads_the_exported_tables_as_open_log_gives_them(chore):
     assert chore("export a.mcap --out tables")[0] == chore("export a.mcap --out tables")[0] == 0
     for name, rows in open_log("a.mcap").items():

@@ -143,10 +143,11 @@ export class MapView {
       ...item,
       at: known.get(item.id) ?? (item.isCarried && pose ? pose : item.at),
     }));
-    for (const { id, type, at, isDelivered } of this.#items) {
+    for (const { id, type, at, isCounted, isDelivered } of this.#items) {
       if (known.has(id)) pen.fill(pen.dot(at, 4), typeColour(type));
       if (id === selected) pen.stroke(pen.dot(at, 11), COLOURS.text, 2);
-      if (id === selected || !isDelivered) pen.label(id, at, typeColour(type), id === selected ? 12 : 7);
+      if (id === selected || (isCounted && !isDelivered))
+        pen.label(id, at, typeColour(type), id === selected ? 12 : 7);
     }
   }
 }
