@@ -10,7 +10,7 @@ from numba.core import event
 
 from robot_app.session.cores import usable_cores
 
-NOTICE = "Compiling kernels. This takes 10 to 25 s, on the first run only."
+NOTICE = "Compiling kernels. This takes up to a minute, on the first run only."
 _WITH_SIMULATOR = "--simulator"
 
 
